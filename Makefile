@@ -1,0 +1,25 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+.PHONY: build plugins test conformance lint bench
+
+build: plugins
+	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
+
+# Rebuilds the embedded WASM module, only if a check's source has changed.
+plugins:
+	@cd plugins && go run ./internal/pack
+
+test:
+	@cd plugins && go run ./internal/pack -check
+	go test ./...
+
+conformance:
+	go test -tags conformance -timeout 15m ./conformance/outside/...
+
+lint:
+	go vet -tags conformance ./...
+	golangci-lint run
+	regal lint policies
+
+bench: build
+	go run ./conformance/bench $(ONLY)

@@ -1,0 +1,21 @@
+// Command module is the WASM program that holds the built-in checks.
+package main
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+)
+
+var checks = map[string]sdk.Check{}
+
+func main() {
+	sdk.Main(func(request sdk.Request, files fs.FS) (sdk.Report, error) {
+		check, ok := checks[request.Plugin]
+		if !ok {
+			return sdk.Report{}, fmt.Errorf("there is no built-in check named %q", request.Plugin)
+		}
+		return check(request, files)
+	})
+}
