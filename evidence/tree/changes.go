@@ -1,0 +1,102 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"slices"
+)
+
+// Change is one path that differs. A rename is a deletion and an addition.
+type Change struct {
+	Path string `json:"path"`
+	// Kind is "added", "modified" or "deleted".
+	Kind string `json:"kind"`
+}
+
+// Changes lists, sorted by path, how the snapshot differs from a commit or a
+// stored tree. The empty commit "" is the start of an unborn branch. Files that
+// the snapshot left out never count.
+func (s *Snapshot) Changes(ctx context.Context, commit string) ([]Change, error) {
+	commit, err := s.git.orEmpty(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	out, err := s.git.run(ctx, nil, "diff-index", "--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", commit, "--")
+	if err != nil {
+		return nil, err
+	}
+	var changes []Change
+	for pair := range slices.Chunk(records(out), 2) {
+		change := Change{Path: pair[1], Kind: "modified"}
+		switch pair[0] {
+		case "A":
+			change.Kind = "added"
+		case "D":
+			change.Kind = "deleted"
+		}
+		if !s.leavesOut(change.Path) {
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
+// Clean reports whether the snapshot holds exactly what HEAD does.
+func (s *Snapshot) Clean(ctx context.Context) (bool, error) {
+	head, err := s.repo.Head(ctx)
+	if err != nil {
+		return false, err
+	}
+	changes, err := s.Changes(ctx, head)
+	return err == nil && len(changes) == 0, err
+}
+
+// Diff returns [Snapshot.Changes] as a patch that "git apply" accepts.
+func (s *Snapshot) Diff(ctx context.Context, commit string) ([]byte, error) {
+	commit, err := s.git.orEmpty(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.store(ctx); err != nil {
+		return nil, err
+	}
+	args := []string{
+		"diff-index", "--cached", "--patch", "--binary", "--full-index", "--no-renames", "--no-ext-diff",
+		"--no-textconv", "--ignore-submodules=none", commit, "--", ".",
+	}
+	for _, glob := range slices.Concat(alwaysLeftOut, s.leaveOut) {
+		args = append(args, ":(exclude,glob)"+glob)
+	}
+	return s.git.run(ctx, nil, args...)
+}
+
+// store keeps the content that was only hashed when the snapshot was taken.
+func (s *Snapshot) store(ctx context.Context) error {
+	if len(s.unstored) == 0 {
+		return nil
+	}
+	slices.Sort(s.unstored)
+	files := slices.DeleteFunc(slices.Clone(s.Files), func(file File) bool {
+		_, found := slices.BinarySearch(s.unstored, file.Path)
+		return !found
+	})
+	if err := s.rewrite(ctx, files, nil); err != nil {
+		return err
+	}
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	if err := s.update(ctx, paths); err != nil {
+		return err
+	}
+	id, err := s.git.line(ctx, "write-tree", "--missing-ok")
+	if err != nil {
+		return err
+	}
+	if id != s.ID {
+		return errors.New("files changed while they were being read; try again")
+	}
+	s.unstored = nil
+	return nil
+}

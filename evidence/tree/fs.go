@@ -1,0 +1,171 @@
+package tree
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// maxLinks bounds how many symbolic links one path may lead through.
+const maxLinks = 16
+
+// FS returns a commit's files. Folders and contents are read from git when they
+// are first opened, and symbolic links are followed as long as they stay inside.
+func (r Repo) FS(ctx context.Context, commit string) fs.FS {
+	return &commitFS{ctx: ctx, git: r.git(), root: entry{name: ".", mode: modeFolder, id: commit}, folders: map[string][]entry{}}
+}
+
+type commitFS struct {
+	ctx  context.Context
+	git  git
+	root entry
+
+	mu      sync.Mutex
+	folders map[string][]entry
+}
+
+func (c *commitFS) Open(name string) (fs.File, error) {
+	file, err := c.open(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
+	}
+	return file, nil
+}
+
+func (c *commitFS) open(name string) (*storedFile, error) {
+	if !fs.ValidPath(name) {
+		return nil, fs.ErrInvalid
+	}
+	found, err := c.find(name, maxLinks)
+	if err != nil {
+		return nil, err
+	}
+	found.name = path.Base(name)
+	file := &storedFile{entry: found}
+	if found.IsDir() {
+		file.unlisted, err = c.list(found)
+		return file, err
+	}
+	content, err := c.git.run(c.ctx, nil, "cat-file", "blob", found.id)
+	file.content.Reset(content)
+	return file, err
+}
+
+func (c *commitFS) find(name string, links int) (entry, error) {
+	at := c.root
+	if name == "." {
+		return at, nil
+	}
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		entries, err := c.list(at)
+		if err != nil {
+			return entry{}, err
+		}
+		j := slices.IndexFunc(entries, func(e entry) bool { return e.name == part })
+		if j < 0 {
+			return entry{}, fs.ErrNotExist
+		}
+		if at = entries[j]; at.mode != modeSymlink {
+			continue
+		}
+		target, err := c.git.line(c.ctx, "cat-file", "blob", at.id)
+		if err != nil {
+			return entry{}, err
+		}
+		next := path.Join(path.Join(parts[:i]...), target, path.Join(parts[i+1:]...))
+		if links == 0 || path.IsAbs(target) || !fs.ValidPath(next) {
+			return entry{}, errors.New("a symbolic link loops or leads out of the commit")
+		}
+		return c.find(next, links-1)
+	}
+	return at, nil
+}
+
+func (c *commitFS) list(folder entry) ([]entry, error) {
+	if folder.mode == modeSubmodule {
+		return nil, errors.New("a submodule's files are not in the commit")
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if entries, ok := c.folders[folder.id]; ok || !folder.IsDir() {
+		return entries, nil
+	}
+	out, err := c.git.run(c.ctx, nil, "ls-tree", "-z", "--long", "--end-of-options", folder.id)
+	if err != nil {
+		return nil, err
+	}
+	var entries []entry
+	for _, record := range records(out) {
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head)
+		size, _ := strconv.ParseInt(fields[3], 10, 64) // A folder's is "-".
+		entries = append(entries, entry{name: name, mode: fields[0], id: fields[2], size: size})
+	}
+	c.folders[folder.id] = entries
+	return entries, nil
+}
+
+// entry is a line of a git tree, as an [fs.FileInfo].
+type entry struct {
+	name, mode, id string
+	size           int64
+}
+
+func (e entry) Name() string       { return e.name }
+func (e entry) Size() int64        { return e.size }
+func (e entry) ModTime() time.Time { return time.Time{} }
+func (e entry) IsDir() bool        { return e.mode == modeFolder || e.mode == modeSubmodule }
+func (e entry) Sys() any           { return nil }
+
+func (e entry) Mode() fs.FileMode {
+	switch {
+	case e.IsDir():
+		return fs.ModeDir | 0o555
+	case e.mode == modeSymlink:
+		return fs.ModeSymlink | 0o444
+	}
+	return 0o444
+}
+
+type storedFile struct {
+	entry    entry
+	content  bytes.Reader
+	unlisted []entry
+}
+
+func (f *storedFile) Stat() (fs.FileInfo, error) { return f.entry, nil }
+func (f *storedFile) Close() error               { return nil }
+
+func (f *storedFile) Read(p []byte) (int, error) {
+	if f.entry.IsDir() {
+		return 0, &fs.PathError{Op: "read", Path: f.entry.name, Err: errors.New("is a directory")}
+	}
+	return f.content.Read(p)
+}
+
+func (f *storedFile) ReadDir(n int) ([]fs.DirEntry, error) {
+	if !f.entry.IsDir() {
+		return nil, &fs.PathError{Op: "readdir", Path: f.entry.name, Err: errors.New("not a directory")}
+	}
+	if n > 0 && len(f.unlisted) == 0 {
+		return nil, io.EOF
+	}
+	if n <= 0 || n > len(f.unlisted) {
+		n = len(f.unlisted)
+	}
+	listed := make([]fs.DirEntry, n)
+	for i, e := range f.unlisted[:n] {
+		listed[i] = fs.FileInfoToDirEntry(e)
+	}
+	f.unlisted = f.unlisted[n:]
+	return listed, nil
+}

@@ -1,0 +1,140 @@
+package tree
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// survey is how the scratch index differs from the worktree.
+type survey struct {
+	indexed   []File
+	untracked map[string]bool
+	// stale paths are hashed again, or removed if they are gone.
+	stale []string
+	// forget lists entries whose flags tell git not to look at the file.
+	forget []File
+	drop   []File
+}
+
+func (s *Snapshot) survey(ctx context.Context) (survey, error) {
+	out, err := s.git.run(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
+	if err != nil {
+		return survey{}, err
+	}
+	found := survey{untracked: map[string]bool{}}
+	sparse := s.sparse(ctx)
+	for _, record := range records(out) {
+		tag, rest := record[0], record[2:]
+		if tag == '?' {
+			s.surveyUntracked(ctx, &found, rest)
+			continue
+		}
+		file := parseEntry(rest)
+		switch {
+		case s.leavesOut(file.Path):
+			if !slices.Contains(s.LeftOut, file) {
+				s.LeftOut = append(s.LeftOut, file)
+				found.drop = append(found.drop, file)
+			}
+		case tag == 'H', (tag == 'S' || tag == 's') && !s.repo.holds(file) && sparse():
+			found.indexed = append(found.indexed, file)
+		case !s.repo.holds(file):
+			found.drop = append(found.drop, file)
+		default:
+			found.forget = append(found.forget, file)
+			found.stale = append(found.stale, file.Path)
+		}
+	}
+	return found, nil
+}
+
+func (s *Snapshot) surveyUntracked(ctx context.Context, found *survey, name string) {
+	name, nested := strings.CutSuffix(name, "/")
+	if s.leavesOut(name) {
+		s.LeftOut = append(s.LeftOut, File{Path: name, Untracked: true})
+		return
+	}
+	if nested {
+		// A repository inside this one counts as its commit, so before its first it has no id.
+		if head, _ := (Repo{Root: s.repo.path(name)}).Head(ctx); head == "" {
+			s.LeftOut = append(s.LeftOut, File{Path: name, Mode: modeSubmodule, Untracked: true})
+			return
+		}
+	}
+	found.untracked[name] = true
+	found.stale = append(found.stale, name)
+}
+
+// sparse tells, on first use, whether absent skip-worktree files are merely not checked out.
+func (s *Snapshot) sparse(ctx context.Context) func() bool {
+	return sync.OnceValue(func() bool {
+		setting, _ := s.git.lookup(ctx, "config", "--bool", "core.sparseCheckout")
+		return setting == "true"
+	})
+}
+
+// holds is true as git sees it: a folder is no file, and nothing lies beyond a symbolic link.
+func (r Repo) holds(file File) bool {
+	info, err := os.Lstat(r.path(file.Path))
+	if err != nil {
+		// Git will report a file that is there but cannot be looked at.
+		return os.IsPermission(err)
+	}
+	if info.IsDir() && file.Mode != modeSubmodule {
+		return false
+	}
+	for dir := path.Dir(file.Path); dir != "."; dir = path.Dir(dir) {
+		if info, err := os.Lstat(r.path(dir)); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// rewrite wipes the flags and cached times of some entries, and removes others.
+func (s *Snapshot) rewrite(ctx context.Context, forget, drop []File) error {
+	var input []byte
+	for _, file := range forget {
+		input = fmt.Appendf(input, "%s %s\t%s\x00", file.Mode, file.Blob, file.Path)
+	}
+	for _, file := range drop {
+		input = fmt.Appendf(input, "0 %s\t%s\x00", file.Blob, file.Path)
+	}
+	if input == nil {
+		return nil
+	}
+	_, err := s.git.run(ctx, input, "update-index", "-z", "--index-info")
+	return err
+}
+
+func (s *Snapshot) update(ctx context.Context, paths []string, flags ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	args := slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})
+	_, err := s.git.run(ctx, []byte(strings.Join(paths, "\x00")+"\x00"), args...)
+	return err
+}
+
+func (g git) index(ctx context.Context) ([]File, error) {
+	out, err := g.run(ctx, nil, "ls-files", "-z", "--stage")
+	var files []File
+	for _, record := range records(out) {
+		files = append(files, parseEntry(record))
+	}
+	return files, err
+}
+
+// parseEntry reads "MODE BLOB STAGE\tPATH".
+func parseEntry(record string) File {
+	head, name, _ := strings.Cut(record, "\t")
+	mode, head, _ := strings.Cut(head, " ")
+	blob, _, _ := strings.Cut(head, " ")
+	return File{Path: name, Blob: blob, Mode: mode}
+}
