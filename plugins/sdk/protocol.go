@@ -19,7 +19,12 @@ type Request struct {
 	Gate string `json:"gate"`
 	// Config is the gate's config object from the profile.
 	Config json.RawMessage `json:"config,omitempty"`
-	// Files lists everything that the plugin can open.
+	// Dir is the gate's folder, relative to the repository's root, or "" for the root.
+	Dir string `json:"dir,omitempty"`
+	// Root is where the repository is on the host, for reading the absolute paths
+	// in a command's output. Only built-in checks are told, and nothing opens there.
+	Root string `json:"root,omitempty"`
+	// Files lists everything that the plugin can open. Trying anything else ends the run with an error.
 	Files []File `json:"files"`
 }
 

@@ -1,0 +1,34 @@
+// Package inputs works out which files a gate's plugin may read.
+package inputs
+
+import (
+	"context"
+
+	"github.com/universal-agent-harness/uah/evidence/tree"
+)
+
+// Input is one file for a plugin.
+type Input struct {
+	// Path names the file in findings. Without a Folder it is also where the file is, under the repository's root.
+	Path string
+	Role string
+	// Commit is set for content from history.
+	Commit string
+	// Folder is an absolute path, set for a file outside the worktree. Name is the file's path under it.
+	Folder, Name string
+}
+
+// Source is what a gate's files are chosen from.
+type Source struct {
+	// Root is the worktree, and Dir the gate's folder under it: "" for the root.
+	Root, Dir string
+	// Files lists every tracked and unignored file of the repository, sorted by path.
+	Files []tree.File
+	// Config is the gate's config.
+	Config map[string]any
+	// Scratch is the gate's own temporary folder.
+	Scratch string
+}
+
+// gatherers finds, by plugin, the files that a built-in check reads without being told.
+var gatherers = map[string]func(context.Context, Source) ([]Input, error){}
