@@ -1,11 +1,11 @@
-// Package secrets finds credentials in text. Nothing that it returns holds a
-// secret's value.
+// Package secrets finds credentials in text, for the secrets check and for
+// redaction. Nothing that it returns holds a secret's value.
 package secrets
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
 )
 
 // Match is the kind and place of one secret.
@@ -14,32 +14,27 @@ type Match struct {
 	Kind string
 	// Start and End are the value's byte offsets in the original text.
 	Start, End int
-	// Certain is true when the secrets check would report it too. Otherwise the
-	// value only sits where a secret would, and may well be a placeholder.
+	// Certain is true when the secrets check would report it in any file. Otherwise
+	// the value sits where a secret would, but may be a placeholder or test data.
 	Certain bool
 }
-
-var known = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:(gh[pousr]_\w{36,})|(AKIA[A-Z2-7]{16}))`)
-})
 
 // Redact replaces each secret in text with "[redacted:KIND]" and lists them in
 // order. It leans towards hiding. Clean text is returned as it is.
 func Redact(text string) (string, []Match) {
-	if !strings.Contains(text, "gh") && !strings.Contains(text, "AKIA") {
+	found := detect.Find(text, detect.Possible)
+	if len(found) == 0 {
 		return text, nil
 	}
-	var matches []Match
+	matches := make([]Match, len(found))
 	var out strings.Builder
 	done := 0
-	for _, at := range known().FindAllStringSubmatchIndex(text, -1) {
-		kind := "github-token"
-		if at[2] < 0 {
-			kind = "aws-access-key"
-		}
-		matches = append(matches, Match{kind, at[0], at[1], true})
-		out.WriteString(text[done:at[0]] + "[redacted:" + kind + "]")
-		done = at[1]
+	for i, m := range found {
+		matches[i] = Match{Kind: m.Kind, Start: m.Start, End: m.End, Certain: m.Confidence == detect.Certain}
+		out.WriteString(text[done:m.Start])
+		out.WriteString("[redacted:" + m.Kind + "]")
+		done = m.End
 	}
-	return out.String() + text[done:], matches
+	out.WriteString(text[done:])
+	return out.String(), matches
 }

@@ -1,0 +1,192 @@
+package detect
+
+import "strings"
+
+const (
+	maxName = 80
+	// maxValue is the longest value that is judged by its name. Longer ones are
+	// data, though they are still hidden and searched for tokens.
+	maxValue = 1024
+)
+
+// A value is the place of a literal.
+type value struct {
+	start, end int
+	quoted     bool
+	// loose is true when only a space or a comma ties the value to its name.
+	loose bool
+}
+
+// assignment follows a word such as "password" to the value that it is given, in
+// code, configuration, markup, a header, a query string or a command line.
+func (s *scan) assignment(_ *clue, at int) {
+	if at < s.namesFrom {
+		return
+	}
+	start, end := skipBack(s.text, at, maxName, isName), skip(s.upTo(at, maxName), at, isName)
+	s.namesFrom = end
+	if s.byteAt(start-1) == '\\' && start < at { // the n of \n
+		start++
+	}
+	name := s.text[start:end]
+	v, ok := s.valueAfter(start, end)
+	if !ok || s.least > Possible && v.end-v.start < minPassword && !s.mayBeScheme(v) {
+		return
+	}
+	if v.end-v.start > maxValue {
+		s.namesFrom = v.end
+	}
+	r, provider := roleOf(name)
+	switch r {
+	case noRole:
+		return
+	case header, cookie:
+		v = s.headerValue(v, r)
+	}
+	text := s.text[v.start:v.end]
+	confidence := judgeValue(text, r, v.quoted)
+	if confidence == Possible && !s.worthHiding(name, r, v) {
+		return
+	}
+	if v.loose && name[0] != '-' && r != header && confidence > Possible && !isGenerated(text) {
+		confidence = Possible
+	}
+	s.add(Match{Kind: kindOf(r, provider), Start: v.start, End: v.end, Confidence: confidence, Generic: true})
+}
+
+func kindOf(r role, provider string) string {
+	switch {
+	case provider != "":
+		return provider + "-credential"
+	case r == password:
+		return "password"
+	case r == header:
+		return "authorization-header"
+	case r == cookie:
+		return "cookie"
+	}
+	return "generic-secret"
+}
+
+// worthHiding tells "--token abc" and "token=abc" from prose such as "fix the token parser".
+func (s *scan) worthHiding(name string, r role, v value) bool {
+	text := s.text[v.start:v.end]
+	switch {
+	case r == anyKey:
+		return len(text) >= minCredential && isRandom(text)
+	case v.quoted && !v.loose || name[0] == '-' || s.byteAt(v.start-1) == '=':
+		return true
+	case v.loose && r == password && v.quoted:
+		return true
+	case v.loose && r != header:
+		return isRandom(text) || r == password && !all(text, isLetter) && !strings.ContainsAny(text, "./")
+	}
+	prose := all(text, isLetter) && s.byteAt(v.end) == ' ' && isLetter(s.byteAt(v.end+1))
+	return !prose
+}
+
+// valueAfter finds the value of the name between start and end.
+func (s *scan) valueAfter(start, end int) (value, bool) {
+	at := end
+	if s.byteAt(at) == '\\' && isQuote(s.byteAt(at+1)) {
+		at++
+	}
+	quotedName := isQuote(s.byteAt(at)) && isQuote(s.byteAt(start-1))
+	if quotedName {
+		at++
+	}
+	if s.byteAt(at) == ']' {
+		at++
+	}
+	next := s.skipBlanks(at)
+	if paired := s.pairedValue(next); paired > 0 {
+		return s.literal(paired, false)
+	}
+	wholeLine := s.startsLine(start)
+	switch c := s.byteAt(next); {
+	case c == '>' && next == at && (quotedName || s.byteAt(start-1) == '<'):
+		return s.element(next + 1)
+	case c == ':' && s.byteAt(next+1) == ':', c == '=' && s.byteAt(next+1) == '=':
+		return value{}, false
+	case c == ':' || c == '=' || oneOf(c, "?<|") && oneOf(s.byteAt(next+1), "=-|"):
+		return s.literal(s.afterOperator(next), wholeLine)
+	case c == ',' && quotedName, c == '(':
+		v, ok := s.literal(s.skipBlanks(next+1), false)
+		v.loose = true
+		return v, ok && v.quoted && (c == ',' || hasPrefixFold(s.text[start:], "set") || strings.Contains(s.text[start:end], ".set"))
+	case next == at || c == '-':
+		return value{}, false
+	}
+	if typed := s.afterType(next); typed > 0 {
+		return s.literal(typed, false)
+	}
+	if hasPrefixFold(s.ahead(next, 3), "by ") { // IDENTIFIED BY
+		next += 3
+	}
+	v, ok := s.literal(next, wholeLine)
+	v.loose = true
+	return v, ok
+}
+
+func (s *scan) skipBlanks(at int) int {
+	return skip(s.upTo(at, maxName), at, isBlank)
+}
+
+// afterOperator steps over =, :, :=, =>, ?=, <-, ${NAME:-…} and a type such as ": str =".
+func (s *scan) afterOperator(at int) int {
+	end := at + 1
+	for end < at+3 && (oneOf(s.byteAt(end), "=|") || s.byteAt(end) == '>' && s.text[at] == '=' || s.byteAt(end) == '-' && s.text[at] != '=') {
+		end++
+	}
+	end = s.skipBlanks(end)
+	if typed := s.afterType(end); s.text[at] == ':' && typed > 0 {
+		return typed
+	}
+	// A formatter, or a YAML block, may put the value on the next line.
+	block := skip(s.upTo(end, 2), end, func(c byte) bool { return oneOf(c, "|>-\\") })
+	if s.byteAt(block) == '\n' {
+		if below := s.skipBlanks(block + 1); block > end || isQuote(s.byteAt(below)) && s.text[at] == '=' && below > block+1 {
+			return below
+		}
+	}
+	return end
+}
+
+// afterType returns the place of the quote in `string = "`, or 0.
+func (s *scan) afterType(at int) int {
+	end := skip(s.upTo(at, 24), at, func(c byte) bool { return isAlnum(c) || oneOf(c, "&'[]?. ") })
+	if end == at || s.byteAt(end-1) != ' ' || s.byteAt(end) != '=' {
+		return 0
+	}
+	if end = s.skipBlanks(end + 1); isQuote(s.byteAt(end)) {
+		return end
+	}
+	return 0
+}
+
+// pairedValue returns the place of the value when the name is itself a value, as in
+// <add key="Password" value="…"> and in Kubernetes' and Terraform's name and value lines, or 0.
+func (s *scan) pairedValue(at int) int {
+	at = skip(s.upTo(at, maxName), at, func(c byte) bool { return c <= ' ' || c == ',' || c == '"' || c == '{' })
+	for _, word := range [...]string{"value", "default"} {
+		if !hasPrefixFold(s.ahead(at, len(word)), word) {
+			continue
+		}
+		end := skip(s.upTo(at, maxName), at+len(word), func(c byte) bool { return isBlank(c) || c == '"' })
+		if oneOf(s.byteAt(end), ":=") {
+			return s.skipBlanks(end + 1)
+		}
+	}
+	return 0
+}
+
+// startsLine reports whether only indentation, a list mark or "export" precedes at.
+func (s *scan) startsLine(at int) bool {
+	at = skipBack(s.text, at, maxName, func(c byte) bool { return isBlank(c) || c == '-' || c == '#' })
+	for _, word := range [...]string{"export", "ENV", "set"} {
+		if strings.HasSuffix(s.text[:at], word) {
+			at = skipBack(s.text, at-len(word), maxName, isBlank)
+		}
+	}
+	return s.byteAt(at-1) == '\n'
+}

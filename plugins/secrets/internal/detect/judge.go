@@ -1,0 +1,110 @@
+package detect
+
+import "strings"
+
+const (
+	minPassword   = 8
+	minCredential = 16
+)
+
+const (
+	// publicPrefixes start digests, ciphertexts, public keys and resource names.
+	publicPrefixes = `sha1- sha256- sha384- sha512- sha1: sha256: sha512: SHA256: md5: h1: $2a$ $2b$ $2y$ $1$ $5$ $6$ $y$ $apr1$ $argon2
+		$pbkdf2 pbkdf2 $scrypt {SHA} {SSHA} {bcrypt} {cipher} ENC[ ENC( vault: op:// arn: urn: ssh- ecdsa- age1
+		pk_live_ pk_test_ pk.eyJ phc_ pubkey- sb_publishable_ AAAAB3Nza AAAAC3Nza AAAAE2Vj MIIBIjAN MIGfMA0 MFkwEwYH MCowBQYD`
+	// stockWords make up the passwords of tutorials and local databases.
+	stockWords = `pass p@ss p4ss pa55 pa$$ pwd secret s3cr3t s3cret sekret test demo foo bar baz admin root user guest default local
+		postgres mysql mongo redis rabbit minio oracle hunter2 qwerty letmein welcome hello 123 abc token key wrong some strong`
+)
+
+// judgeValue decides how sure a value is, given what its name says about it.
+func judgeValue(text string, r role, quoted bool) Confidence {
+	switch {
+	case text == "" || isReference(text) || !quoted && isExpression(text):
+		return none
+	case r == cookie || len(text) < minPassword || len(text) > maxValue || !isLiteralSecret(text):
+		return Possible
+	}
+	// Basic authentication and Kubernetes secrets wrap the value that matters.
+	if plain, ok := decodeBase64(text); ok && len(text)%4 == 0 && r >= keyMaterial {
+		if _, after, found := strings.Cut(plain, ":"); found {
+			plain = after
+		}
+		return max(judgePassword(plain), Possible)
+	}
+	if r == password {
+		return judgePassword(text)
+	}
+	return judgeKey(text, r)
+}
+
+func judgeKey(text string, r role) Confidence {
+	// Frameworks draw signing keys from every printable character.
+	punctuated := r >= keyMaterial && len(text) >= 24 && classes(text) >= 3 && oddness(text) >= 60
+	if len(text) < minCredential || !isRandom(text) || !all(text, isToken) && !punctuated {
+		return Possible
+	}
+	hex := isHexadecimal(text)
+	switch {
+	case r >= credential && hex && strings.HasPrefix(text, "0x") && len(text) == 42: // the address of a coin
+		return Possible
+	case r >= credential, r == keyMaterial && !hex:
+		return Certain
+	case r == keyMaterial, !hex && len(text) >= 24 && classes(text) >= 3 && oddness(text) >= 55 && !strings.HasSuffix(text, "="):
+		return Likely
+	}
+	return Possible
+}
+
+func judgePassword(text string) Confidence {
+	switch {
+	case len(text) < minPassword || !isLiteralSecret(text) || isReference(text):
+		return Possible
+	case isGenerated(text):
+		return Certain
+	case anyListed(strings.ToLower(text), stockWords, strings.Contains):
+		return Possible
+	case classes(text) == 4, classes(text) >= 2 && strings.ContainsAny(text, "0123456789") && isRandom(text):
+		return Likely
+	}
+	return Possible
+}
+
+// isGenerated reports whether a value is too long and too odd for a person to have made it up.
+func isGenerated(text string) bool {
+	return isRandom(text) && (len(text) >= minCredential || len(text) >= 12 && classes(text) >= 3 && oddness(text) >= 60)
+}
+
+// isLiteralSecret rules out sentences, addresses, digests and placeholders.
+func isLiteralSecret(text string) bool {
+	return all(text, func(c byte) bool { return c > ' ' && c < 0x7f && c != '\\' }) && !strings.Contains(text, "://") &&
+		!anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
+}
+
+// isReference reports whether a value says where the secret is kept: in a variable, a template or a file.
+func isReference(text string) bool {
+	first, last := text[0], text[len(text)-1]
+	switch {
+	case first == '$' && (all(text[1:], isName) && (text == strings.ToUpper(text) || isWords(text[1:])) || hasPrefixFold(text, "$env:")):
+		return true
+	case first == '<' && last == '>', first == '%' && last == '%', first == '{' && last == '}', first == '[' && last == ']':
+		return !isGenerated(text)
+	case first == '/' && (isWords(text) || strings.Contains(text, ".")):
+		return true
+	}
+	return anyListed(text, "./ ../ ~/ [redacted: {{ ${ $( #{ %( <%", strings.HasPrefix) ||
+		strings.Contains(text, "${") && strings.Contains(text, "}") || strings.Contains(text, "{{") && strings.Contains(text, "}}")
+}
+
+// isExpression reports whether an unquoted value is code, or a word that switches something on or off.
+func isExpression(text string) bool {
+	if listed(strings.ToLower(text), "true false yes no on off null nil none undefined") {
+		return true
+	}
+	head := skip(text, 0, func(c byte) bool { return oneOf(c, "&*!$@([{") })
+	end := skip(text, head, func(c byte) bool { return isName(c) || c == ':' || c == '$' })
+	if end == len(text) {
+		return end == head
+	}
+	return oneOf(text[end], "([{<?") && !(len(text) >= 12 && oddness(text) >= 70 && classes(text) == 4 && !oneOf(text[len(text)-1], ")]({"))
+}
