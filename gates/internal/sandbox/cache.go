@@ -1,0 +1,93 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	// maxCached is how many modules' native code is kept.
+	maxCached = 12
+	sumFile   = "sum"
+)
+
+// compileCached never fails on account of the cache. Each module has a folder
+// that appears whole, by a rename, and is used only while its checksum holds;
+// wazero's own checksum covers the code but not the offsets into it.
+func compileCached(module load) (compiled, error) {
+	if !usable(module.Cache) {
+		return compile(module.WASM, "")
+	}
+	dir := filepath.Join(module.Cache, fmt.Sprintf("%x", sha256.Sum256(module.WASM)))
+	if recorded, err := os.ReadFile(filepath.Join(dir, sumFile)); err == nil && string(recorded) == checksum(dir) {
+		if c, err := compile(module.WASM, dir); err == nil {
+			_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.
+			return c, nil
+		}
+	}
+	draft, err := os.MkdirTemp(module.Cache, "draft-")
+	if err != nil {
+		return compile(module.WASM, "")
+	}
+	defer os.RemoveAll(draft)
+	c, err := compile(module.WASM, draft)
+	if err != nil {
+		return compile(module.WASM, "")
+	}
+	if os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
+		_ = os.Rename(draft, dir) // If another process got there first, its copy is as good.
+	}
+	prune(module.Cache)
+	return c, nil
+}
+
+// usable refuses a folder that others can write to, because what is in it gets run.
+func usable(cache string) bool {
+	if cache == "" || os.MkdirAll(cache, 0o700) != nil {
+		return false
+	}
+	info, err := os.Stat(cache)
+	return err == nil && private(info)
+}
+
+// checksum guards against damage, not forgery.
+func checksum(dir string) string {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	files := os.DirFS(dir)
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || name == sumFile {
+			return err
+		}
+		file, err := files.Open(name)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		fmt.Fprintln(sum, name)
+		_, err = io.Copy(sum, file)
+		return err
+	})
+	return fmt.Sprintf("%08x %t\n", sum.Sum32(), err == nil)
+}
+
+// prune removes what was used longest ago, abandoned drafts included.
+func prune(cache string) {
+	entries, _ := os.ReadDir(cache)
+	var infos []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			infos = append(infos, info)
+		}
+	}
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, info := range infos[min(len(infos), maxCached):] {
+		os.RemoveAll(filepath.Join(cache, info.Name()))
+	}
+}

@@ -1,0 +1,147 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// The parent sends one load, then any number of orders. The child answers each,
+// in any order, and the load as number 0.
+type (
+	load struct {
+		WASM  []byte
+		Cache string
+	}
+	order struct {
+		Number int
+		Job    Job
+	}
+	answer struct {
+		Number int
+		Stdout []byte
+		Error  string
+	}
+)
+
+// errNeighbour is why the other runs in a process end when one of them has to be killed.
+var errNeighbour = errors.New("another run in the same process was stopped")
+
+// process is the parent's end of a child.
+type process struct {
+	alive context.Context
+	// stop kills the child, for the reason that its runs will give.
+	stop   context.CancelCauseFunc
+	loaded chan struct{}
+
+	sending sync.Mutex
+	orders  *gob.Encoder
+	sent    int
+	// waiting holds a channel for each unanswered order's number.
+	waiting sync.Map
+}
+
+func start(module load) *process {
+	p := &process{loaded: make(chan struct{})}
+	p.alive, p.stop = context.WithCancelCause(context.Background())
+	go func() { p.stop(p.attend(module)) }()
+	return p
+}
+
+// attend runs the child and hands out its answers until it ends.
+func (p *process) attend(module load) error {
+	if len(module.WASM) > MaxModule {
+		return fmt.Errorf("the module is larger than %s", size(MaxModule))
+	}
+	self, err := executable()
+	if err != nil {
+		return fmt.Errorf("start the sandbox: %w", err)
+	}
+	cmd := exec.CommandContext(p.alive, self)
+	cmd.Args = []string{childName}
+	cmd.Env = []string{childVariable + "=1"}
+	cmd.SysProcAttr = dieWithParent()
+	stderr := &head{}
+	cmd.Stderr = stderr
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		return fmt.Errorf("start the sandbox: %w", err)
+	}
+	p.orders = gob.NewEncoder(stdin)
+	if p.orders.Encode(module) == nil {
+		p.receive(stdout)
+	}
+	stdin.Close()
+	return fmt.Errorf("the sandbox stopped (%w)%s", errors.Join(cmd.Wait()), stderr.quote())
+}
+
+func (p *process) receive(stdout io.Reader) {
+	compiling := time.AfterFunc(MaxCompileTime, func() {
+		p.stop(fmt.Errorf("the module took more than %s to compile", MaxCompileTime))
+	})
+	defer compiling.Stop()
+	for answers := gob.NewDecoder(stdout); ; {
+		var got answer
+		if answers.Decode(&got) != nil {
+			return
+		}
+		if reply, ok := p.waiting.LoadAndDelete(got.Number); ok {
+			reply.(chan answer) <- got
+		} else if got.Error != "" {
+			p.stop(errors.New(got.Error))
+		} else {
+			compiling.Stop()
+			close(p.loaded)
+		}
+	}
+}
+
+func (p *process) run(ctx context.Context, job Job) ([]byte, error) {
+	select {
+	case <-p.loaded:
+	case <-p.alive.Done():
+		return nil, context.Cause(p.alive)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, job.Timeout, fmt.Errorf("timed out after %s and was stopped", job.Timeout))
+	defer cancel()
+	reply := make(chan answer, 1)
+	go p.send(job, reply)
+	select {
+	case got := <-reply:
+		if got.Error != "" {
+			return nil, errors.New(got.Error)
+		}
+		return got.Stdout, nil
+	case <-p.alive.Done():
+		return nil, context.Cause(p.alive)
+	case <-ctx.Done():
+		p.stop(errNeighbour)
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (p *process) send(job Job, reply chan answer) {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	p.sent++
+	p.waiting.Store(p.sent, reply)
+	_ = p.orders.Encode(order{p.sent, job}) // It fails only if the child is gone, which attend reports.
+}
+
+// executable prefers the running image, which stays the same when uah is upgraded during a run.
+func executable() (string, error) {
+	const running = "/proc/self/exe"
+	if _, err := os.Stat(running); err == nil {
+		return running, nil
+	}
+	return os.Executable()
+}

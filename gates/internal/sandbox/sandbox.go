@@ -1,0 +1,93 @@
+// Package sandbox runs WASI commands that can read the files they are given and do nothing else.
+//
+// Modules run in a child process, because a time limit enforced inside wazero
+// makes hot loops ten times slower, while a process can simply be killed. One
+// child serves all runs of a module, since loading it costs more than most runs.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+)
+
+// The limits of one run, and of its module.
+const (
+	MaxMemory = 1 << 30
+	MaxOutput = 64 << 20
+	MaxModule = 64 << 20
+	// MaxCompileTime is apart from a run's own time limit.
+	MaxCompileTime = 2 * time.Minute
+)
+
+// Job is one run of a module.
+type Job struct {
+	Stdin   []byte
+	Files   []File
+	Timeout time.Duration
+}
+
+// File is all that a run knows of a file on the host.
+type File struct {
+	// At is where the module opens it.
+	At string
+	// Name is its path under Folder, which no ".." or symbolic link may leave.
+	Folder, Name string
+	Size         int64
+}
+
+// Module is a WASI command, ready to be run from several goroutines.
+type Module struct {
+	slots chan struct{}
+
+	mu      sync.Mutex
+	load    load
+	process *process
+}
+
+// Load starts compiling a module in the background. Native code is kept under
+// cache for next time, unless that is "" or cannot be used.
+func Load(wasm []byte, cache string) *Module {
+	m := &Module{slots: make(chan struct{}, runtime.GOMAXPROCS(0)+1), load: load{WASM: wasm, Cache: cache}}
+	m.process = start(m.load)
+	return m
+}
+
+// Run returns what the module printed. It is an error for the module to pass a
+// limit, reach for anything that it was not given, trap, or exit with a status other than 0.
+func (m *Module) Run(ctx context.Context, job Job) ([]byte, error) {
+	select {
+	case m.slots <- struct{}{}:
+		defer func() { <-m.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	for {
+		out, err := m.live().run(ctx, job)
+		// A run has no effects, so one that died with its neighbour can just start again.
+		if !errors.Is(err, errNeighbour) {
+			return out, err
+		}
+	}
+}
+
+// Close ends the module's process.
+func (m *Module) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.process.stop(errors.New("the sandbox was closed"))
+}
+
+func (m *Module) live() *process {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if errors.Is(context.Cause(m.process.alive), errNeighbour) {
+		m.process = start(m.load)
+	}
+	return m.process
+}
+
+func size(bytes int) string { return fmt.Sprintf("%d MiB", bytes>>20) }
