@@ -6,9 +6,12 @@ import (
 	"io/fs"
 
 	"github.com/universal-agent-harness/uah/plugins/sdk"
+	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
-var checks = map[string]sdk.Check{}
+var checks = map[string]sdk.Check{
+	"secrets": secrets.Check,
+}
 
 func main() {
 	sdk.Main(func(request sdk.Request, files fs.FS) (sdk.Report, error) {

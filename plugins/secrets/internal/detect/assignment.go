@@ -51,6 +51,11 @@ func (s *scan) assignment(_ *clue, at int) {
 	if v.loose && name[0] != '-' && r != header && confidence > Possible && !isGenerated(text) {
 		confidence = Possible
 	}
+	if r == header && strings.HasSuffix(s.text[:v.start], "Basic ") {
+		if _, wellFormed := decodeBase64(text); !wellFormed {
+			confidence = min(confidence, Likely)
+		}
+	}
 	s.add(Match{Kind: kindOf(r, provider), Start: v.start, End: v.end, Confidence: confidence, Generic: true})
 }
 

@@ -92,7 +92,7 @@ func isReference(text string) bool {
 	case first == '/' && (isWords(text) || strings.Contains(text, ".")):
 		return true
 	}
-	return anyListed(text, "./ ../ ~/ [redacted: {{ ${ $( #{ %( <%", strings.HasPrefix) ||
+	return anyListed(text, "./ ../ ~/ [redacted: {{ ${ $( #{ %( <% &lt; %3C", strings.HasPrefix) ||
 		strings.Contains(text, "${") && strings.Contains(text, "}") || strings.Contains(text, "{{") && strings.Contains(text, "}}")
 }
 

@@ -117,5 +117,6 @@ func classes(value string) int {
 
 // Guessable reports whether a search could arrive at the value, so that a hash would give it away.
 func Guessable(value string) bool {
-	return len(value) < 16 || len(value) < 64 && oddness(value) < 45 && !isHexadecimal(value)
+	_, wrapped := decodeBase64(value)
+	return wrapped || len(value) < 20 || oddness(value) < 55 && !isHexadecimal(value)
 }

@@ -1,0 +1,138 @@
+package secrets
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"strings"
+	"unsafe"
+
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
+)
+
+// A file of any size is read a block at a time. Each block is searched together
+// with the end of the one before, so that no secret is cut in two.
+const (
+	blockSize = 1 << 20
+	// margin is the context that a match keeps on each side: more than the longest private key.
+	margin = 20 << 10
+)
+
+// secret is all that is kept of a match.
+type secret struct {
+	kind, encoding, fingerprint string
+	line                        int
+	allowed                     bool
+}
+
+type scanned struct {
+	secrets []secret
+	bytes   int64
+	binary  bool
+	// packing names the file's format if that hides its contents.
+	packing string
+}
+
+// scanner reuses its buffers from file to file, which keeps the collector idle.
+type scanner struct {
+	files         fs.FS
+	block, window []byte
+}
+
+func (s *scanner) scan(f sdk.File) (scanned, error) {
+	file, err := f.Open(s.files)
+	if err != nil {
+		return scanned{}, cause(err)
+	}
+	defer file.Close()
+	if s.block == nil {
+		s.block = make([]byte, blockSize)
+	}
+	var result scanned
+	var mark []byte
+	search := search{path: f.Path, line: 1}
+	s.window = s.window[:0]
+	for last := false; !last; {
+		n, err := io.ReadFull(file, s.block[copy(s.block, mark):])
+		if last = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !last {
+			return result, cause(err)
+		}
+		text := sdk.Text(s.block[:len(mark)+n])
+		if result.bytes == 0 {
+			mark, result.binary, result.packing = utf16Mark(s.block[:n]), isBinary(text), packing(s.block[:n])
+			search.binary = result.binary
+		}
+		if result.binary {
+			text = narrow(text)
+		}
+		result.bytes += int64(n)
+		s.window = search.advance(append(s.window, text...), last)
+	}
+	result.secrets = search.secrets
+	return result, nil
+}
+
+// cause drops the sandbox's own name for a file from an error.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// search follows one file through its windows.
+type search struct {
+	path   string
+	binary bool
+	// from is where in the window new matches may start, and line is the line there.
+	from, line int
+	secrets    []secret
+}
+
+// advance searches a window, and returns the part that the next one must begin with.
+func (s *search) advance(window []byte, last bool) []byte {
+	until := len(window)
+	if !last {
+		until = max(until-margin, s.from)
+	}
+	// Nothing keeps a piece of text, so the buffer can be lent without a copy.
+	text := unsafe.String(unsafe.SliceData(window), len(window))
+	lines := lineCursor{text: text, at: s.from, number: s.line}
+	for _, m := range detect.Find(text, detect.Likely) {
+		if m.Start < s.from || m.Start >= until || !s.counts(m) {
+			continue
+		}
+		lines.seek(m.Start)
+		s.secrets = append(s.secrets, secret{
+			kind: m.Kind, encoding: m.Encoding, line: lines.number, allowed: lines.allows(m.End),
+			fingerprint: fingerprint(s.path, m, text[m.Start:m.End]),
+		})
+	}
+	if last {
+		return window
+	}
+	keep := max(until-margin, 0)
+	s.line = lines.number + strings.Count(text[lines.at:until], "\n")
+	s.from = until - keep
+	return window[:copy(window, window[keep:])]
+}
+
+// counts asks more of a match in files where secret-like values are routine.
+func (s *search) counts(m detect.Match) bool {
+	switch {
+	case m.Generic && isMachineWritten(s.path):
+		return false
+	case m.Confidence < detect.Certain:
+		return !s.binary && !isIllustrative(s.path)
+	}
+	return true
+}
+
+func utf16Mark(head []byte) []byte {
+	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		return bytes.Clone(head[:2])
+	}
+	return nil
+}
