@@ -5,12 +5,16 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/universal-agent-harness/uah/plugins/retrieval"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
+	"github.com/universal-agent-harness/uah/plugins/tests"
 )
 
 var checks = map[string]sdk.Check{
-	"secrets": secrets.Check,
+	"retrieval": retrieval.Check,
+	"secrets":   secrets.Check,
+	"tests":     tests.Check,
 }
 
 func main() {

@@ -1,0 +1,89 @@
+package retrieval
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// formatVersion is the version of the JSONL task and run formats.
+const formatVersion = 1
+
+// eachLine visits the lines that are neither blank nor comments, and says where a visit failed.
+func eachLine(name, text string, visit func(number int, line string) error) error {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		if err := visit(number, line); err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	return nil
+}
+
+func isJSONL(text string) bool {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return line[0] == '{'
+		}
+	}
+	return false
+}
+
+// columns splits a line at spaces and tabs into as many fields as fit, without allocating.
+func columns(line string, fields []string) []string {
+	fields = fields[:0]
+	for i := 0; i < len(line) && len(fields) < cap(fields); i++ {
+		start := i
+		for i < len(line) && line[i] > ' ' {
+			i++
+		}
+		if i > start {
+			fields = append(fields, line[start:i])
+		}
+	}
+	return fields
+}
+
+// versioned is part of every JSONL line.
+type versioned struct{ Version int }
+
+func (v versioned) check() error {
+	if v.Version > formatVersion {
+		return fmt.Errorf("the line has format version %d, and this uah knows version %d: upgrade uah", v.Version, formatVersion)
+	}
+	return nil
+}
+
+func decodeLine(line string, v interface{ check() error }) error {
+	err := json.Unmarshal([]byte(line), v)
+	if newer := v.check(); newer != nil {
+		return newer
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("field %q cannot be a JSON %s", mismatch.Field, mismatch.Value)
+	}
+	return err
+}
+
+// id is a JSON string or number, since exported data sets have both.
+type id string
+
+func (i *id) UnmarshalJSON(data []byte) error {
+	switch first := data[0]; {
+	case first == '"' && !bytes.Contains(data, []byte(`\`)):
+		*i = id(data[1 : len(data)-1])
+	case first == '"':
+		return json.Unmarshal(data, (*string)(i))
+	case first == '-' || '0' <= first && first <= '9':
+		*i = id(data)
+	case first != 'n':
+		return fmt.Errorf("an id must be a string or a number, not %.40s", data)
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package excerpt picks, out of a test's output, the lines and the place that a person needs.
+package excerpt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/secrets"
+)
+
+// Limits on an excerpt.
+const (
+	MaxLines      = 8
+	MaxLineLength = 240
+	// maxScanned bounds the work for one failure, however much it printed.
+	maxScanned = 64 << 10
+)
+
+// Plain removes terminal colours and carriage returns.
+func Plain(text string) string {
+	text = strings.ReplaceAll(text, "\r", "")
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, after, ok := strings.Cut(text, "\x1b")
+		out.WriteString(before)
+		if !ok {
+			return out.String()
+		}
+		// libtest ends a colour with ESC ( B, which has the same form.
+		if text = after; strings.HasPrefix(after, "[") || strings.HasPrefix(after, "(") {
+			text = strings.TrimLeft(after[1:], "0123456789;:?")
+			text = text[min(1, len(text)):]
+		}
+	}
+}
+
+// Reason returns the first lines that say why a test failed, without its stack trace.
+func Reason(output string) string {
+	lines := strings.Split(Plain(output[:min(len(output), maxScanned)]), "\n")
+	// pytest marks the lines that matter among the source that it quotes.
+	if marked := slices.DeleteFunc(slices.Clone(lines), func(l string) bool { return !strings.HasPrefix(l, "E   ") }); len(marked) > 0 {
+		for i := range marked {
+			marked[i] = marked[i][1:]
+		}
+		return join(marked)
+	}
+	var kept []string
+	inTraceback := false
+	for _, line := range lines {
+		text := strings.TrimSpace(line)
+		if strings.HasPrefix(text, "goroutine ") && strings.HasSuffix(text, "]:") || text == "stack backtrace:" {
+			break
+		}
+		inTraceback = strings.HasPrefix(text, "Traceback (most recent") || inTraceback && strings.HasPrefix(line, " ")
+		if !inTraceback && !isNoise(line) {
+			kept = append(kept, line)
+		}
+	}
+	return join(kept)
+}
+
+// Cause returns the lines of a command's output that say why it stopped: those
+// from its first error on, or else its last ones.
+func Cause(output string) string {
+	lines := strings.Split(Plain(output[max(len(output)-maxScanned, 0):]), "\n")
+	lines = slices.DeleteFunc(lines, isNoise)
+	first := slices.IndexFunc(lines, func(line string) bool {
+		line = strings.ToLower(strings.TrimSpace(line))
+		return strings.HasPrefix(line, "error") || strings.HasPrefix(line, "[error]") || strings.Contains(line, "error: ") || line == "* what went wrong:"
+	})
+	if first < 0 {
+		first = max(len(lines)-MaxLines, 0)
+	}
+	return join(lines[first:])
+}
+
+// isNoise is true of blank lines, rules, stack frames and advice that is the same for every failure.
+func isNoise(line string) bool {
+	text := strings.TrimSpace(line)
+	if strings.Trim(text, "-=_^⎯─") == "" || strings.HasPrefix(text, "at ") && text != line {
+		return true
+	}
+	return slices.ContainsFunc([]string{"note: run with `RUST_BACKTRACE", "❯ ", "● Test suite failed to run", "# "}, func(prefix string) bool {
+		return strings.HasPrefix(text, prefix)
+	}) || strings.HasPrefix(text, "... ") && strings.HasSuffix(text, " more")
+}
+
+func join(lines []string) string {
+	var more string
+	if extra := len(lines) - MaxLines; extra > 1 {
+		lines, more = lines[:MaxLines], fmt.Sprintf("\n… and %d more lines", extra)
+	}
+	margin := MaxLineLength
+	for _, line := range lines {
+		margin = min(margin, len(line)-len(strings.TrimLeft(line, " \t")))
+	}
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line[margin:], " \t")
+	}
+	return Line(strings.Join(lines, "\n")) + more
+}
+
+// Line hides secrets and shortens long lines, in that order, since half a token cannot be recognised.
+func Line(text string) string {
+	text, _ = secrets.Redact(text)
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if len(line) > MaxLineLength {
+			lines[i] = strings.ToValidUTF8(line[:MaxLineLength], "") + "…"
+		}
+	}
+	return strings.Join(lines, "\n")
+}
