@@ -1,0 +1,2 @@
+// expert is for work whose output others rely on without reading it.
+extends: "software"

@@ -1,0 +1,6 @@
+// minimal is for small fixes: implement, verify, close.
+gates: {
+	tests: {}
+	secrets: {}
+	licence: {}
+}

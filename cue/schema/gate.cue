@@ -1,0 +1,68 @@
+package schema
+
+#Profile: {
+	// gates are the checks of "uah gate check". One failed gate fails the whole.
+	gates: [Name=string]: #Gate & {plugin: string | *Name}
+
+	// waivers excuse findings until a date.
+	waivers: [...#Waiver]
+}
+
+#Gate: {
+	// plugin is a built-in check, "command" for the exit code alone, or the path
+	// of a .wasm file. The default is the gate's name.
+	plugin: string
+
+	// enabled: false turns off an inherited gate.
+	enabled: bool | *true
+
+	// sha256 pins a .wasm plugin: any other content is an error.
+	sha256?: #SHA256
+
+	// command is the program and its arguments. No shell reads it.
+	command?: [#Text, ...string]
+
+	// dir is the folder where the command runs.
+	dir?: #Text
+
+	// env adds to the command's environment.
+	env?: [string]: string
+
+	// timeout ends the command and everything that it started.
+	timeout: #Duration | *"10m"
+
+	// needs names gates that must pass before this one runs.
+	needs?: [...#Name]
+
+	// paths skips the gate when none of these files changed.
+	paths?: #Globs @glob()
+
+	// files are given to the plugin, beside those that its config names.
+	files?: #Globs @files()
+
+	// config is handed to the plugin.
+	config: [
+		for name, check in #Checks if name == plugin {check},
+		{...},
+	][0]
+}
+
+// #Checks holds the config schema of each built-in check. Each check_NAME.cue adds one.
+#Checks: command: {}
+
+#Waiver: {
+	// gate is the gate whose findings are excused.
+	gate!: #Name
+
+	// rule narrows the waiver to one rule.
+	rule?: #Text
+
+	// path narrows the waiver to the files of one glob.
+	path?: string @glob()
+
+	// reason is shown wherever the waiver is used.
+	reason!: #Text
+
+	// expires is the last day on which the waiver holds, in UTC.
+	expires!: #Date
+}

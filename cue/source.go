@@ -1,0 +1,161 @@
+// Package cue reads goals and profiles, and is the one package that calls CUE.
+//
+// A file may be CUE, YAML or JSON. The schemas, in the schema folder, are closed,
+// and are also the reference for every field.
+package cue
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/parser"
+	cuejson "cuelang.org/go/encoding/json"
+	"cuelang.org/go/encoding/yaml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Dir is the folder of a repository that holds its rules.
+const Dir = ".uah"
+
+const (
+	maxFileSize   = 1 << 20
+	formatVersion = 1
+)
+
+var extensions = []string{".cue", ".yaml", ".yml", ".json"}
+
+// source is one parsed file: data to merge and validate, and a value that knows where each field was written.
+type source struct {
+	file  string
+	value cue.Value
+	data  map[string]any
+}
+
+// Find returns the path of the goal, profile or other contract called name, in
+// whichever format it is written, or "" when there is none.
+func Find(fsys fs.FS, name string) (string, error) {
+	entries, err := fs.ReadDir(fsys, Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("look for the %s: %w", name, err)
+	}
+	var found []string
+	for _, entry := range entries {
+		// Rules must not go unread because of how their file's name was typed.
+		if extension, ok := strings.CutPrefix(strings.ToLower(entry.Name()), name); ok && slices.Contains(extensions, extension) {
+			found = append(found, path.Join(Dir, entry.Name()))
+		}
+	}
+	switch len(found) {
+	case 0:
+		return "", nil
+	case 1:
+		return found[0], nil
+	}
+	return "", fmt.Errorf("there is more than one %s (%s): keep one", name, strings.Join(found, ", "))
+}
+
+func readSource(ctx *cue.Context, fsys fs.FS, file string) (source, error) {
+	text, err := readText(fsys, file)
+	if err != nil {
+		return source{}, err
+	}
+	s := source{file: file}
+	if s.value, err = parse(ctx, file, text); err == nil {
+		err = s.value.Validate(cue.Concrete(true))
+	}
+	var encoded []byte
+	if err == nil {
+		encoded, err = s.value.MarshalJSON()
+	}
+	if err != nil {
+		return source{}, syntaxErrors(file, err)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	if decoder.Decode(&s.data) != nil {
+		return source{}, Error{file, 1, 1, fmt.Sprintf("the file must hold fields, not a %s", s.value.Kind())}
+	}
+	if version, _ := s.value.LookupPath(cue.ParsePath("version")).Int64(); version > formatVersion {
+		return source{}, sources{s}.fault(place{"version"},
+			"this file has format version %d, and this uah knows version %d: upgrade uah", version, formatVersion)
+	}
+	return s, nil
+}
+
+// readText drops a byte order mark and decodes UTF-16.
+func readText(fsys fs.FS, file string) ([]byte, error) {
+	f, err := fsys.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", file, err)
+	}
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", file)
+	}
+	var fallback transform.Transformer = transform.Nop
+	switch bytes.IndexByte(text[:min(2, len(text))], 0) {
+	case 0:
+		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	case 1:
+		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	if text, _, err = transform.Bytes(unicode.BOMOverride(fallback), text); err != nil {
+		return nil, fmt.Errorf("read %s: %w", file, err)
+	}
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
+}
+
+func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".yaml", ".yml":
+		syntax, err := yaml.Extract(file, text)
+		if err != nil {
+			return cue.Value{}, err
+		}
+		// An empty document reads as "null, or anything".
+		value, _ := ctx.BuildFile(syntax).Default()
+		return value, nil
+	case ".json":
+		syntax, err := cuejson.Extract(file, text)
+		if err != nil {
+			return cue.Value{}, err
+		}
+		return ctx.BuildExpr(syntax), nil
+	}
+	syntax, err := parser.ParseFile(file, text)
+	if err != nil {
+		return cue.Value{}, err
+	}
+	return ctx.BuildFile(syntax), nil
+}
+
+func syntaxErrors(file string, err error) error {
+	var faults []Error
+	for _, e := range cueerrors.Errors(err) {
+		fault := Error{File: file, Line: 1, Column: 1, Message: e.Error()}
+		if positions := cueerrors.Positions(e); len(positions) > 0 {
+			fault.Line, fault.Column = positions[0].Line(), positions[0].Column()
+		}
+		// The YAML reader puts its place in the text.
+		if rest, ok := strings.CutPrefix(fault.Message, file+":"); ok {
+			_, _ = fmt.Sscanf(rest, "%d:%d", &fault.Line, &fault.Column)
+			fault.Message = strings.TrimLeft(rest, "0123456789: ")
+		}
+		faults = append(faults, fault)
+	}
+	return join(faults)
+}
