@@ -1,0 +1,8 @@
+rules:
+  idiomatic:
+    # Rules sit in policies/builtin/SUBJECT, without a folder for each part of uah.builtin.SUBJECT.
+    directory-package-mismatch:
+      level: ignore
+    # Go names the rule that it evaluates.
+    no-defined-entrypoint:
+      level: ignore
