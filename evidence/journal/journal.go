@@ -1,0 +1,115 @@
+// Package journal is a worktree's memory: an append-only, hash-chained list of
+// events in SQLite, and the rules that they were decided under, stored once by digest.
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+const (
+	formatVersion = 1
+	// busyTimeout is how long a writer waits for the others before it gives up.
+	busyTimeout = 10 * time.Second
+)
+
+const tables = `
+CREATE TABLE IF NOT EXISTS events (
+	seq      INTEGER PRIMARY KEY,
+	kind     TEXT NOT NULL,
+	key      TEXT,
+	previous TEXT NOT NULL,
+	digest   TEXT NOT NULL,
+	hash     TEXT NOT NULL,
+	payload  TEXT
+);
+CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind);
+CREATE INDEX IF NOT EXISTS events_by_key ON events (key) WHERE key IS NOT NULL;
+CREATE TABLE IF NOT EXISTS rules (digest TEXT PRIMARY KEY, content BLOB NOT NULL);`
+
+// Journal is an open journal. It is safe for concurrent use, also across processes.
+type Journal struct {
+	Reader
+	db *sql.DB
+
+	mu         sync.Mutex
+	writer     *writer
+	durability Durability
+}
+
+// Open opens the journal in file, and creates it if there is none.
+func Open(ctx context.Context, file string) (*Journal, error) {
+	j, err := open(ctx, file)
+	if err != nil {
+		return nil, fmt.Errorf("open the journal %s: %w", file, err)
+	}
+	return j, nil
+}
+
+func open(ctx context.Context, file string) (*Journal, error) {
+	file, err := filepath.Abs(file)
+	if err != nil {
+		return nil, err
+	}
+	// SQLite would create it readable by everyone. An existing file is never opened here:
+	// closing any descriptor of it would drop this process's locks.
+	if created, err := os.OpenFile(file, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		created.Close()
+	}
+	address := url.URL{
+		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"),
+		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(FULL)", busyTimeout.Milliseconds()),
+	}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	// Switching to WAL takes a lock that SQLite does not wait for.
+	for start := time.Now(); ; time.Sleep(5 * time.Millisecond) {
+		if err = migrate(ctx, db); !isBusy(err) || time.Since(start) > busyTimeout {
+			break
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Journal{Reader: Reader{db}, db: db}, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	var version int
+	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+		return err
+	}
+	switch {
+	case version == formatVersion:
+		return nil
+	case version > formatVersion:
+		return fmt.Errorf("it has format version %d, and this uah knows version %d: upgrade uah", version, formatVersion)
+	}
+	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode = WAL; %s PRAGMA user_version = %d", tables, formatVersion))
+	return err
+}
+
+func isBusy(err error) bool {
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&0xff == sqlite3.SQLITE_BUSY
+}
+
+// Close releases the journal.
+func (j *Journal) Close() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return errors.Join(j.dropWriter(), j.db.Close())
+}

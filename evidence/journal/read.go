@@ -1,0 +1,126 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// Reader reads a journal, inside a transaction or outside one.
+type Reader struct {
+	source interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	}
+}
+
+// Filter picks events. The zero value picks all, oldest first. Kinds and Key are indexed.
+type Filter struct {
+	Kinds []string
+	Key   string
+	// After skips events up to and including this one.
+	After int64
+	// Newest reverses the order.
+	Newest bool
+}
+
+func (f Filter) query() (string, []any) {
+	query, args := "SELECT seq, kind, previous, digest, hash, payload FROM events WHERE seq > ?", []any{f.After}
+	kind := "kind"
+	if f.Key != "" {
+		// The plus keeps SQLite on the key's index, which is far more selective.
+		query, args, kind = query+" AND key = ?", append(args, f.Key), "+kind"
+	}
+	if len(f.Kinds) > 0 {
+		query += " AND " + kind + " IN (?" + strings.Repeat(", ?", len(f.Kinds)-1) + ")"
+		for _, k := range f.Kinds {
+			args = append(args, k)
+		}
+	}
+	if query += " ORDER BY seq"; f.Newest {
+		query += " DESC"
+	}
+	return query, args
+}
+
+// Events yields the events that the filter picks. An error is the last thing yielded.
+func (r Reader) Events(ctx context.Context, filter Filter) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		query, args := filter.query()
+		rows, err := r.source.QueryContext(ctx, query, args...)
+		if err == nil {
+			defer rows.Close()
+			for err == nil && rows.Next() {
+				var e Event
+				err = rows.Scan(&e.Seq, &e.Kind, &e.Previous, &e.Digest, &e.Hash, (*[]byte)(&e.Payload))
+				if err == nil && !yield(e, nil) {
+					return
+				}
+			}
+			err = errors.Join(err, rows.Err())
+		}
+		if err != nil {
+			yield(Event{}, fmt.Errorf("read the journal: %w", err))
+		}
+	}
+}
+
+// Last returns the newest event that the filter picks, if there is one.
+func (r Reader) Last(ctx context.Context, filter Filter) (Event, bool, error) {
+	filter.Newest = true
+	for e, err := range r.Events(ctx, filter) {
+		return e, err == nil, err
+	}
+	return Event{}, false, nil
+}
+
+// Head returns the end of the chain, without checking it.
+func (r Reader) Head(ctx context.Context) (head Head, err error) {
+	err = r.scan(ctx, "SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1", nil, &head.Seq, &head.Hash)
+	return head, err
+}
+
+// Rules returns what [Tx.KeepRules] stored, having checked it against its digest.
+func (r Reader) Rules(ctx context.Context, want string) ([]byte, error) {
+	var content []byte
+	if err := r.scan(ctx, "SELECT content FROM rules WHERE digest = ?", []any{want}, &content); err != nil {
+		return nil, err
+	}
+	if digest(content) != want {
+		return nil, fmt.Errorf("the journal is damaged: its rules %.12s are missing or were changed", want)
+	}
+	return content, nil
+}
+
+// Verify checks the whole chain and returns its end. A broken chain is a [Damage].
+// A chain that was cut short still verifies: compare the head with one kept elsewhere.
+func (r Reader) Verify(ctx context.Context) (Head, error) {
+	var head Head
+	for e, err := range r.Events(ctx, Filter{}) {
+		if err == nil {
+			err = head.Follow(e)
+		}
+		if err != nil {
+			return head, err
+		}
+	}
+	return head, nil
+}
+
+// scan reads at most one row. With none, into keeps its values.
+func (r Reader) scan(ctx context.Context, query string, args []any, into ...any) error {
+	rows, err := r.source.QueryContext(ctx, query, args...)
+	if err == nil {
+		defer rows.Close()
+		if rows.Next() {
+			err = rows.Scan(into...)
+		}
+		err = errors.Join(err, rows.Err())
+	}
+	if err != nil {
+		return fmt.Errorf("read the journal: %w", err)
+	}
+	return nil
+}
