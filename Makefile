@@ -1,9 +1,7 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
-
 .PHONY: build plugins test conformance lint bench
 
 build: plugins
-	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
+	go build -ldflags '-s -w' -o bin/ ./cmd/...
 
 # Rebuilds the embedded WASM module, only if a check's source has changed.
 plugins:
