@@ -48,15 +48,26 @@ func (s *scan) assignment(_ *clue, at int) {
 	if confidence == Possible && !s.worthHiding(name, r, v) {
 		return
 	}
-	if v.loose && name[0] != '-' && r != header && confidence > Possible && !isGenerated(text) {
-		confidence = Possible
-	}
-	if r == header && strings.HasSuffix(s.text[:v.start], "Basic ") {
-		if _, wellFormed := decodeBase64(text); !wellFormed {
-			confidence = min(confidence, Likely)
-		}
+	if confidence > Possible {
+		confidence = min(confidence, s.ceiling(name, r, v))
 	}
 	s.add(Match{Kind: kindOf(r, provider), Start: v.start, End: v.end, Confidence: confidence, Generic: true})
+}
+
+// ceiling is the most confidence that a value's surroundings bear out.
+func (s *scan) ceiling(name string, r role, v value) Confidence {
+	before, text := s.text[:v.start], s.text[v.start:v.end]
+	switch {
+	case v.loose && name[0] != '-' && r != header && (!isGenerated(text) || isRandom(name)):
+		return Possible
+	case strings.HasSuffix(before, ".svg?token="): // a badge, made to be shown
+		return Possible
+	case r == header && strings.HasSuffix(before, "Basic "):
+		if _, wellFormed := decodeBase64(text); !wellFormed {
+			return Likely
+		}
+	}
+	return Certain
 }
 
 func kindOf(r role, provider string) string {

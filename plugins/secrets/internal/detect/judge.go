@@ -46,6 +46,10 @@ func judgeKey(text string, r role) Confidence {
 	}
 	hex := isHexadecimal(text)
 	switch {
+	case strings.Contains(text, "eyJ") && strings.Contains(text, "."): // a whole JWT is found by its shape
+		return Possible
+	case !punctuated && strings.Contains(text, ":") && strings.Contains(strings.TrimRight(text, "="), "="): // a URI, such as pkcs11:id=1
+		return Possible
 	case r >= credential && hex && strings.HasPrefix(text, "0x") && len(text) == 42: // the address of a coin
 		return Possible
 	case r >= credential, r == keyMaterial && !hex:
@@ -85,7 +89,7 @@ func isLiteralSecret(text string) bool {
 func isReference(text string) bool {
 	first, last := text[0], text[len(text)-1]
 	switch {
-	case first == '$' && (all(text[1:], isName) && (text == strings.ToUpper(text) || isWords(text[1:])) || hasPrefixFold(text, "$env:")):
+	case first == '$' && (all(strings.TrimLeft(text, "$"), isName) && (text == strings.ToUpper(text) || isWords(text[1:])) || hasPrefixFold(text, "$env:")):
 		return true
 	case first == '<' && last == '>', first == '%' && last == '%', first == '{' && last == '}', first == '[' && last == ']':
 		return !isGenerated(text)
@@ -101,7 +105,7 @@ func isExpression(text string) bool {
 	if listed(strings.ToLower(text), "true false yes no on off null nil none undefined") {
 		return true
 	}
-	head := skip(text, 0, func(c byte) bool { return oneOf(c, "&*!$@([{") })
+	head := skip(text, 0, func(c byte) bool { return oneOf(c, "&*!$@([]{") })
 	end := skip(text, head, func(c byte) bool { return isName(c) || c == ':' || c == '$' })
 	if end == len(text) {
 		return end == head

@@ -36,7 +36,8 @@ func isPatterned(value string) bool {
 			continue
 		}
 		c, last := lower(value[i]), lower(value[i-1])
-		if c != last && c != last+1 && c != lower(value[i-2])+1 && !strings.Contains(value[max(i-64, 0):i], value[i-1:i+1]) {
+		counting := c == last+1 || c == lower(value[i-2])+1 || i >= 4 && value[i] == value[i-2] && value[i] == value[i-4]
+		if c != last && !counting && !strings.Contains(value[max(i-64, 0):i], value[i-1:i+1]) {
 			fresh++
 		}
 	}
@@ -48,7 +49,7 @@ var follows = [26]string{
 	"bcdgiklmnprstuvwxy", "aeiloruy", "acehiklortu", "adeiorsu", "acdefglmnpqrstvwxy", "aefilortu", "aehilnorsu",
 	"aeiotu", "abcdefglmnoprstvxz", "eosu", "eis", "adeilostuy", "abeimopsu", "acdefgiklnostuvy",
 	"bcdfgiklmnoprstuvw", "aehiloprstu", "u", "acdegikmnorstuvy", "acehiklopstuy", "acehiloprstuy",
-	"abcdefgilmnprst", "aeio", "aehinor", "ept", "nps", "aeo",
+	"abcdefgilmnprst", "aeio", "aehinor", "ept", "nopst", "aeo",
 }
 
 // oddness is the percentage of neighbouring characters that words, numbers and
@@ -87,7 +88,27 @@ func isRandom(value string) bool {
 		longest, at = max(longest, end-at), end
 	}
 	// Short pieces, as in "ECDHE-RSA-AES128-GCM", are abbreviations.
-	return longest >= 8 && oddness(value) >= 45
+	return longest >= 8 && oddness(value) >= 45 && inWords(value)*100 < len(value)*55
+}
+
+// inWords counts the letters in pronounceable words of four or more, as in "hmac128Key2Bytes".
+func inWords(value string) int {
+	letters := 0
+	for at := 0; at < len(value); {
+		end, natural := skip(value, at+1, isLower), isLetter(value[at])
+		if !natural {
+			at++
+			continue
+		}
+		for i := at + 1; i < end; i++ {
+			natural = natural && oneOf(value[i], follows[lower(value[i-1])-'a'])
+		}
+		if natural && (end-at >= 4 || end-at == 3 && isUpper(value[at])) {
+			letters += end - at
+		}
+		at = end
+	}
+	return letters
 }
 
 // isHexadecimal accepts hex digits, perhaps grouped as a UUID's are, but no plain number or word.

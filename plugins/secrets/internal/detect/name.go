@@ -55,10 +55,12 @@ func roleOf(name string) (r role, provider string) {
 	if r == noRole {
 		return noRole, ""
 	}
-	if at > 0 && listed(words[at-1], harmless) || slices.Contains(words, "public") && r == anyKey {
+	if at > 0 && listed(words[at-1], harmless) || slices.Contains(words, "public") && (r == anyKey || slices.Contains(words, "key") && words[at] == "token") {
 		return noRole, ""
 	}
-	provider = providerOf(words)
+	if r >= credential || strings.Count(name, ".") < 3 { // not a qualified type's name
+		provider = providerOf(words)
+	}
 	if at > 0 && (r == anyKey || r == keyMaterial) {
 		r = refine(r, words[at-1], name)
 	}

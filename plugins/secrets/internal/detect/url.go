@@ -36,10 +36,11 @@ func judgeURLPassword(secret, host string) Confidence {
 	switch {
 	case confidence == Certain:
 		return Certain
-	case isStockHost(host):
+	case isStockHost(host), len(secret) < minPassword || classes(secret) < 2 || !isLiteralSecret(secret):
 		return Possible
-	case len(secret) >= minPassword && classes(secret) >= 2 && strings.ContainsAny(secret, "0123456789") && isLiteralSecret(secret) &&
-		(!anyListed(strings.ToLower(secret), stockWords, strings.Contains) || len(secret) >= 12 && classes(secret) >= 3):
+	case anyListed(strings.ToLower(secret), stockWords, strings.Contains) && (len(secret) < 12 || classes(secret) < 3):
+		return Possible
+	case strings.ContainsAny(secret, "0123456789") || isRandom(secret):
 		return Likely
 	}
 	return confidence
