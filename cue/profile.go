@@ -18,6 +18,8 @@ type Profile struct {
 	Distribution string          `json:"distribution"`
 	Gates        map[string]Gate `json:"gates"`
 	Waivers      []Waiver        `json:"waivers"`
+	Cycle        Cycle           `json:"cycle"`
+	Approvals    Approvals       `json:"approvals"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`

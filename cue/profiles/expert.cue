@@ -1,2 +1,7 @@
 // expert is for work whose output others rely on without reading it.
 extends: "software"
+
+approvals: {
+	require: "signed"
+	reuse:   "timed"
+}

@@ -4,3 +4,5 @@ gates: {
 	secrets: {}
 	licence: {}
 }
+
+cycle: states: ["implement", "verify", "capitalise"]

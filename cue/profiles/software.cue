@@ -1,2 +1,4 @@
 // software is the default: every state of the cycle, and a review by someone else.
 extends: "minimal"
+
+cycle: states: ["inspect", "plan", "design", "implement", "test", "verify", "review", "document", "capitalise"]

@@ -1,0 +1,76 @@
+package journal
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// The kinds of event of an approval's life. Each has the request's id as its key.
+const (
+	KindRequest  = "request"  // a [Request]
+	KindApproval = "approval" // an [Approval]
+	KindReceipt  = "receipt"  // a [Receipt]
+)
+
+// Request is something that waits for a person's approval.
+type Request struct {
+	Stamp
+	ID string `json:"id"`
+	// Kind is "call", "amendment" or the like.
+	Kind string `json:"kind"`
+	// Digest is the SHA-256 of exactly what is asked for, and Text shows it with secrets redacted.
+	Digest  string            `json:"digest"`
+	Text    string            `json:"text"`
+	Reasons []policies.Reason `json:"reasons"`
+}
+
+// Grant is what an approver signs.
+type Grant struct {
+	Version int    `json:"version"`
+	Request string `json:"request"`
+	Kind    string `json:"kind"`
+	Digest  string `json:"digest"`
+	Text    string `json:"text"`
+	// Repository is a digest of the worktree's place. Cycle is empty outside a cycle.
+	Repository string    `json:"repository"`
+	Cycle      string    `json:"cycle"`
+	Approver   string    `json:"approver"`
+	Issued     time.Time `json:"issued"`
+	// Expires is absent from a grant that was given for good.
+	Expires time.Time `json:"expires,omitzero"`
+	// Reusable lifts the single use.
+	Reusable bool   `json:"reusable"`
+	Rollback string `json:"rollback"`
+	// Nonce tells this grant from every other, so that a receipt can use it up.
+	Nonce string `json:"nonce"`
+}
+
+// Message returns the bytes that are signed.
+func (g Grant) Message() []byte {
+	encoded, _ := json.Marshal(g) // only text, times and numbers
+	return append([]byte("uah approval\n"), encoded...)
+}
+
+// Approval is a signed grant.
+type Approval struct {
+	Stamp
+	Grant Grant `json:"grant"`
+	// Key is the signer's public key, in its text form. That it is here is no reason to trust it.
+	Key       string `json:"key"`
+	Signature []byte `json:"signature"`
+}
+
+// Receipt records the use of an approval.
+type Receipt struct {
+	Stamp
+	Request string `json:"request"`
+	// Kind is "signed"; "prompt" for a yes in the runtime's own prompt; or "revoked" for a grant that was withdrawn.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+	// Nonce, Approver and Rollback are those of the grant, if there was one.
+	Nonce    string `json:"nonce,omitempty"`
+	Approver string `json:"approver,omitempty"`
+	Rollback string `json:"rollback,omitempty"`
+}
