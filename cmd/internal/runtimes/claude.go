@@ -1,0 +1,69 @@
+package runtimes
+
+var claude = Runtime{name: "claude", parse: parseClaude, reply: replyClaude}
+
+var claudeStages = stages{
+	{Start, "SessionStart"}, {PreTool, "PreToolUse"}, {PostTool, "PostToolUse"}, {ToolFailure, "PostToolUseFailure"},
+	{Stop, "Stop"}, {End, "SessionEnd"},
+	{Ignored, `UserPromptSubmit PermissionRequest PermissionDenied SubagentStart SubagentStop StopFailure Notification
+		PreCompact PostCompact PostToolBatch Setup ConfigChange CwdChanged FileChanged InstructionsLoaded
+		TaskCreated TaskCompleted TeammateIdle Elicitation ElicitationResult ErrorOccurred`},
+}
+
+// Copilot sends these names with its own arguments, which are listed after Claude's.
+var claudeTools = tools{
+	{names: "Bash Monitor", kind: shell, command: "command"},
+	{names: "PowerShell", kind: shell, command: "command", language: "powershell"},
+	{names: "Read NotebookRead", kind: read, paths: "file_path notebook_path path"},
+	{names: "Grep", kind: search, paths: "path paths", pattern: "pattern", glob: "glob"},
+	{names: "Glob LS", kind: list, paths: "path paths", glob: "pattern"},
+	{names: "Write", kind: write, paths: "file_path path", content: "content file_text"},
+	{names: "Edit MultiEdit", kind: edit, paths: "file_path path", content: "new_string edits new_str", patch: "patch"},
+	{names: "NotebookEdit", kind: edit, paths: "notebook_path", content: "new_source"},
+	{names: "WebFetch", kind: fetch, urls: "url"},
+	{names: "WebSearch", kind: fetch, content: "query"},
+	{kind: bookkeeping, names: `Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
+		ExitPlanMode ExitWorktree KillShell LSP ListAgents ListMcpResourcesTool ReportFindings ScheduleWakeup SendMessage
+		Skill SlashCommand StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead
+		TodoWrite ToolSearch Workflow`},
+}
+
+func parseClaude(p object) (Event, error) {
+	switch {
+	case p.has("cursor_version"):
+		return parseCursor(p)
+	case p.has("timestamp") && !p.has("tool_use_id"):
+		return parseCopilot(p)
+	}
+	e, err := parseClaudeStyle(p, claudeStages, claudeTools)
+	e.asks = true
+	return e, err
+}
+
+// parseClaudeStyle reads the fields that most runtimes took over from Claude Code.
+func parseClaudeStyle(p object, known stages, offered tools) (Event, error) {
+	e, err := known.event(p.text("hook_event_name"))
+	e.Session, e.Dir, e.Error, e.Again = p.text("session_id"), p.text("cwd"), p.text("error"), p.nonZero("stop_hook_active")
+	if e.hasCall() {
+		e.Call, err = offered.call(p.text("tool_name"), p["tool_input"])
+		e.Call.ID = p.text("tool_use_id")
+		e.Call.asMCP("mcp__", "__")
+	}
+	return e, err
+}
+
+var permissions = []string{Deny: "deny", Ask: "ask", Pass: "allow", Approve: "allow"}
+
+func replyClaude(e Event, a Answer) Reply {
+	switch {
+	case e.Stage == Stop && a.Verdict < Pass:
+		return jsonReply(object{"decision": "block", "reason": a.Text})
+	case a.Verdict != Pass:
+		return jsonReply(object{"hookSpecificOutput": object{
+			"hookEventName": "PreToolUse", "permissionDecision": permissions[a.Verdict], "permissionDecisionReason": a.Text,
+		}})
+	case a.Text != "":
+		return jsonReply(object{"hookSpecificOutput": object{"hookEventName": e.name, "additionalContext": a.Text}})
+	}
+	return Reply{}
+}

@@ -1,0 +1,76 @@
+package runtimes
+
+import "slices"
+
+var copilot = Runtime{name: "copilot", parse: parseCopilot, reply: replyCopilot, fail: failCopilot}
+
+var copilotTools = tools{
+	{names: "bash", kind: shell, command: "command"},
+	{names: "write_bash", kind: shell, command: "input"},
+	{names: "powershell", kind: shell, command: "command", language: "powershell"},
+	{names: "view", kind: read, paths: "path"},
+	{names: "grep rg", kind: search, paths: "paths path", pattern: "pattern", glob: "glob"},
+	{names: "glob", kind: list, paths: "paths path", glob: "pattern"},
+	{names: "create", kind: write, paths: "path", content: "file_text"},
+	{names: "edit", kind: edit, paths: "path", content: "new_str"},
+	{names: "apply_patch", kind: patch, patch: "input patch"},
+	{names: "web_fetch", kind: fetch, urls: "url"},
+	{names: "web_search", kind: fetch, content: "query"},
+	{kind: bookkeeping, names: `ask_user exit_plan_mode fetch_copilot_cli_documentation list_agents list_bash list_powershell
+		read_agent read_bash read_powershell report_intent session_store_sql skill sql stop_bash stop_powershell store_memory
+		task task_complete update_todo write_agent`},
+}
+
+// Copilot's own payloads name no event. The first of these fields that is present tells it.
+var copilotMarks = stages{
+	{PostTool, "toolResult"}, {Ignored, "errorContext"}, {ToolFailure, "error"}, {PreTool, "toolName"}, {PreTool, "toolArgs"},
+	{Ignored, "agentName"}, {Stop, "stopReason"}, {Start, "source"}, {Ignored, "prompt"}, {End, "reason"},
+}
+
+func parseCopilot(p object) (e Event, err error) {
+	if p.has("hook_event_name") {
+		e, err = parseClaudeStyle(p, claudeStages, slices.Concat(claudeTools, copilotTools))
+	} else {
+		e, err = parseCopilotOwn(p)
+	}
+	e.Runtime, e.asks = "copilot", true
+	e.Call.asJoinedMCP("", "-")
+	output := p.object("toolResult").text("textResultForLlm") + p.object("tool_result").text("text_result_for_llm")
+	if failure, failed := exitCode(output, " with exit code "); e.Stage == PostTool && e.Call.Kind == shell && failed {
+		e.Stage, e.Error = ToolFailure, failure
+	}
+	return e, err
+}
+
+func parseCopilotOwn(p object) (Event, error) {
+	var mark string
+	for _, known := range copilotMarks {
+		if mark == "" && p.has(known.names) {
+			mark = known.names
+		}
+	}
+	e, err := copilotMarks.event(mark)
+	e.name = string(e.Stage)
+	e.Session, e.Dir, e.Error, e.Again = p.text("sessionId"), p.text("cwd"), p.text("error"), p.nonZero("stop_hook_active")
+	if e.hasCall() {
+		e.Call, err = copilotTools.call(p.text("toolName"), p["toolArgs"])
+	}
+	return e, err
+}
+
+func replyCopilot(e Event, a Answer) Reply {
+	switch {
+	case e.Stage == Stop:
+		return replyClaude(e, a)
+	case a.Verdict != Pass:
+		return jsonReply(object{"permissionDecision": permissions[a.Verdict], "permissionDecisionReason": a.Text})
+	case a.Text != "":
+		return jsonReply(object{"additionalContext": a.Text})
+	}
+	return Reply{}
+}
+
+// Copilot drops stderr, so exit 2 would block without saying why.
+func failCopilot(text string) Reply {
+	return replyCopilot(Event{Stage: PreTool}, Answer{Verdict: Deny, Text: text})
+}

@@ -1,0 +1,104 @@
+package runtimes
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Stage is a moment in an agent's session. The names are those of the universal protocol.
+type Stage string
+
+// The stages.
+const (
+	Start       Stage = "start"
+	PreTool     Stage = "pre_tool"
+	PostTool    Stage = "post_tool"
+	ToolFailure Stage = "tool_failure"
+	Stop        Stage = "stop"
+	End         Stage = "end"
+	// Ignored is an event that a runtime is known to send, and that needs no answer.
+	Ignored Stage = "ignored"
+)
+
+// Event is a hook payload in terms that no runtime owns.
+type Event struct {
+	Stage Stage
+	// Runtime is the agent that sent it, and Via the hook that it came through.
+	// They differ when one runtime obeys another's settings.
+	Runtime, Via string
+	Session      string
+	// Dir is the agent's working directory, and Project where it was started. Either may be empty.
+	Dir, Project string
+	Call         Call
+	// Error says why a tool failed.
+	Error string
+	// Refusable is true of a stop that the runtime can be sent back from, and
+	// Again of one that follows such a refusal.
+	Refusable, Again bool
+
+	name string // as the runtime spells it
+	asks bool   // whether the runtime can put a question to its user
+}
+
+func (e Event) hasCall() bool {
+	return e.Stage == PreTool || e.Stage == PostTool || e.Stage == ToolFailure
+}
+
+// Call is a tool call. The engine's type of the same name explains the fields.
+type Call struct {
+	ID, Tool, Kind string
+	// Dir may be relative to the event's.
+	Dir                     string
+	Command, Content, Patch string
+	Glob, Pattern, Language string
+	Paths, URLs             []string
+	Server, ServerTool      string
+	Arguments               json.RawMessage
+}
+
+// Verdict is what a runtime is told to do. The zero value blocks.
+type Verdict uint8
+
+// Verdicts, strictest first.
+const (
+	Deny Verdict = iota
+	Ask
+	// Pass is "no objection": the runtime's own permission check still runs.
+	Pass
+	// Approve also skips that check, where a runtime allows it.
+	Approve
+)
+
+// Answer is uah's answer to an event.
+type Answer struct {
+	Verdict Verdict
+	// Text is the reason for a refusal, or else context for the model.
+	Text string
+	// Request names the call for "uah approve", and Rules lists the rules that fired.
+	Request string
+	Rules   []string
+}
+
+// stages lists a runtime's names for each stage, separated by spaces.
+type stages []struct {
+	stage Stage
+	names string
+}
+
+// event starts the event that a payload names. An unknown name may be a tool call, so it is an error.
+func (s stages) event(name string) (Event, error) {
+	for _, known := range s {
+		if lists(known.names, name) {
+			return Event{Stage: known.stage, name: name, Refusable: true}, nil
+		}
+	}
+	if name == "" {
+		return Event{}, errors.New("it names no event")
+	}
+	return Event{}, fmt.Errorf("%.60q is not a known event", name)
+}
+
+func lists(names, name string) bool { return slices.Contains(strings.Fields(names), name) }

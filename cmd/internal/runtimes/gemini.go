@@ -1,0 +1,63 @@
+package runtimes
+
+import "strings"
+
+var gemini = Runtime{name: "gemini", parse: parseGemini, reply: replyGemini}
+
+var geminiStages = stages{
+	{Start, "SessionStart"}, {PreTool, "BeforeTool"}, {PostTool, "AfterTool"}, {Stop, "AfterAgent"}, {End, "SessionEnd"},
+	{Ignored, "BeforeAgent BeforeModel AfterModel BeforeToolSelection Notification PreCompress"},
+}
+
+var geminiTools = tools{
+	{names: "run_shell_command", kind: shell, command: "command", dir: "dir_path directory"},
+	{names: "read_file", kind: read, paths: "file_path absolute_path"},
+	{names: "read_many_files", kind: read, paths: "include paths"},
+	{names: "grep_search search_file_content", kind: search, paths: "dir_path path", pattern: "pattern", glob: "include_pattern include"},
+	{names: "glob list_directory", kind: list, paths: "dir_path path", glob: "pattern"},
+	{names: "write_file", kind: write, paths: "file_path", content: "content"},
+	{names: "replace", kind: edit, paths: "file_path", content: "new_string"},
+	{names: "web_fetch", kind: fetch, urls: "url", content: "prompt"},
+	{names: "google_web_search", kind: fetch, content: "query"},
+	{kind: bookkeeping, names: `activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
+		get_internal_docs invoke_agent list_background_processes read_background_output save_memory update_topic write_todos`},
+}
+
+func parseGemini(p object) (Event, error) {
+	e, err := parseClaudeStyle(p, geminiStages, geminiTools)
+	if server := p.object("mcp_context"); server != nil && e.Call.Arguments != nil {
+		e.Call.Kind, e.Call.Server, e.Call.ServerTool = mcp, server.text("server_name"), server.text("tool_name")
+	}
+	e.Call.asJoinedMCP("mcp_", "_")
+	if e.Call.Tool == "web_fetch" {
+		e.Call.URLs = append(e.Call.URLs, urlsIn(e.Call.Content)...)
+	}
+	if response := p.object("tool_response"); e.Stage == PostTool && response.has("error") {
+		e.Stage, e.Error = ToolFailure, response.object("error").text("message")
+	} else if failure, failed := exitCode(response.text("llmContent"), "\nExit Code: "); e.Stage == PostTool && e.Call.Kind == shell && failed {
+		e.Stage, e.Error = ToolFailure, failure
+	}
+	return e, err
+}
+
+// urlsIn finds the addresses in prose.
+func urlsIn(prompt string) []string {
+	var urls []string
+	for word := range strings.FieldsSeq(prompt) {
+		if scheme, rest, ok := strings.Cut(word, "://"); ok {
+			start := strings.LastIndexAny(scheme, "\"'`(<[=:,") + 1
+			urls = append(urls, scheme[start:]+"://"+strings.TrimRight(rest, "\"'`)>.,;"))
+		}
+	}
+	return urls
+}
+
+func replyGemini(e Event, a Answer) Reply {
+	switch {
+	case e.Stage != PreTool:
+		return replyClaude(e, a)
+	case a.Verdict < Pass:
+		return jsonReply(object{"decision": "deny", "reason": a.Text})
+	}
+	return Reply{}
+}

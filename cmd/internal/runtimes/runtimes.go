@@ -1,0 +1,101 @@
+// Package runtimes translates between each agent runtime's hook protocol and uah's events.
+//
+// Most runtimes let a call through unless they are answered in exactly their own
+// way, so every reply is written here. The package uses only the standard library,
+// and its tables need no work at start-up, so that uah-hook can block unaided.
+package runtimes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Runtime is one agent's hook protocol. Each has a file of its own.
+type Runtime struct {
+	name string
+	// parse reads a payload, which may come from a runtime that borrows this one's settings.
+	parse func(object) (Event, error)
+	reply func(Event, Answer) Reply
+	// fail blocks an event that could not be decided. The default is exit 2 with the text on stderr.
+	fail func(text string) Reply
+}
+
+var all = []Runtime{claude, codex, hermes, gemini, cursor, copilot, opencode, universal}
+
+// Names lists the runtimes.
+func Names() []string {
+	names := make([]string, len(all))
+	for i, r := range all {
+		names[i] = r.name
+	}
+	return names
+}
+
+// Named returns a runtime. With an error, the runtime is still good for [Runtime.Fail].
+func Named(name string) (Runtime, error) {
+	if i := slices.IndexFunc(all, func(r Runtime) bool { return r.name == name }); i >= 0 {
+		return all[i], nil
+	}
+	return Runtime{}, fmt.Errorf("%q is not a runtime: use one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Parse reads one hook payload.
+func (r Runtime) Parse(payload []byte) (Event, error) {
+	e, err := r.read(payload)
+	if err != nil {
+		return Event{}, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.name, err)
+	}
+	e.Runtime = cmp.Or(e.Runtime, r.name)
+	e.Via = r.name + "/" + e.name
+	return e, nil
+}
+
+func (r Runtime) read(payload []byte) (Event, error) {
+	if r.parse == nil {
+		return Event{}, errors.New("there is no such runtime")
+	}
+	fields, err := decodePayload(payload)
+	if err != nil {
+		return Event{}, err
+	}
+	return r.parse(fields)
+}
+
+// Reply words an answer to an event that [Runtime.Parse] returned.
+func (r Runtime) Reply(e Event, a Answer) Reply {
+	if a.Verdict == Ask && !e.asks {
+		a.Verdict = Deny
+	}
+	if a.Verdict < Pass {
+		// Codex runs a call that is denied with no reason.
+		a.Text = cmp.Or(a.Text, "uah: refused")
+	}
+	return r.reply(e, a)
+}
+
+// Fail words the reply to a payload that could not be decided. A tool call, or
+// what may be one, is blocked. No other event is held up more than once, because
+// some runtimes would try to stop without end.
+func (r Runtime) Fail(payload []byte, cause error) Reply {
+	text := "uah: error: " + cause.Error()
+	e, err := r.Parse(payload)
+	switch {
+	case err != nil || e.Stage == PreTool:
+		text = "uah: blocked, because the call could not be checked: " + cause.Error() +
+			"\nA person can lift the checks for a while with: uah pause"
+		if r.fail != nil {
+			return r.fail(text)
+		}
+		return Reply{Stderr: text + "\n", Code: blockCode}
+	case e.Stage == Stop && e.Refusable && !e.Again:
+		return r.Reply(e, Answer{Verdict: Deny, Text: text})
+	case e.Stage == Start:
+		return r.Reply(e, Answer{Verdict: Pass, Text: text})
+	}
+	reply := r.Reply(e, Answer{Verdict: Pass})
+	reply.Stderr = text + "\n"
+	return reply
+}
