@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/quote"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/tests/internal/excerpt"
 	"github.com/universal-agent-harness/uah/plugins/tests/internal/results"
@@ -17,8 +17,8 @@ func finding(f results.Failure, request sdk.Request) sdk.Finding {
 	if f.Folder != "" && place.File != "" && !strings.Contains(place.File, "/") {
 		place.File = f.Folder + "/" + place.File
 	}
-	name := excerpt.Line(strings.Join(strings.Fields(excerpt.Plain(f.Name)), " "))
-	out := sdk.Finding{Rule: f.Kind, Path: inRepository(place.File, request), Line: place.Line, Facts: map[string]any{}}
+	name := quote.Text(strings.Join(strings.Fields(excerpt.Plain(f.Name)), " "))
+	out := sdk.Finding{Rule: f.Kind, Path: quote.Path(place.File, request), Line: place.Line, Facts: map[string]any{}}
 	switch f.Kind {
 	case results.TestFailed:
 		out.Message = cmp.Or(name, "a test with no name") + " failed"
@@ -53,18 +53,6 @@ func (m *measurement) noReport(message, fix string) error {
 	cause := excerpt.Cause(withoutRoot(stdout+"\n"+stderr, m.request))
 	m.findings = append(m.findings, sdk.Finding{Rule: "no-report", Message: message, Facts: map[string]any{"detail": cause, "advice": fix}})
 	return nil
-}
-
-// inRepository makes a runner's path relative to the repository's root, unless it is from another machine.
-func inRepository(file string, request sdk.Request) string {
-	root := strings.ReplaceAll(request.Root, `\`, "/")
-	if relative, ok := strings.CutPrefix(file, root+"/"); ok && root != "" {
-		return path.Clean(relative)
-	}
-	if file == "" || path.IsAbs(file) || strings.Contains(file, ":/") {
-		return file
-	}
-	return path.Join(request.Dir, file)
 }
 
 // withoutRoot keeps the user's folders out of findings, which are shorter for it and equal on every machine.

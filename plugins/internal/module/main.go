@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/universal-agent-harness/uah/plugins/a2a"
 	"github.com/universal-agent-harness/uah/plugins/retrieval"
+	"github.com/universal-agent-harness/uah/plugins/sarif"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 	"github.com/universal-agent-harness/uah/plugins/tests"
 )
 
 var checks = map[string]sdk.Check{
+	"a2a":       a2a.Check,
 	"retrieval": retrieval.Check,
+	"sarif":     sarif.Check,
 	"secrets":   secrets.Check,
 	"tests":     tests.Check,
 }

@@ -9,9 +9,8 @@ import (
 	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
 )
 
-// addCobertura counts each line of a file once, though it is listed under its method and again under its class.
+// addCobertura counts each line of a file once, though several classes may list it.
 func (t *Tally) addCobertura(text string) error {
-	var file source
 	var root string
 	var covered, total int
 	listed := false
@@ -28,20 +27,46 @@ func (t *Tally) addCobertura(text string) error {
 		case "source":
 			root = strings.TrimSpace(s.Text())
 		case "class":
-			file = t.file(path.Join(root, s.Attr("filename")))
-		case "line":
-			hits, err := strconv.ParseFloat(s.Attr("hits"), 64)
-			if file == nil || err != nil {
-				return fmt.Errorf("%d: a <line> must have hits and be inside a <class>", s.Line())
+			file := t.file(path.Join(root, s.Attr("filename")))
+			lines, err := classLines(s)
+			if err != nil {
+				return err
 			}
-			t.mark(file, block{int32(s.Int("number"))}, 1, hits > 0)
-			listed = true
+			for b, hit := range lines {
+				t.mark(file, b, 1, hit)
+				listed = true
+			}
 		}
 	}
 	if !listed {
 		t.addTotals(covered, total)
 	}
 	return s.Err()
+}
+
+// classLines prefers a class's own list to its methods', which repeat it and may add their first lines.
+func classLines(s *xmlscan.Scanner) (source, error) {
+	own, ofMethods := source{}, source{}
+	lines := own
+	for s.Next() && s.Name != "class" {
+		switch {
+		case s.Name == "methods" && s.Start:
+			lines = ofMethods
+		case s.Name == "methods":
+			lines = own
+		case s.Name == "line" && s.Start:
+			hits, err := strconv.ParseFloat(s.Attr("hits"), 64)
+			if err != nil {
+				return nil, fmt.Errorf("%d: the <line> has no number of hits", s.Line())
+			}
+			b := block{int32(s.Int("number"))}
+			lines[b] = lines[b] || hits > 0
+		}
+	}
+	if len(own) == 0 {
+		return ofMethods, nil
+	}
+	return own, nil
 }
 
 // addJaCoCo counts the lines of source files, so that overlapping reports merge.

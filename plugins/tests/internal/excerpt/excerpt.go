@@ -2,20 +2,14 @@
 package excerpt
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/secrets"
+	"github.com/universal-agent-harness/uah/plugins/internal/quote"
 )
 
-// Limits on an excerpt.
-const (
-	MaxLines      = 8
-	MaxLineLength = 240
-	// maxScanned bounds the work for one failure, however much it printed.
-	maxScanned = 64 << 10
-)
+// maxScanned bounds the work for one failure, in bytes, however much it printed.
+const maxScanned = 64 << 10
 
 // Plain removes terminal colours and carriage returns.
 func Plain(text string) string {
@@ -73,7 +67,7 @@ func Cause(output string) string {
 		return strings.HasPrefix(line, "error") || strings.HasPrefix(line, "[error]") || strings.Contains(line, "error: ") || line == "* what went wrong:"
 	})
 	if first < 0 {
-		first = max(len(lines)-MaxLines, 0)
+		first = max(len(lines)-quote.MaxLines, 0)
 	}
 	return join(lines[first:])
 }
@@ -81,7 +75,7 @@ func Cause(output string) string {
 // isNoise is true of blank lines, rules, stack frames and advice that is the same for every failure.
 func isNoise(line string) bool {
 	text := strings.TrimSpace(line)
-	if strings.Trim(text, "-=_^⎯─") == "" || strings.HasPrefix(text, "at ") && text != line {
+	if strings.Trim(text, "-=_^⎯─") == "" || strings.HasPrefix(text, "at ") && (text != line || strings.HasSuffix(text, ")")) {
 		return true
 	}
 	return slices.ContainsFunc([]string{"note: run with `RUST_BACKTRACE", "❯ ", "● Test suite failed to run", "# "}, func(prefix string) bool {
@@ -90,28 +84,12 @@ func isNoise(line string) bool {
 }
 
 func join(lines []string) string {
-	var more string
-	if extra := len(lines) - MaxLines; extra > 1 {
-		lines, more = lines[:MaxLines], fmt.Sprintf("\n… and %d more lines", extra)
-	}
-	margin := MaxLineLength
+	margin := quote.MaxLineLength
 	for _, line := range lines {
 		margin = min(margin, len(line)-len(strings.TrimLeft(line, " \t")))
 	}
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line[margin:], " \t")
 	}
-	return Line(strings.Join(lines, "\n")) + more
-}
-
-// Line hides secrets and shortens long lines, in that order, since half a token cannot be recognised.
-func Line(text string) string {
-	text, _ = secrets.Redact(text)
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if len(line) > MaxLineLength {
-			lines[i] = strings.ToValidUTF8(line[:MaxLineLength], "") + "…"
-		}
-	}
-	return strings.Join(lines, "\n")
+	return quote.Text(strings.Join(lines, "\n"))
 }

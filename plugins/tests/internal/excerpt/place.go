@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -86,11 +87,13 @@ func isSource(file string) bool {
 
 // javaFolder turns "at com.acme.CartTest.adds(" into "com/acme/", since a JVM frame gives only the file's name.
 func javaFolder(before string) string {
-	method, ok := strings.CutPrefix(strings.TrimSpace(before), "at ")
-	if !ok || !strings.HasSuffix(before, "(") || strings.HasSuffix(before, " (") {
+	if !strings.HasSuffix(before, "(") || strings.HasSuffix(before, " (") {
 		return ""
 	}
-	parts := strings.Split(method[strings.LastIndexByte(method, '/')+1:], ".")
+	// A Kotlin method's name may hold spaces, and a module's name ends with a slash.
+	_, method, _ := strings.Cut(before, "at ")
+	method = cmp.Or(method, before)
+	parts := strings.Split(strings.TrimSpace(method[strings.LastIndexByte(method, '/')+1:]), ".")
 	if len(parts) < 3 {
 		return ""
 	}
@@ -107,7 +110,7 @@ func isLibrary(file string) bool {
 		}
 	}
 	return slices.ContainsFunc([]string{
-		"node:", "internal/process/", "java/", "jdk/", "sun/", "junit/", "kotlin/", "scala/", "org/junit/", "org/testng/", "org/opentest4j/",
+		"node:", "internal/process/", "testing/testing.go", "runtime/panic.go", "java/", "jdk/", "sun/", "junit/", "kotlin/", "scala/", "org/junit/", "org/testng/", "org/opentest4j/",
 		"org/hamcrest/", "org/assertj/", "org/mockito/", "org/gradle/", "org/scalatest/", "org/apache/maven/surefire/",
 	}, func(prefix string) bool { return strings.HasPrefix(file, prefix) })
 }

@@ -62,7 +62,7 @@ func (g goReader) take(e goEvent) {
 		return
 	case "build-fail":
 		name, _, _ := strings.Cut(e.ImportPath, " ")
-		g.describe(Failure{Kind: BuildFailed, Name: name, Output: g.builds[e.ImportPath]})
+		g.describe(Failure{Kind: BuildFailed, Name: strings.TrimSuffix(name, ".test"), Output: g.builds[e.ImportPath]})
 		return
 	}
 	p := g.packages[e.Package]
@@ -96,6 +96,10 @@ func (g goReader) endTest(p *goPackage, e goEvent) {
 	case "skip":
 		g.count(skipped)
 	case "fail":
+		// A subtest's panic is printed after its parent has failed too.
+		if last := len(g.Failures) - 1; last >= 0 && g.Failures[last].Output == "" && strings.HasPrefix(g.Failures[last].Name, e.Test+"/") {
+			g.Failures[last].Output, output = string(output), nil
+		}
 		// A parent that only repeats its subtest's failure is counted, not described.
 		if p.explained[e.Test] && len(output) == 0 {
 			g.count(failed)
