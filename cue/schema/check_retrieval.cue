@@ -30,4 +30,9 @@ package schema
 
 	// accept lists the decisions that pass the gate.
 	accept: *["KEEP", "HOLD", "ITERATE"] | [..."KEEP" | "HOLD" | "ITERATE" | "HUMAN_REVIEW" | "REVERT"]
+
+	thresholds?: {
+		[=~"^(latency_p|missing$|forbidden$)"]: #Ceiling
+		...
+	}
 }

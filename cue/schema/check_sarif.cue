@@ -17,4 +17,8 @@ package schema
 
 	// exit_codes are those by which the command says "found something". Any other but 0 fails the gate.
 	exit_codes: *[1] | [...int & >=1]
+
+	thresholds?: {
+		[string]: #Ceiling
+	}
 }

@@ -7,4 +7,18 @@ package schema
 
 	// coverage are the files of coverage results. They are removed before the command runs.
 	coverage?: #Files @files()
+
+	thresholds?: {
+		[=~"^(failed|skipped|flaky)$"]: #Ceiling
+
+		// coverage is a percentage.
+		coverage?: 0 | >=1 & <=100 | {...} | error("coverage is a percentage from 1 to 100, such as 80")
+		...
+	}
 }
+
+// #Files is one glob or a list of them, relative to the gate's dir.
+#Files: #Text | #Globs
+
+// #Ceiling is the threshold of a metric for which less is better. A bare number would be a minimum.
+#Ceiling: {...} | error("less is better for this metric, and a bare number is a minimum: write {max: N}")
