@@ -1,0 +1,180 @@
+package identify
+
+import "slices"
+
+const (
+	// gram is how many words in a row show that two texts are in step.
+	gram = 4
+	// maxGap is the most words that either text may skip to get back in step.
+	maxGap = 120
+	// maxTries bounds the work on a text that repeats the opening of one licence.
+	maxTries = 200
+)
+
+// A text is a licence file, ready to be compared.
+type text struct {
+	words []word
+	codes string
+	// places lists where each gram occurs, in order.
+	places map[uint32][]int
+}
+
+func newText(source string) *text {
+	t := &text{words: split(source)}
+	t.codes = encode(t.words)
+	t.places = make(map[uint32][]int, len(t.codes))
+	for at := 0; at+gram <= len(t.codes); at++ {
+		key := gramAt(t.codes, at)
+		t.places[key] = append(t.places[key], at)
+	}
+	return t
+}
+
+func gramAt(codes string, at int) uint32 {
+	return uint32(codes[at]) | uint32(codes[at+1])<<8 | uint32(codes[at+2])<<16 | uint32(codes[at+3])<<24
+}
+
+// A passage is the part of a text that follows a reference.
+type passage struct {
+	*Reference
+	start, end int
+	// same and changed count the words that agree and those that do not.
+	same, changed int
+	// altered is the first word of a change to the terms, or -1.
+	altered int
+}
+
+func (p passage) score() int { return p.same - p.changed }
+
+// mayHold samples a reference, to spare most of them a full comparison.
+func (t *text) mayHold(r *Reference) bool {
+	const samples = 12
+	if len(r.Terms) > 2*len(t.codes) {
+		return false
+	}
+	misses := 0
+	for i := 0; i < samples && misses <= samples/2; i++ {
+		if t.places[gramAt(r.Terms, i*(len(r.Terms)-gram)/samples)] == nil {
+			misses++
+		}
+	}
+	return misses <= samples/2
+}
+
+// passages returns each part of the text that is mostly the reference.
+func (t *text) passages(r *Reference) (found []passage) {
+	const opening = 24 // a copy is in step somewhere in the first words
+	for from, tries := 0, 0; tries < maxTries; tries++ {
+		start, skipped := len(t.codes), 0
+		for j := range min(opening, len(r.Terms)-gram) {
+			if at, ok := t.next(gramAt(r.Terms, j), from); ok && at < start {
+				start, skipped = at, j
+			}
+		}
+		if start == len(t.codes) {
+			break
+		}
+		p := t.follow(r, start, skipped)
+		if p.same*2 > len(r.Terms) {
+			found = append(found, p)
+		}
+		if from = start + gram; p.altered < 0 {
+			from = p.end
+		}
+	}
+	return found
+}
+
+// next returns the first place of a gram from a given word on.
+func (t *text) next(key uint32, from int) (int, bool) {
+	places := t.places[key]
+	if i, _ := slices.BinarySearch(places, from); i < len(places) {
+		return places[i], true
+	}
+	return 0, false
+}
+
+// follow walks text and reference together from words i and j, and weighs each difference.
+func (t *text) follow(r *Reference, i, j int) passage {
+	p := passage{Reference: r, start: max(i-j, 0), altered: -1}
+	differ := func(at, added int, removed string) {
+		changed, alters := t.weigh(at, at+added, removed)
+		if p.changed += changed; p.altered < 0 && (alters || p.changed > 40+len(r.Terms)/25) {
+			p.altered = min(at, len(t.words)-1)
+		}
+	}
+	differ(p.start, i-p.start, r.Terms[:j])
+	for j < len(r.Terms) {
+		if i < len(t.codes) && t.codes[i] == r.Terms[j] {
+			i, j, p.same = i+1, j+1, p.same+1
+			continue
+		}
+		added, removed := t.resume(r.Terms[j:], i)
+		differ(i, added, r.Terms[j:j+removed])
+		i, j = i+added, j+removed
+	}
+	p.end = i
+	return p
+}
+
+// resume finds the fewest words to skip, of the text and of the rest of the
+// reference, for them to be in step again. Failing that, it gives the rest up.
+func (t *text) resume(rest string, i int) (added, removed int) {
+	added, removed = maxGap, maxGap
+	for j := 0; j+gram <= len(rest) && j < min(added+removed, maxGap); j++ {
+		if at, ok := t.next(gramAt(rest, j), i); ok && at-i < maxGap && at-i+j < added+removed {
+			added, removed = at-i, j
+		}
+	}
+	if removed == maxGap {
+		return min(len(rest), gram*2, len(t.codes)-i), len(rest)
+	}
+	return added, removed
+}
+
+// weigh compares the text's words from start to end with the reference's words
+// in their place. Other names and slips of the pen leave the terms as they were.
+func (t *text) weigh(start, end int, removed string) (changed int, alters bool) {
+	const (
+		maxName     = 24 // words that may be put in, if they are capitalised
+		maxDropped  = 8  // words that may be left out
+		maxOrdinary = 2  // lower-case words that may be put in, beyond those that they replace
+	)
+	var spare [256]int
+	for i := range len(removed) {
+		spare[removed[i]]++
+	}
+	added, ordinary, dropped := 0, 0, len(removed)
+	for i, w := range t.words[start:end] {
+		switch c := t.codes[start+i]; {
+		case spare[c] > 0:
+			spare[c]--
+			dropped--
+			continue
+		case c >= firstWeighty && !(w.name && isSteward(w.text)):
+			alters = true
+		case !w.name && !isFiller(w.text):
+			ordinary++
+		}
+		added++
+	}
+	for _, n := range spare[firstWeighty:] {
+		alters = alters || n > 0
+	}
+	return added + dropped, alters || added > maxName || dropped > added+maxDropped || ordinary > dropped+maxOrdinary
+}
+
+// isSteward tells the names that must stay in their own licences, but may be a holder's in any other.
+func isSteward(word string) bool {
+	return word == "mozilla" || word == "apache" || word == "eclipse" || word == "gnu"
+}
+
+// isFiller tells the words that join names, or that some copies have and others lack.
+func isFiller(word string) bool {
+	switch word {
+	case "the", "of", "and", "or", "nor", "its", "their", "any", "other", "name", "names", "author", "authors", "contributors",
+		"copyright", "holder", "holders", "owner", "project", "including", "next", "paragraph":
+		return true
+	}
+	return false
+}

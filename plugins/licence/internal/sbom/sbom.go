@@ -1,0 +1,97 @@
+// Package sbom lists the components of SBOMs and lock files, with the licences that they declare.
+package sbom
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
+	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+)
+
+// Component is one dependency.
+type Component struct {
+	Name, Version string
+	// Licence is the zero Expression when none is declared.
+	Licence spdx.Expression
+	// Line is where the file mentions the component, or 0.
+	Line int
+	// Development is true when only the project's own builds and tests need it.
+	Development bool
+	// Folder is where npm installs it, from the lock file's folder.
+	Folder string
+}
+
+// Read lists the components of a CycloneDX (JSON or XML) or SPDX (JSON or
+// tag-value) document. Its error starts with the line, if there is one, and a colon.
+func Read(text []byte) ([]Component, error) {
+	switch start := bytes.TrimSpace(text); {
+	case bytes.HasPrefix(start, []byte("<")):
+		return readCycloneDXXML(string(text))
+	case !bytes.HasPrefix(start, []byte("{")) && bytes.Contains(text, []byte("SPDXVersion:")):
+		return readTagValue(string(text))
+	case !bytes.HasPrefix(start, []byte("{")):
+		return nil, errNoSBOM
+	}
+	var document struct {
+		cycloneDX
+		spdxDocument
+		// GitHub's API wraps an SPDX document, and an in-toto statement wraps either.
+		SBOM      *spdxDocument `json:"sbom"`
+		Predicate struct {
+			cycloneDX
+			spdxDocument
+		} `json:"predicate"`
+		Graph []struct{} `json:"@graph"`
+	}
+	if err := jsontext.Decode(text, &document); err != nil {
+		return nil, err
+	}
+	switch {
+	case document.Format == "CycloneDX":
+		return document.cycloneDX.list()
+	case document.SPDXVersion != "":
+		return document.spdxDocument.list()
+	case document.SBOM != nil:
+		return document.SBOM.list()
+	case document.Predicate.Format == "CycloneDX":
+		return document.Predicate.cycloneDX.list()
+	case document.Predicate.SPDXVersion != "":
+		return document.Predicate.spdxDocument.list()
+	case document.Graph != nil:
+		return nil, errors.New("1: SPDX 3 is newer than this uah reads; export SPDX 2 or CycloneDX")
+	}
+	return nil, errNoSBOM
+}
+
+var errNoSBOM = errors.New("1: not a CycloneDX (JSON, XML) or SPDX (JSON, tag-value) document")
+
+// checkMajor refuses a format whose fields may have moved.
+func checkMajor(format, version string, known int) error {
+	major, _, _ := strings.Cut(version, ".")
+	if n, err := strconv.Atoi(major); err == nil && n > known {
+		return fmt.Errorf("1: %s %s is newer than this uah reads, which is version %d", format, version, known)
+	}
+	return nil
+}
+
+// declared remembers each licence field that it has read, since a few fill a whole file.
+type declared map[[2]string]spdx.Expression
+
+func (d declared) read(text, address string) spdx.Expression {
+	switch strings.ToUpper(strings.TrimSpace(text)) {
+	case "", "NOASSERTION", "NONE", "UNKNOWN":
+		if text = ""; address == "" {
+			return spdx.Expression{}
+		}
+	}
+	e, ok := d[[2]string{text, address}]
+	if !ok {
+		e = spdx.Read(text, address)
+		d[[2]string{text, address}] = e
+	}
+	return e
+}

@@ -1,0 +1,185 @@
+package licence
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+
+	"github.com/universal-agent-harness/uah/plugins/licence/internal/sbom"
+	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+)
+
+// maxList is the size of the largest SBOM or lock file that is read.
+const maxList = 64 << 20
+
+// Folder is a dependency that is known by its files: a Go module or vendored code.
+type Folder struct {
+	Name, Version string
+	// Path and Line say where the repository asks for it.
+	Path string
+	Line int
+	// Texts is the folder of its files that have the role [RoleText].
+	Texts string
+	// Absent says why its files could not be looked at.
+	Absent string
+}
+
+type dependency struct {
+	sbom.Component
+	path string
+	// doubt says why the licence is unknown, when there is more to say than that none is declared.
+	doubt string
+}
+
+func (d dependency) label() string {
+	if d.Version == "" {
+		return d.Name
+	}
+	return d.Name + "@" + d.Version
+}
+
+func (d dependency) finding() sdk.Finding {
+	f := sdk.Finding{Rule: "component-licence", Path: d.path, Line: d.Line, Fingerprint: d.label(), Message: d.label() + " is under " + d.Licence.Text}
+	if d.Licence.Options == nil {
+		d.Licence = spdx.Unidentified("")
+	}
+	f.Facts = map[string]any{"component": d.Name, "licence": d.Licence.Text, "options": d.Licence.Options, "development": d.Development}
+	switch {
+	case d.Licence.Text == "":
+		f.Rule, f.Message = "unknown-licence", d.label()+" has an unknown licence: "+cmp.Or(d.doubt, "none is declared")
+	case !d.Licence.Known():
+		f.Rule, f.Message = "unknown-licence", fmt.Sprintf("%s is under %q, which is not a known licence expression", d.label(), d.Licence.Text)
+	}
+	return f
+}
+
+type inventory struct {
+	library
+	texts        map[string][]sdk.File // by folder
+	dependencies []dependency
+	// places finds a dependency that an earlier file listed too.
+	places map[string]int
+	// gaps are the lists of dependencies that could not be read.
+	gaps []sdk.Finding
+}
+
+func takeInventory(request sdk.Request, texts library) (*inventory, error) {
+	stock := &inventory{library: texts, texts: map[string][]sdk.File{}, places: map[string]int{}}
+	for _, f := range request.Role(RoleText) {
+		stock.texts[path.Dir(f.Path)] = append(stock.texts[path.Dir(f.Path)], f)
+	}
+	for _, f := range request.Role("sboms") {
+		if err := stock.readList(f); err != nil {
+			return nil, err
+		}
+	}
+	// Nobody asked for these files to be read, so a broken one is for the policy to weigh.
+	for _, f := range request.Role(RoleList) {
+		if err := stock.readList(f); err != nil {
+			stock.gaps = append(stock.gaps, sdk.Finding{Rule: "unreadable-list", Path: f.Path, Message: err.Error()})
+		}
+	}
+	for _, f := range request.Role(RoleFolders) {
+		if err := stock.readFolders(f); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range request.Role(RoleUnread) {
+		stock.gaps = append(stock.gaps, sdk.Finding{
+			Rule: "unread-dependencies", Path: f.Path, Message: "the licences of the dependencies here were not checked",
+			Facts: map[string]any{"fix": "export a CycloneDX or SPDX SBOM, and name it in the licence gate's config.sboms"},
+		})
+	}
+	return stock, nil
+}
+
+func (s *inventory) readList(f sdk.File) error {
+	if f.Size > maxList {
+		return fmt.Errorf("%s: the file is larger than %d MiB", f.Path, maxList>>20)
+	}
+	text, err := f.ReadText(s.files)
+	if err != nil {
+		return err
+	}
+	read := sbom.Read
+	switch path.Base(f.Path) {
+	case "package-lock.json", "npm-shrinkwrap.json":
+		read = sbom.ReadNPM
+	case "composer.lock":
+		read = sbom.ReadComposer
+	}
+	components, err := read(text)
+	if err != nil {
+		return fmt.Errorf("%s:%w", f.Path, err)
+	}
+	for _, c := range components {
+		d := dependency{Component: c, path: f.Path}
+		if c.Folder != "" && !c.Licence.Known() {
+			s.lookInside(&d, path.Join(path.Dir(f.Path), c.Folder))
+		}
+		s.add(d)
+	}
+	return nil
+}
+
+func (s *inventory) readFolders(f sdk.File) error {
+	text, err := f.ReadText(s.files)
+	if err != nil {
+		return err
+	}
+	var folders []Folder
+	if err := json.Unmarshal(text, &folders); err != nil {
+		return fmt.Errorf("read the list of dependencies' folders: %w", err)
+	}
+	for _, folder := range folders {
+		d := dependency{path: folder.Path, doubt: cmp.Or(folder.Absent, "it has no licence file")}
+		d.Name, d.Version, d.Line = folder.Name, folder.Version, folder.Line
+		s.lookInside(&d, folder.Texts)
+		s.add(d)
+	}
+	return nil
+}
+
+// lookInside takes a dependency's licence from its texts or, if it has none, its package.json.
+func (s *inventory) lookInside(d *dependency, folder string) {
+	var texts []sdk.File
+	var declared spdx.Expression
+	for _, f := range s.texts[folder] {
+		if path.Base(f.Path) != "package.json" {
+			texts = append(texts, f)
+			continue
+		}
+		text, _ := f.ReadText(s.files) // unread, it declares nothing
+		var version string
+		if declared, version = sbom.Declared(text); d.Version != "" && version != d.Version {
+			d.doubt = "another version of it is installed"
+			return
+		}
+	}
+	switch v := s.judge(texts); {
+	case v.doubt != "":
+		d.Licence, d.doubt = spdx.Expression{}, path.Base(v.file)+": "+v.doubt
+	case v.file != "":
+		d.Licence = v.licence
+	case declared.Options != nil:
+		d.Licence = declared
+	}
+}
+
+// add counts a dependency once, unless two sources disagree on its licence.
+func (s *inventory) add(d dependency) {
+	i, listed := s.places[d.label()]
+	if listed {
+		earlier := &s.dependencies[i]
+		// An SBOM's entries are counted as it has them.
+		repeats := earlier.path != d.path || d.Folder != ""
+		if repeats && (earlier.Licence.Text == d.Licence.Text || earlier.Licence.Options == nil || d.Licence.Options == nil) {
+			earlier.Licence, earlier.Development = earlier.Licence.And(d.Licence), earlier.Development && d.Development
+			return
+		}
+	}
+	s.places[d.label()] = len(s.dependencies)
+	s.dependencies = append(s.dependencies, d)
+}
