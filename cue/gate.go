@@ -2,7 +2,9 @@ package cue
 
 import (
 	"encoding/json"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +19,7 @@ type Gate struct {
 	Command []string          `json:"command,omitempty"`
 	Dir     string            `json:"dir,omitempty"`
 	Env     map[string]string `json:"env,omitempty"`
-	Timeout Duration          `json:"timeout"`
+	Timeout Duration          `json:"timeout,omitzero"`
 	Needs   []string          `json:"needs,omitempty"`
 	Paths   Globs             `json:"paths,omitempty"`
 	Config  map[string]any    `json:"config"`
@@ -30,11 +32,13 @@ type Gate struct {
 
 // Waiver excuses a gate's findings until a date.
 type Waiver struct {
-	Gate    string `json:"gate"`
-	Rule    string `json:"rule,omitempty"`
-	Path    Globs  `json:"path,omitempty"`
-	Reason  string `json:"reason"`
-	Expires string `json:"expires"`
+	Gate        string `json:"gate"`
+	Rule        string `json:"rule,omitempty"`
+	Path        Globs  `json:"path,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+	Match       string `json:"match,omitempty"`
+	Reason      string `json:"reason"`
+	Expires     string `json:"expires"`
 }
 
 // Duration is a length of time, written as "90s" or "10m".
@@ -60,6 +64,7 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		gate.Automatic = !slices.ContainsFunc(own, func(s source) bool { return s.value.LookupPath(at.path()).Exists() })
 		gate.Reads = declaredFiles(value.LookupPath(at.path()))
 		maps.Copy(gate.Reads, declaredFiles(value.LookupPath(at.then("config").path())))
+		gate.Dir, gate.Plugin = cleanPath(gate.Dir), cleanPath(gate.Plugin)
 		p.Gates[name] = gate
 	}
 	checks := fieldNames(s.all.LookupPath(cue.ParsePath("#Checks")))
@@ -74,6 +79,14 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		faults = append(faults, p.checkGateName(waiver.Gate, place{"waivers", i, "gate"}, all)...)
 	}
 	return faults
+}
+
+// cleanPath gives "" for the root.
+func cleanPath(name string) string {
+	if name = path.Clean(strings.ReplaceAll(name, `\`, "/")); name == "." {
+		return ""
+	}
+	return name
 }
 
 func declaredFiles(value cue.Value) map[string]Globs {
@@ -98,7 +111,12 @@ func (p *Profile) checkGate(name string, checks []string, s schema, all sources)
 	if err := s.all.LookupPath(cue.ParsePath("#Name")).Unify(s.ctx.Encode(name)).Err(); err != nil {
 		add(at, "%q cannot name a gate: use letters, digits, dots, dashes and underscores", name)
 	}
+	if gate.Dir != "" && !fs.ValidPath(gate.Dir) {
+		add(at.then("dir"), `gate %q: dir must lie in the repository: write it from the root, such as "web"`, name)
+	}
 	switch {
+	case name == "scope" || name == "rules-changed":
+		add(at, "the gate name %q is taken by uah's own check of a change: choose another", name)
 	case !known && gate.Plugin == name && len(gate.Command) > 0:
 		add(at, `gate %q needs a plugin: add plugin: "command" to judge it by its exit code, or %s`, name, Suggest(name, checks))
 	case !known:

@@ -22,19 +22,21 @@ package schema
 	// command is the program and its arguments. No shell reads it.
 	command?: [#Text, ...string]
 
-	// dir is the folder where the command runs.
+	// dir is the folder where the command runs, and that the gate's declared files
+	// are named from. {scratch}, in these, the command and env, is a temporary folder.
 	dir?: #Text
 
 	// env adds to the command's environment.
 	env?: [string]: string
 
-	// timeout ends the command and everything that it started.
-	timeout: #Duration | *"10m"
+	// timeout ends the command and everything that it started, or else the plugin.
+	// Without it a command has 30 minutes, and a plugin 30 seconds and one more for each MiB.
+	timeout?: #Duration
 
 	// needs names gates that must pass before this one runs.
 	needs?: [...#Name]
 
-	// paths skips the gate when none of these files changed.
+	// paths skips the gate when none of these files changed since --base.
 	paths?: #Globs @glob()
 
 	// files are given to the plugin, beside those that its config names.
@@ -42,9 +44,14 @@ package schema
 
 	// config is handed to the plugin.
 	config: [
-		for name, check in #Checks if name == plugin {check},
-		{...},
+		for name, check in #Checks if name == plugin {check, #Limits},
+		{#Limits, ...},
 	][0]
+}
+
+#Limits: {
+	// thresholds bound the plugin's metrics. A bare number is a minimum.
+	thresholds?: [string]: number | {min?: number, max?: number}
 }
 
 // #Checks holds the config schema of each built-in check. Each check_NAME.cue adds one.
@@ -59,6 +66,12 @@ package schema
 
 	// path narrows the waiver to the files of one glob.
 	path?: string @glob()
+
+	// fingerprint narrows the waiver to one finding.
+	fingerprint?: #Text
+
+	// match narrows the waiver to findings whose message holds this text, such as a test's or a package's name.
+	match?: #Text
 
 	// reason is shown wherever the waiver is used.
 	reason!: #Text

@@ -10,6 +10,18 @@ import (
 	"strings"
 )
 
+// Files lists everything in a commit, sorted by path.
+func (r Repo) Files(ctx context.Context, commit string) ([]File, error) {
+	out, err := r.git().run(ctx, nil, "ls-tree", "-r", "-z", "--end-of-options", commit)
+	var files []File
+	for _, record := range records(out) {
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head)
+		files = append(files, File{Path: name, Mode: fields[0], Blob: fields[2]})
+	}
+	return files, err
+}
+
 // Staged lists the regular files that the next commit would add or change, as they are in the index.
 func (r Repo) Staged(ctx context.Context) ([]File, error) {
 	head, err := r.Head(ctx)

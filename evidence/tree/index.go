@@ -13,8 +13,8 @@ import (
 
 // survey is how the scratch index differs from the worktree.
 type survey struct {
-	indexed   []File
-	untracked map[string]bool
+	indexed           []File
+	untracked, sparse map[string]bool
 	// stale paths are hashed again, or removed if they are gone.
 	stale []string
 	// forget lists entries whose flags tell git not to look at the file.
@@ -27,7 +27,7 @@ func (s *Snapshot) survey(ctx context.Context) (survey, error) {
 	if err != nil {
 		return survey{}, err
 	}
-	found := survey{untracked: map[string]bool{}}
+	found := survey{untracked: map[string]bool{}, sparse: map[string]bool{}}
 	sparse := s.sparse(ctx)
 	for _, record := range records(out) {
 		tag, rest := record[0], record[2:]
@@ -42,8 +42,11 @@ func (s *Snapshot) survey(ctx context.Context) (survey, error) {
 				s.LeftOut = append(s.LeftOut, file)
 				found.drop = append(found.drop, file)
 			}
-		case tag == 'H', (tag == 'S' || tag == 's') && !s.repo.holds(file) && sparse():
+		case tag == 'H':
 			found.indexed = append(found.indexed, file)
+		case (tag == 'S' || tag == 's') && !s.repo.holds(file) && sparse():
+			found.indexed = append(found.indexed, file)
+			found.sparse[file.Path] = true
 		case !s.repo.holds(file):
 			found.drop = append(found.drop, file)
 		default:

@@ -22,6 +22,8 @@ type File struct {
 	Mode string
 	// Untracked is set in a [Snapshot] for a file that git has not been told about.
 	Untracked bool
+	// Sparse is set in a [Snapshot] for a file that a sparse checkout leaves off the disk.
+	Sparse bool
 	// Commit is set by [Repo.History] to the commit that brought this content.
 	Commit string
 }
@@ -34,6 +36,9 @@ const (
 
 // Regular reports whether the entry is a plain file, not a link or a submodule.
 func (f File) Regular() bool { return strings.HasPrefix(f.Mode, "100") }
+
+// Submodule reports whether the entry is another repository.
+func (f File) Submodule() bool { return f.Mode == modeSubmodule }
 
 // Snapshot is the worktree's tracked and unignored files as they were at one moment.
 // It holds a temporary folder until it is closed.
@@ -104,12 +109,11 @@ func (s *Snapshot) take(ctx context.Context) error {
 	if s.ID, err = s.git.line(ctx, "write-tree", "--missing-ok"); err != nil {
 		return err
 	}
-	if s.Files = found.indexed; len(found.stale)+len(found.drop) == 0 {
-		return nil
+	if s.Files = found.indexed; len(found.stale)+len(found.drop) > 0 {
+		s.Files, err = s.git.index(ctx)
 	}
-	s.Files, err = s.git.index(ctx)
 	for i, file := range s.Files {
-		s.Files[i].Untracked = found.untracked[file.Path]
+		s.Files[i].Untracked, s.Files[i].Sparse = found.untracked[file.Path], found.sparse[file.Path]
 	}
 	return err
 }

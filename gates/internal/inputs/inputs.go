@@ -32,3 +32,11 @@ type Source struct {
 
 // gatherers finds, by plugin, the files that a built-in check reads without being told.
 var gatherers = map[string]func(context.Context, Source) ([]Input, error){}
+
+// Gather returns the files that a built-in check reads without being told.
+func Gather(ctx context.Context, plugin string, source Source) ([]Input, error) {
+	if gather, ok := gatherers[plugin]; ok {
+		return gather(ctx, source)
+	}
+	return nil, nil
+}

@@ -37,8 +37,8 @@ var errNeighbour = errors.New("another run in the same process was stopped")
 type process struct {
 	alive context.Context
 	// stop kills the child, for the reason that its runs will give.
-	stop   context.CancelCauseFunc
-	loaded chan struct{}
+	stop          context.CancelCauseFunc
+	loaded, ended chan struct{}
 
 	sending sync.Mutex
 	orders  *gob.Encoder
@@ -48,9 +48,12 @@ type process struct {
 }
 
 func start(module load) *process {
-	p := &process{loaded: make(chan struct{})}
+	p := &process{loaded: make(chan struct{}), ended: make(chan struct{})}
 	p.alive, p.stop = context.WithCancelCause(context.Background())
-	go func() { p.stop(p.attend(module)) }()
+	go func() {
+		defer close(p.ended)
+		p.stop(p.attend(module))
+	}()
 	return p
 }
 

@@ -79,6 +79,7 @@ func (m *Module) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.process.stop(errors.New("the sandbox was closed"))
+	<-m.process.ended
 }
 
 func (m *Module) live() *process {

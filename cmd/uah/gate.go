@@ -1,0 +1,152 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/gates"
+)
+
+func init() {
+	register("gate", forCI, "Check tests, secrets, licences and your own gates.", &gateCmd{})
+}
+
+type gateCmd struct {
+	Check gateCheckCmd `cmd:"" help:"Run the gates, or the named ones."`
+}
+
+type gateCheckCmd struct {
+	Names []string `arg:"" optional:"" name:"name" help:"Gates to run. The default is all."`
+
+	Format  string            `enum:"text,json,sarif,junit,markdown" default:"text" help:"Output format: text, json, sarif, junit or markdown."`
+	Output  map[string]string `mapsep:"none" placeholder:"FORMAT=FILE" help:"Also write the result to FILE. Repeatable."`
+	Verbose bool              `short:"v" help:"List every finding."`
+
+	Base        string `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
+	AcceptRules bool   `help:"Let the change's own rules apply instead of REF's."`
+	Goal        string `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
+	Staged      bool   `help:"Scan what is staged for secrets, not the whole worktree."`
+
+	NoRun bool   `xor:"run" help:"Run no command: read the reports that are there."`
+	Save  string `xor:"run" placeholder:"DIR" help:"Keep the commands' results in DIR, for another job."`
+	From  string `placeholder:"DIR" help:"With --no-run, read the results that --save kept."`
+
+	WriteBaseline bool `help:"First accept the secrets that are there now, so that only new ones fail."`
+}
+
+func (gateCheckCmd) Help() string {
+	return `It needs no configuration. Exit codes: 0 passed, 1 a gate failed, 2 a gate could not run.
+
+Examples:
+
+  uah gate check
+  uah gate check secrets --staged
+  uah gate check --base origin/main --output sarif=uah.sarif`
+}
+
+func (c gateCheckCmd) Validate() error {
+	for format := range c.Output {
+		if !slices.Contains([]string{"json", "sarif", "junit", "markdown"}, format) {
+			return fmt.Errorf("--output: %q is not json, sarif, junit or markdown", format)
+		}
+	}
+	if c.WriteBaseline && (c.Base != "" || c.Staged) {
+		return errors.New("--write-baseline reads the whole worktree, so it takes neither --base nor --staged")
+	}
+	return nil
+}
+
+func (c gateCheckCmd) Run(in *invocation) error {
+	proof, err := c.check(in)
+	if err != nil {
+		return c.abandon(in, err)
+	}
+	return c.report(in, proof.Result)
+}
+
+func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
+	w, err := in.worktree()
+	if err != nil {
+		return nil, err
+	}
+	progress := in.err.Progress()
+	defer progress.Stop()
+	options := engine.CheckOptions{Options: gates.Options{
+		Names: c.Names, Base: c.Base, AcceptRules: c.AcceptRules, Staged: c.Staged,
+		NoRun: c.NoRun, Save: c.Save, From: c.From, Progress: progress.Set,
+	}}
+	if c.Goal != "" {
+		if options.Goal, err = fromRoot(w.Repo.Root, c.Goal); err != nil {
+			return nil, err
+		}
+	}
+	if c.WriteBaseline {
+		written, err := w.AcceptSecrets(in.ctx)
+		if err != nil {
+			return nil, err
+		}
+		in.err.Printf("Wrote %s. Commit it, and revoke any of its secrets that are real.\n", strings.Join(written, " and "))
+	}
+	return w.Check(in.ctx, options)
+}
+
+// abandon gives programs a result to read even when no gate could start.
+func (c gateCheckCmd) abandon(in *invocation, cause error) error {
+	if c.Format == "text" {
+		c.Format = ""
+	}
+	err := c.write(in, &gates.Result{Version: 1, Gates: []gates.Gate{}, Notes: []string{cause.Error()}})
+	return errors.Join(cause, err)
+}
+
+func (c gateCheckCmd) report(in *invocation, result *gates.Result) error {
+	if err := c.write(in, result); err != nil {
+		return err
+	}
+	switch result.Verdict {
+	case gates.Pass:
+		return nil
+	case gates.Fail:
+		return term.Refused
+	}
+	return term.Failed
+}
+
+func (c gateCheckCmd) write(in *invocation, result *gates.Result) error {
+	var errs []error
+	annotations := in.err
+	switch c.Format {
+	case "":
+	case "text":
+		in.out.Check(result, c.Verbose)
+		annotations = in.out
+	default:
+		errs = append(errs, result.Write(in.out, c.Format))
+	}
+	for format, file := range c.Output {
+		errs = append(errs, writeResult(result, format, file, os.O_TRUNC))
+	}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		errs = append(errs, result.Write(annotations, "github"))
+		if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" {
+			// A container often cannot write there, and the verdict does not depend on it.
+			if err := writeResult(result, "markdown", summary, os.O_APPEND); err != nil {
+				in.err.Printf("uah: no job summary: %s\n", err)
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func writeResult(result *gates.Result, format, name string, mode int) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	if err != nil {
+		return err
+	}
+	return errors.Join(result.Write(file, format), file.Close())
+}

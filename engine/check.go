@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/gates"
+)
+
+// CheckOptions say how to check a worktree.
+type CheckOptions struct {
+	gates.Options
+	// Goal names a goal file, absolute or from the root, whose scope and frozen files the change must respect.
+	Goal string
+	// Record puts the result in the journal even where there is no goal and no journal yet.
+	Record bool
+}
+
+// Proof is a check's result, and its place in the journal.
+type Proof struct {
+	*gates.Result
+	// Seq is 0 for a result that was not recorded.
+	Seq int64 `json:"-"`
+}
+
+// Check runs the gates. With a base, the rules are the base's, so that a change
+// cannot weaken its own gates. Where there is a goal or a journal, the result is recorded as a proof.
+func (w *Worktree) Check(ctx context.Context, options CheckOptions) (*Proof, error) {
+	rules, err := w.gateRules(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	result, err := gates.Check(ctx, w.Repo, rules, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	proof := &Proof{Result: result}
+	if _, err := w.GoalFile(); errors.Is(err, ErrNoGoal) && !w.HasJournal() && !options.Record {
+		return proof, nil
+	}
+	if proof.Seq, err = w.recordProof(ctx, rules, result, journal.Stamp{}); err != nil {
+		return nil, fmt.Errorf("the verdict was %s, but it could not be recorded: %w", result.Verdict, err)
+	}
+	return proof, nil
+}
+
+func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.Rules, error) {
+	own := &watchedFiles{root: w.Repo.Root}
+	rules := gates.Rules{Files: own, GoalFile: options.Goal}
+	var fromBase bool
+	if options.Base != "" {
+		commit, err := w.Repo.Resolve(ctx, options.Base)
+		if err != nil {
+			return rules, err
+		}
+		base := w.Repo.FS(ctx, commit)
+		if _, err = fs.Stat(base, cue.Dir); errors.Is(err, fs.ErrNotExist) {
+			rules.First = true
+		} else if !options.AcceptRules {
+			rules.Files, fromBase = base, true
+		}
+	}
+	var err error
+	if rules.Profile, err = readProfile(rules.Files); err == nil {
+		rules.Policies, err = readPolicies(rules.Files)
+	}
+	if err != nil && fromBase {
+		return rules, fmt.Errorf("in the rules of %s (a change that mends them needs --accept-rules):\n%w", options.Base, err)
+	}
+	if err == nil && options.Goal != "" {
+		rules.Goal, err = cue.LoadGoal(own, filepath.ToSlash(options.Goal), rules.Profile)
+	}
+	return rules, err
+}
+
+// recordProof appends a result to the journal, with the rules that it was reached under.
+func (w *Worktree) recordProof(ctx context.Context, rules gates.Rules, result *gates.Result, stamp journal.Stamp) (seq int64, err error) {
+	profile, err := json.Marshal(rules.Profile)
+	if err != nil {
+		return 0, err
+	}
+	proof := journal.Check{Stamp: stamp, Profile: fmt.Sprintf("%x", sha256.Sum256(profile)), Policies: rules.Policies.Digest()}
+	proof.Time = time.Now().UTC()
+	for _, gate := range result.Gates {
+		if gate.Decision != nil {
+			proof.Decided = append(proof.Decided, *gate.Decision)
+		}
+	}
+	if proof.Result, err = json.Marshal(result); err != nil {
+		return 0, err
+	}
+	j, err := w.Journal(ctx)
+	if err != nil {
+		return 0, err
+	}
+	err = j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
+		if err := errors.Join(tx.KeepRules(ctx, proof.Profile, profile), tx.KeepRules(ctx, proof.Policies, rules.Policies.Bytes())); err != nil {
+			return err
+		}
+		event, err := tx.Append(ctx, journal.KindProof, result.Tree, proof)
+		seq = event.Seq
+		return err
+	})
+	return seq, err
+}

@@ -1,0 +1,149 @@
+package gates
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+)
+
+// The change as a whole is judged by two gates that no profile lists. They need no
+// plugin: their findings are the changed paths.
+const (
+	rulesGate = "rules-changed"
+	scopeGate = "scope"
+)
+
+// findBase returns the commit that changes are measured against, or "" if none are.
+func (c *check) findBase(ctx context.Context) (string, error) {
+	if c.Base != "" {
+		return c.repo.MergeBase(ctx, c.Base)
+	}
+	if c.Goal == nil {
+		return "", nil
+	}
+	ref, err := c.repo.Upstream(ctx)
+	if err != nil {
+		return "", err
+	}
+	c.note(fmt.Sprintf("Changes are measured against %s; name another ref with --base.", cmp.Or(ref, "HEAD")))
+	if head, err := c.repo.Head(ctx); ref == "" || head == "" {
+		return head, err
+	}
+	return c.repo.MergeBase(ctx, ref)
+}
+
+func (c *check) judgeChange(ctx context.Context) error {
+	if c.Base != "" && c.First {
+		c.note(fmt.Sprintf("%s has no %s/ folder, so the change's own rules were used.", c.Base, cue.Dir))
+	}
+	if c.Base != "" {
+		findings, err := c.changedRules(ctx)
+		if err != nil {
+			return err
+		}
+		if len(findings) > 0 {
+			c.judge(ctx, rulesGate, map[string]any{"accepted": c.AcceptRules, "base": c.Base}, findings)
+		}
+	}
+	if c.Goal != nil {
+		c.judge(ctx, scopeGate, map[string]any{"goal": c.Goal.ID, "changed": len(c.changes)}, c.placedChanges())
+	}
+	return nil
+}
+
+func (c *check) judge(ctx context.Context, name string, config map[string]any, findings []sdk.Finding) {
+	// With no family, no waiver applies.
+	a := c.begin(planned{name: name, Gate: cue.Gate{Plugin: name, Config: config}})
+	a.out.Evidence = measured
+	a.keep(sdk.Report{Findings: findings})
+	c.result.Gates = append(c.result.Gates, a.decide(ctx))
+}
+
+// isRule reports whether a file has a say in how gates are run or judged.
+func (c *check) isRule(name string) bool {
+	// Some file systems would give .UAH to whoever asks for .uah.
+	lower := strings.ToLower(name)
+	if rest, inside := strings.CutPrefix(lower, cue.Dir+"/"); inside && !strings.HasPrefix(rest, "assets/") || lower == cue.Dir {
+		return name != c.GoalFile
+	}
+	for _, gate := range c.Profile.Gates {
+		if gate.Plugin == name || cue.Globs(acceptedFiles(gate)).Match(name) {
+			return true
+		}
+	}
+	return slices.Contains(c.Profile.Files, name)
+}
+
+func (c *check) changedRules(ctx context.Context) ([]sdk.Finding, error) {
+	var findings []sdk.Finding
+	for _, change := range c.changes {
+		if !c.First && c.isRule(change.Path) {
+			findings = append(findings, sdk.Finding{Rule: rulesGate, Path: change.Path, Message: "this file of rules is " + change.Kind})
+		}
+	}
+	lost, err := c.lostTests(ctx)
+	return append(findings, lost...), err
+}
+
+// lostTests finds the projects that are still there but whose tests are no longer
+// detected. Deleting a "test" script weakens a gate as surely as editing the profile does.
+func (c *check) lostTests(ctx context.Context) ([]sdk.Finding, error) {
+	var findings []sdk.Finding
+	for name, gate := range c.Profile.Gates {
+		if !detects(gate) || slices.Contains(c.result.Omitted, name) {
+			continue
+		}
+		files, err := c.repo.Files(ctx, c.base)
+		if err != nil {
+			return nil, err
+		}
+		now := c.workspaces(name, os.DirFS(c.repo.Root), c.snapshot.Files)
+		before := c.workspaces(name, c.repo.FS(ctx, c.base), files)
+		for _, old := range before {
+			// A project may change its tool, or join a workspace above it, and keep its tests.
+			covers := func(p planned) bool {
+				return p.Dir == old.Dir && p.Command[0] == old.Command[0] || under(old.Dir, p.Dir) && !slices.ContainsFunc(before, func(b planned) bool {
+					return b.Dir == p.Dir && b.Command[0] == p.Command[0]
+				})
+			}
+			remains := slices.ContainsFunc(c.snapshot.Files, func(file tree.File) bool { return under(file.Path, old.Dir) })
+			if remains && !slices.ContainsFunc(now, covers) {
+				findings = append(findings, sdk.Finding{
+					Rule: rulesGate, Path: old.Dir, Message: "these tests are no longer detected: " + strings.Join(old.Command, " "),
+				})
+			}
+		}
+	}
+	return findings, nil
+}
+
+func under(name, dir string) bool {
+	return dir == "" || name == dir || strings.HasPrefix(name, dir+"/")
+}
+
+// placedChanges describes each changed path that is frozen or that the goal's scope does not cover.
+func (c *check) placedChanges() []sdk.Finding {
+	var findings []sdk.Finding
+	for _, change := range c.changes {
+		add := func(rule, where string) {
+			findings = append(findings, sdk.Finding{Rule: rule, Path: change.Path, Message: change.Kind + ", but " + where})
+		}
+		switch {
+		case change.Path == c.GoalFile:
+		case c.Goal.Frozen.Match(change.Path):
+			add("frozen-file", "frozen by the goal")
+		case c.Goal.Scope.Exclude.Match(change.Path):
+			add("out-of-scope", "excluded from the goal's scope")
+		case !c.Goal.Scope.Include.Match(change.Path):
+			add("out-of-scope", "outside the goal's scope")
+		}
+	}
+	return findings
+}

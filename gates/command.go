@@ -1,0 +1,137 @@
+package gates
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/universal-agent-harness/uah/gates/internal/command"
+	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/gates/internal/report"
+	"github.com/universal-agent-harness/uah/gates/internal/saved"
+)
+
+// commandPlugin names the gate that is judged by its exit code alone.
+const commandPlugin = "command"
+
+// commandTime is the timeout of a gate that sets none.
+const commandTime = 30 * time.Minute
+
+// How a gate came by what it judged.
+const (
+	measured = "measured"
+	reported = "reported"
+)
+
+// results returns what the gate's command produced: just now, in another job, or at some time unknown.
+func (a *attempt) results(ctx context.Context) ([]inputs.Input, error) {
+	a.out.Evidence = reported
+	if len(a.gate.Command) > 0 {
+		a.out.Command = &report.Command{Args: a.redactArgs(a.gate.Command), Dir: a.gate.Dir}
+	}
+	switch {
+	case a.out.Command != nil && !a.NoRun:
+		a.out.Evidence = measured
+		return a.execute(ctx)
+	case a.out.Command != nil && a.From != "":
+		run, err := saved.Read(a.From, a.gate.name, a.snapshot.ID, a.out.Command.Args)
+		if err != nil {
+			return nil, troublef("not-run", "%v", err)
+		}
+		a.exited(run.Exit)
+		a.tail, a.facts.Missing = run.Output, run.Missing
+		return run.Inputs, nil
+	}
+	files, err := a.declared(true)
+	if a.out.Command != nil && err == nil && len(files) == 0 {
+		return nil, troublef("not-run", "--no-run found no report to read; where the command does run, add --save DIR, and here add --from DIR")
+	}
+	if a.out.Command == nil && len(files)+len(a.facts.Missing)+len(a.gate.Reads["run"]) == 0 {
+		a.out.Evidence = measured
+	}
+	if a.out.Command == nil && len(files) == 0 && len(a.facts.Missing) > 0 {
+		return nil, troublef("missing-report", "there is no report at %s; write it first, or give the gate a command", a.facts.Missing[0].Path)
+	}
+	return files, err
+}
+
+func (a *attempt) exited(code int) {
+	a.out.Command.Exit = &code
+	a.facts.Command = &commandFacts{Args: a.out.Command.Args, Exit: code, Ran: !a.NoRun}
+}
+
+func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
+	if a.Save != "" {
+		if err := saved.Forget(a.Save, a.gate.name); err != nil {
+			return nil, err
+		}
+	}
+	spared, err := a.clearReports()
+	if err != nil {
+		return nil, err
+	}
+	a.progress(a.gate.name, strings.Join(a.out.Command.Args, " "))
+	expand := strings.NewReplacer(inputs.ScratchName, a.source.Scratch).Replace
+	cmd := command.Command{
+		Dir: filepath.Join(a.repo.Root, a.gate.Dir), Timeout: cmp.Or(a.gate.Timeout.Duration, commandTime),
+		Stdout: a.source.Scratch + ".stdout", Stderr: a.source.Scratch + ".stderr",
+	}
+	for _, arg := range a.gate.Command {
+		cmd.Args = append(cmd.Args, expand(arg))
+	}
+	for name, value := range a.gate.Env {
+		cmd.Env = append(cmd.Env, name+"="+expand(value))
+	}
+	before := a.lastSeen()
+	outcome, err := cmd.Run(ctx)
+	if a.tail = outcome.Tail; err != nil {
+		return nil, err
+	}
+	a.exited(outcome.Exit)
+	if err := a.watchTree(ctx, before); err != nil {
+		a.fault(err)
+	}
+	files, err := a.declared(true)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
+		leftOver := a.source.Untouched(file.Path, spared[file.Path])
+		if leftOver {
+			a.facts.Missing = append(a.facts.Missing, saved.Missing{Role: file.Role, Path: file.Path})
+		}
+		return leftOver
+	})
+	for role, file := range map[string]string{"stdout": cmd.Stdout, "stderr": cmd.Stderr} {
+		files = append(files, inputs.Input{Path: "(" + role + ")", Role: role, Folder: a.scratch, Name: filepath.Base(file)})
+	}
+	slices.SortStableFunc(files, func(a, b inputs.Input) int { return strings.Compare(a.Role, b.Role) })
+	if a.Save == "" || len(a.facts.Errors) > 0 {
+		return files, nil
+	}
+	return files, saved.Write(a.Save, a.gate.name, a.repo.Root, saved.Run{
+		Tree: a.snapshot.ID, Args: a.out.Command.Args, Exit: outcome.Exit, Output: a.lastLines(a.tail), Missing: a.facts.Missing, Inputs: files,
+	})
+}
+
+func (a *attempt) clearReports() (map[string]fs.FileInfo, error) {
+	spared := map[string]fs.FileInfo{}
+	for role, globs := range a.gate.Reads {
+		if !produces(a.gate.Gate, role) {
+			continue
+		}
+		for _, glob := range globs {
+			kept, err := a.source.Clear(glob, inputs.Tracked(a.snapshot))
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(spared, kept)
+		}
+	}
+	return spared, nil
+}

@@ -1,0 +1,176 @@
+package gates
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/gates/internal/saved"
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+)
+
+// attempt is one gate on its way to a verdict.
+type attempt struct {
+	*check
+	// redactor also knows the gate's scratch folder.
+	redactor
+	gate   planned
+	source inputs.Source
+	facts  facts
+	out    Gate
+	// tail is the end of what the command printed.
+	tail string
+}
+
+// trouble is why a gate could not be measured, under the rule that names it.
+type trouble struct {
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+}
+
+func (t trouble) Error() string { return t.Message }
+
+func troublef(rule, format string, args ...any) error {
+	return trouble{rule, fmt.Sprintf(format, args...)}
+}
+
+func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
+	a := c.begin(gate)
+	for _, need := range needed {
+		if need.Verdict < Pass {
+			return a.stop(need.Verdict, fmt.Sprintf("needs: it was not run, because gate %s did not pass", need.Name))
+		}
+	}
+	switch {
+	case c.untouched(gate):
+		return a.stop(Skipped, "paths-unchanged: nothing in "+strings.Join(gate.Paths, ", ")+" has changed")
+	case detects(gate.Gate):
+		a.facts.Idle = "no tests were found for Go, Node, Python, Rust, Maven or Gradle"
+	default:
+		if err := a.measure(ctx); err != nil {
+			a.fault(err)
+		}
+	}
+	return a.decide(ctx)
+}
+
+func (c *check) begin(gate planned) *attempt {
+	a := &attempt{check: c, redactor: c.redactor, gate: gate}
+	a.source = inputs.Source{Root: c.repo.Root, Dir: gate.Dir, Files: c.snapshot.Files, Config: gate.Config}
+	a.facts = c.factsOf(gate)
+	a.out = Gate{
+		Name: gate.name, Plugin: gate.Plugin,
+		Reasons: []string{}, Metrics: a.facts.Metrics, Details: a.facts.Details, Findings: []Finding{},
+	}
+	if gate.name != gate.family {
+		a.out.Of = gate.family
+	}
+	return a
+}
+
+// stop ends a gate that never started, so that there is nothing for Rego to judge.
+func (a *attempt) stop(verdict Verdict, reason string) Gate {
+	a.out.Verdict, a.out.Reasons = verdict, []string{reason}
+	return a.out
+}
+
+func (a *attempt) fault(err error) {
+	t := trouble{Rule: "could-not-run"}
+	errors.As(err, &t)
+	t.Message = a.redact(err.Error())
+	a.facts.Errors = append(a.facts.Errors, t)
+}
+
+// untouched is true only against a base: in a fresh checkout nothing differs from HEAD, yet all is to be checked.
+func (c *check) untouched(gate planned) bool {
+	return c.Base != "" && len(gate.Paths) > 0 && !slices.ContainsFunc(c.changes, func(change tree.Change) bool {
+		return gate.Paths.Match(change.Path) || c.isRule(change.Path)
+	})
+}
+
+func (a *attempt) measure(ctx context.Context) (err error) {
+	if info, err := os.Stat(filepath.Join(a.repo.Root, a.gate.Dir)); err != nil || !info.IsDir() {
+		return troublef("missing-file", "the gate's dir, %s, is not a folder in this repository", a.gate.Dir)
+	}
+	if a.source.Scratch, err = os.MkdirTemp(a.scratch, ""); err != nil {
+		return err
+	}
+	a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
+	files, err := a.results(ctx)
+	if err != nil || a.gate.Plugin == commandPlugin {
+		return err
+	}
+	a.progress(a.gate.name, "measuring")
+	declared, err := a.declared(false)
+	if err != nil {
+		return err
+	}
+	gathered, err := a.gather(ctx)
+	if err != nil {
+		return err
+	}
+	report, err := a.callPlugin(ctx, slices.Concat(files, declared, gathered))
+	if err != nil {
+		return err
+	}
+	a.keep(report)
+	if report.Error != "" {
+		return troublef("could-not-measure", "%s", report.Error)
+	}
+	return nil
+}
+
+// declared finds the files that the profile names: those that a run produces, or the others.
+func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
+	var files []inputs.Input
+	for _, role := range slices.Sorted(maps.Keys(a.gate.Reads)) {
+		if produces(a.gate.Gate, role) != produced || a.isAccepted(role) {
+			continue
+		}
+		seen := map[string]bool{}
+		for _, glob := range a.gate.Reads[role] {
+			found, err := a.source.Match(role, glob)
+			if err != nil {
+				return nil, err
+			}
+			// What a run should have produced is for the policy to miss, after the plugin has said why.
+			if len(found) == 0 && produced {
+				a.facts.Missing = append(a.facts.Missing, saved.Missing{Role: role, Path: glob})
+			} else if len(found) == 0 && (role != "files" || inputs.Literal(glob)) {
+				return nil, troublef("missing-file", "the gate's %s names %s, and there is no such file", role, glob)
+			}
+			for _, file := range found {
+				if !seen[file.Path] {
+					seen[file.Path], files = true, append(files, file)
+				}
+			}
+		}
+	}
+	return files, nil
+}
+
+// keep adds a plugin's report to the facts, with no secret left in it.
+func (a *attempt) keep(report sdk.Report) {
+	for name, value := range report.Metrics {
+		a.facts.Metrics[a.redact(name)] = value
+	}
+	maps.Copy(a.facts.Details, a.redactMap(report.Details))
+	findings := append(a.facts.Findings, report.Findings...)
+	for i, finding := range findings {
+		findings[i] = a.redactFinding(finding)
+		// Test runners and scanners name files by import path, by package, or as another machine had them.
+		if a.gate.Plugin == "tests" || a.gate.Plugin == "sarif" {
+			findings[i].Path = inputs.Place(findings[i].Path, a.snapshot.Files)
+		}
+	}
+	slices.SortStableFunc(findings, compareFindings)
+	a.facts.Findings = findings[:min(len(findings), maxFindings)]
+	a.facts.Unlisted = len(findings) - len(a.facts.Findings)
+}

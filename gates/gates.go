@@ -1,0 +1,182 @@
+// Package gates checks a worktree. For each gate it runs the command, if there is
+// one; a sandboxed plugin turns files into metrics and findings; and Rego gives the verdict.
+package gates
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/report"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+type (
+	// Result is one check of one tree. docs/gates/README.md describes its fields.
+	Result = report.Result
+	// Gate is one gate's part of a [Result].
+	Gate = report.Gate
+	// Finding is a plugin's finding, with what the policy made of it.
+	Finding = report.Finding
+	// Verdict is what a gate, or a whole check, comes to. The zero value is [Error].
+	Verdict = report.Verdict
+)
+
+// Verdicts, worst first.
+const (
+	Error   = report.Error
+	Fail    = report.Fail
+	Pass    = report.Pass
+	Skipped = report.Skipped
+)
+
+// Rules are what a worktree is checked against.
+type Rules struct {
+	Profile  cue.Profile
+	Policies *policies.Set
+	// Files is where the profile was read, and where its plugins and accepted findings are.
+	Files fs.FS
+	// First is true when the base has no rules, so that bringing some is not a change to them.
+	First bool
+	// Goal, if set, has its scope and frozen files checked. GoalFile never counts as a change.
+	Goal     *cue.Goal
+	GoalFile string
+}
+
+// Options say how to check. The zero value runs every gate on every file.
+type Options struct {
+	// Names selects gates. Those that they need are run too.
+	Names []string
+	// Base is the ref that the change will be merged into.
+	Base string
+	// AcceptRules lets a change to the rules pass.
+	AcceptRules bool
+	// Staged scans the index for secrets, instead of the worktree.
+	Staged bool
+	// NoRun runs no command, and reads the reports that are there.
+	NoRun bool
+	// Save is a folder in which to leave the commands' results, and From one that NoRun reads them from.
+	Save, From string
+	// Signing says that the result will be signed. Cached native code is then not
+	// used, and with a Base no command may run.
+	Signing bool
+	// Progress, if set, is told each gate's stage, and "" when it ends. Calls may overlap.
+	Progress func(gate, stage string)
+}
+
+// check is one call of [Check].
+type check struct {
+	Rules
+	Options
+	redactor
+	repo     tree.Repo
+	now      time.Time
+	scratch  string
+	modules  *modules
+	leaveOut []string
+	snapshot *tree.Snapshot
+	// base is "" when there is nothing to measure changes against.
+	base    string
+	changes []tree.Change
+	result  *Result
+
+	mu sync.Mutex
+	// latest is the worktree as the last command to end left it.
+	latest *tree.Snapshot
+}
+
+// Check runs the gates side by side. A gate that cannot be measured has the
+// verdict [Error]; the error is for a check that could not begin, or was interrupted.
+func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*Result, error) {
+	if options.From != "" && !options.NoRun {
+		return nil, errors.New("--from reads saved results in place of running commands: add --no-run")
+	}
+	selected, omitted, err := selectGates(rules.Profile, options.Names)
+	if err != nil {
+		return nil, err
+	}
+	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
+	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted}
+	if c.scratch, err = os.MkdirTemp("", "uah-gates-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(c.scratch)
+
+	// Loading modules, compiling Rego and hashing the tree take about as long as each other.
+	c.modules = newModules(rules.Files, options.Signing)
+	defer c.modules.close()
+	for _, name := range selected {
+		go c.modules.get(rules.Profile.Gates[name]) //nolint:errcheck // The gate gets the same error.
+	}
+	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
+	if err := c.look(ctx); err != nil {
+		return nil, err
+	}
+	defer c.snapshot.Close()
+
+	plan, err := c.plan(selected)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.judgeChange(ctx); err != nil {
+		return nil, err
+	}
+	c.runAll(ctx, plan)
+	if ctx.Err() != nil {
+		return nil, errors.New("the check was interrupted")
+	}
+	c.conclude()
+	return c.result, nil
+}
+
+// look takes the snapshot that every gate is given, and finds what has changed.
+func (c *check) look(ctx context.Context) (err error) {
+	if c.base, err = c.findBase(ctx); err != nil {
+		return err
+	}
+	c.leaveOut = slices.Concat(Reports(c.Profile), c.within(c.Save), c.within(c.From))
+	if c.snapshot, err = c.repo.Snapshot(ctx, c.leaveOut...); err != nil {
+		return err
+	}
+	c.latest, c.result.Tree, c.result.Base = c.snapshot, c.snapshot.ID, c.base
+	if c.base != "" || c.Goal != nil {
+		if c.changes, err = c.snapshot.Changes(ctx, c.base); err != nil {
+			c.snapshot.Close()
+		}
+	}
+	return err
+}
+
+// conclude gives the whole the verdict of its worst gate.
+func (c *check) conclude() {
+	c.noteLitter()
+	c.result.Verdict = Skipped
+	for _, gate := range c.result.Gates {
+		c.result.Verdict = min(c.result.Verdict, gate.Verdict)
+	}
+	if c.result.Verdict != Skipped {
+		return
+	}
+	// A gate that was skipped for its paths never reached Rego.
+	if len(c.result.Gates) > 0 && !slices.ContainsFunc(c.result.Gates, func(gate Gate) bool { return gate.Decision != nil }) {
+		c.result.Verdict = Pass
+		c.note("No gate ran, because the change touches none of their paths.")
+	} else {
+		c.result.Verdict = Error
+		c.note("Nothing was measured, and that is not a pass.")
+	}
+}
+
+func (c *check) note(text string) { c.result.Notes = append(c.result.Notes, text) }
+
+func (c *check) progress(gate, stage string) {
+	if c.Progress != nil {
+		c.Progress(gate, stage)
+	}
+}

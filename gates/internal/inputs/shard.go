@@ -1,0 +1,41 @@
+package inputs
+
+import (
+	"slices"
+	"strings"
+)
+
+// A run costs about what scanning minShard does, and its list of files should stay small.
+const (
+	minShard = 4 << 20
+	maxShard = 32 << 20
+	// fileCost is what opening a file takes, in bytes scanned.
+	fileCost = 4 << 10
+)
+
+// Shard shares sources out among runs, keeping every version of a path together.
+// Each run gets all the other files. There is always at least one run.
+func Shard(files []Served, cores int) [][]Served {
+	var sources, common []Served
+	var total int64
+	for _, file := range files {
+		if file.Told.Role == SourceRole || file.Told.Role == BaseRole {
+			sources, total = append(sources, file), total+file.Told.Size+fileCost
+		} else {
+			common = append(common, file)
+		}
+	}
+	slices.SortStableFunc(sources, func(a, b Served) int { return strings.Compare(a.Told.Path, b.Told.Path) })
+	// Several runs for each core even out files that are slow for their size.
+	limit := min(max(total/int64(4*cores), minShard), maxShard)
+	var shards [][]Served
+	var start int
+	var size int64
+	for i, file := range sources {
+		if size >= limit && file.Told.Path != sources[i-1].Told.Path {
+			shards, start, size = append(shards, slices.Concat(common, sources[start:i])), i, 0
+		}
+		size += file.Told.Size + fileCost
+	}
+	return append(shards, slices.Concat(common, sources[start:]))
+}

@@ -1,0 +1,119 @@
+// Package saved carries a command's results from the job that ran it to a job that must not.
+package saved
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+)
+
+const (
+	version     = 1
+	indexFile   = "run.json"
+	maxIndexLen = 16 << 20
+)
+
+// Run is how one gate's command ended.
+type Run struct {
+	Version int      `json:"version"`
+	Tree    string   `json:"tree"`
+	Args    []string `json:"args"`
+	Exit    int      `json:"exit"`
+	Output  string   `json:"output,omitempty"`
+	// Files are kept beside the index, each under its position in this list.
+	Files   []file    `json:"files"`
+	Missing []Missing `json:"missing,omitempty"`
+
+	Inputs []inputs.Input `json:"-"`
+}
+
+// Missing is a declared report that the command did not write.
+type Missing struct {
+	Role string `json:"role"`
+	Path string `json:"path"`
+}
+
+type file struct {
+	Role string `json:"role"`
+	Path string `json:"path"`
+}
+
+func folderOf(gate string) string { return gate + ".run" }
+
+// Forget removes an earlier run, so that one that breaks leaves nothing to be mistaken for it.
+func Forget(dir, gate string) error { return os.RemoveAll(filepath.Join(dir, folderOf(gate))) }
+
+// Write saves a run, and a copy of its inputs, in a folder of its own under dir.
+func Write(dir, gate, root string, run Run) error {
+	folder := filepath.Join(dir, folderOf(gate))
+	served, err := inputs.Serve(root, run.Inputs)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return fmt.Errorf("save the results: %w", err)
+	}
+	run.Version = version
+	for i, input := range served {
+		run.Files = append(run.Files, file{input.Told.Role, input.Told.Path})
+		from, err := os.OpenInRoot(input.Found.Folder, input.Found.Name)
+		if err == nil {
+			err = errors.Join(inputs.WriteFile(filepath.Join(folder, strconv.Itoa(i)), from), from.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("save the results: %w", err)
+		}
+	}
+	index, err := json.MarshalIndent(run, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, indexFile), index, 0o644)
+}
+
+// Read returns a gate's saved run, if it was of this command on this tree. The
+// folder comes from the change's own code, so nothing in it can name a file outside it.
+func Read(dir, gate, tree string, args []string) (Run, error) {
+	name := filepath.Join(dir, folderOf(gate), indexFile)
+	info, err := os.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Run{}, fmt.Errorf("%s holds no results of this gate; they are written by: uah gate check --save %[1]s", dir)
+	}
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxIndexLen {
+		return Run{}, fmt.Errorf("%s is not a plain file of at most %d MiB", name, maxIndexLen>>20)
+	}
+	run := Run{Exit: -1}
+	index, err := os.ReadFile(name)
+	if err == nil {
+		err = json.Unmarshal(index, &run)
+	}
+	switch {
+	case run.Version > version:
+		return Run{}, fmt.Errorf("%s has format version %d, and this uah knows version %d", name, run.Version, version)
+	case err != nil:
+		return Run{}, fmt.Errorf("read %s: %w", name, err)
+	case run.Tree != tree:
+		return Run{}, fmt.Errorf("the results in %s are for tree %.12s, and this is tree %.12s; check out the same commit in both jobs", dir, run.Tree, tree)
+	case !slices.Equal(run.Args, args):
+		return Run{}, fmt.Errorf("the results in %s are of another command: %s", dir, strings.Join(run.Args, " "))
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return Run{}, err
+	}
+	for i, f := range run.Files {
+		// A saved "qrels" or "baseline" would let the change bring its own answers.
+		if !slices.Contains([]string{"reports", "coverage", "run", "stdout", "stderr"}, f.Role) {
+			return Run{}, fmt.Errorf("%s lists a file with the role %q, which no command produces", name, f.Role)
+		}
+		run.Inputs = append(run.Inputs, inputs.Input{Path: f.Path, Role: f.Role, Folder: dir, Name: folderOf(gate) + "/" + strconv.Itoa(i)})
+	}
+	return run, nil
+}

@@ -1,0 +1,96 @@
+package gates
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/gates/internal/sandbox"
+	"github.com/universal-agent-harness/uah/plugins"
+)
+
+// modules loads each WASM module of a check once.
+type modules struct {
+	files fs.FS
+	cache string
+
+	mu     sync.Mutex
+	loaded map[[2]string]*module
+	closed bool
+}
+
+type module struct {
+	*sandbox.Module
+	sha256 string
+}
+
+// newModules keeps away from the cache when signing, because whatever can write there can run code here.
+func newModules(files fs.FS, signing bool) *modules {
+	m := &modules{files: files, loaded: map[[2]string]*module{}}
+	if dir, err := os.UserCacheDir(); err == nil && !signing {
+		m.cache = filepath.Join(dir, "uah", "plugins")
+	}
+	return m
+}
+
+func builtin(plugin string) bool { return !strings.HasSuffix(plugin, ".wasm") }
+
+// get returns nil for a gate that has no plugin.
+func (m *modules) get(gate cue.Gate) (*module, error) {
+	if gate.Plugin == commandPlugin {
+		return nil, nil
+	}
+	key := [2]string{gate.Plugin, gate.SHA256}
+	if builtin(gate.Plugin) {
+		key[0] = ""
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return nil, errors.New("the check has ended")
+	}
+	if loaded, ok := m.loaded[key]; ok {
+		return loaded, nil
+	}
+	wasm, err := m.read(gate.Plugin)
+	if err != nil {
+		return nil, troublef("plugin-missing", "%v", err)
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(wasm))
+	if gate.SHA256 != "" && !strings.EqualFold(gate.SHA256, digest) {
+		return nil, troublef("plugin-changed", "%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, digest, gate.SHA256)
+	}
+	m.loaded[key] = &module{sandbox.Load(wasm, m.cache), digest}
+	return m.loaded[key], nil
+}
+
+func (m *modules) read(plugin string) ([]byte, error) {
+	if builtin(plugin) {
+		return plugins.Module()
+	}
+	file, err := m.files.Open(plugin)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no plugin at %s", plugin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, sandbox.MaxModule+1))
+}
+
+func (m *modules) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.closed = true
+	for _, loaded := range m.loaded {
+		loaded.Close()
+	}
+}

@@ -1,0 +1,102 @@
+package gates
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+	"github.com/universal-agent-harness/uah/plugins/secrets"
+)
+
+const secretsPlugin = "secrets"
+
+// gather finds the files that a check reads without being told of them.
+func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
+	accepted, err := a.readAccepted()
+	if err != nil {
+		return nil, err
+	}
+	if a.gate.Plugin != secretsPlugin {
+		files, err := inputs.Gather(ctx, a.gate.Plugin, a.source)
+		return append(files, accepted...), err
+	}
+	files, err := a.sources(ctx)
+	var exclude cue.Globs
+	patterns, _ := a.gate.Config["exclude"].([]any)
+	for _, pattern := range patterns {
+		exclude = append(exclude, inputs.FromRoot(a.gate.Dir, fmt.Sprint(pattern))...)
+	}
+	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
+		excluded := exclude.Match(file.Path)
+		if excluded && file.Role == inputs.SourceRole && file.Commit == "" {
+			a.facts.Metrics["excluded"]++
+		}
+		return excluded
+	})
+	return append(files, accepted...), err
+}
+
+// sources returns what is to be scanned: the staged files or the worktree's and,
+// against a base, every version that the change's commits have had.
+func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
+	if a.Staged {
+		staged, err := a.repo.Staged(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return a.source.Stored(ctx, a.repo, staged)
+	}
+	files, submodules, err := a.source.Worktree(ctx, a.repo, a.snapshot)
+	for _, name := range submodules {
+		a.facts.Metrics["not_scanned"]++
+		a.facts.Findings = append(a.facts.Findings, sdk.Finding{
+			Rule: "not-scanned", Path: name, Message: "this is a repository of its own, so its files were not scanned",
+		})
+	}
+	if err != nil || a.Base == "" {
+		return files, err
+	}
+	history, err := a.repo.History(ctx, a.base)
+	if err != nil {
+		return nil, err
+	}
+	changed := map[string]bool{}
+	for _, change := range a.changes {
+		changed[change.Path] = true
+	}
+	for _, file := range history {
+		changed[file.Path] = true
+	}
+	past, err := a.source.Stored(ctx, a.repo, inputs.Unseen(history, a.snapshot.Files))
+	if err != nil {
+		return nil, err
+	}
+	before, err := a.source.Before(ctx, a.repo, a.base, changed)
+	return slices.Concat(files, past, before), err
+}
+
+// joinScans makes one report of those of the shards.
+func (a *attempt) joinScans(reports []sdk.Report) sdk.Report {
+	joined := sdk.Report{Metrics: maps.Clone(a.facts.Metrics), Details: map[string]any{}}
+	for _, report := range reports {
+		joined.Error = cmp.Or(joined.Error, report.Error)
+		joined.Findings = append(joined.Findings, report.Findings...)
+		for name, value := range report.Metrics {
+			joined.Metrics[name] += value
+		}
+		for name, value := range report.Details {
+			if list, ok := joined.Details[name].([]any); ok {
+				more, _ := value.([]any)
+				value = append(list, more...)
+			}
+			joined.Details[name] = value
+		}
+	}
+	joined.Details["summary"] = secrets.Summary(joined.Metrics)
+	return joined
+}

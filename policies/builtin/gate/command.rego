@@ -1,0 +1,25 @@
+package uah.builtin.gate
+
+# METADATA
+# title: command-failed
+# description: |
+#   A command that exits with anything but 0 fails its gate, however green its report.
+#   Only a check that has found the cause can say otherwise, through exit_explained.
+deny contains {"rule": "command-failed", "message": message} if {
+	input.command.exit != 0
+	not exit_explained
+	message := sprintf("%s exited with status %d", [input.command.args[0], input.command.exit])
+}
+
+# Some tools exit with an error when they have nothing to do.
+exit_explained if count(idle) > 0
+
+headline := concat(" ", input.command.args) if input.plugin == "command"
+
+# METADATA
+# title: not-run
+# description: A command gate has nothing to show but its exit code.
+unmeasured contains {"rule": "not-run", "message": "the command was not run"} if {
+	input.plugin == "command"
+	not input.command
+}
