@@ -60,14 +60,17 @@ func (s *Snapshot) Diff(ctx context.Context, commit string) ([]byte, error) {
 	if err := s.store(ctx); err != nil {
 		return nil, err
 	}
-	args := []string{
-		"diff-index", "--cached", "--patch", "--binary", "--full-index", "--no-renames", "--no-ext-diff",
-		"--no-textconv", "--ignore-submodules=none", commit, "--", ".",
-	}
-	for _, glob := range slices.Concat(alwaysLeftOut, s.leaveOut) {
+	return s.git.run(ctx, nil, slices.Concat([]string{"diff-index", "--cached"}, patchArgs(s.leaveOut, commit))...)
+}
+
+func patchArgs(leaveOut []string, trees ...string) []string {
+	args := slices.Concat([]string{
+		"--patch", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
+	}, trees, []string{"--", "."})
+	for _, glob := range slices.Concat(alwaysLeftOut, leaveOut) {
 		args = append(args, ":(exclude,glob)"+glob)
 	}
-	return s.git.run(ctx, nil, args...)
+	return args
 }
 
 // store keeps the content that was only hashed when the snapshot was taken.

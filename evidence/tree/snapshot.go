@@ -61,20 +61,27 @@ type Snapshot struct {
 // Snapshot hashes the files as they are now, whatever the index claims.
 // It leaves out the goal, uah's own state, and whatever matches a leaveOut glob.
 func (r Repo) Snapshot(ctx context.Context, leaveOut ...string) (*Snapshot, error) {
-	scratch, err := os.MkdirTemp("", "uah-tree-")
+	s, err := r.newSnapshot(leaveOut)
 	if err != nil {
-		return nil, fmt.Errorf("hash the worktree: %w", err)
+		return nil, err
 	}
-	s := &Snapshot{repo: r, scratch: scratch, leaveOut: leaveOut, git: r.git(
-		"GIT_INDEX_FILE="+filepath.Join(scratch, "index"),
-		"GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects"),
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(r.CommonDir, "objects")),
-	)}
 	if err := s.take(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("hash the worktree: %w", err)
 	}
 	return s, nil
+}
+
+func (r Repo) newSnapshot(leaveOut []string) (*Snapshot, error) {
+	scratch, err := os.MkdirTemp("", "uah-tree-")
+	if err != nil {
+		return nil, fmt.Errorf("hash the worktree: %w", err)
+	}
+	return &Snapshot{repo: r, scratch: scratch, leaveOut: leaveOut, git: r.git(
+		"GIT_INDEX_FILE="+filepath.Join(scratch, "index"),
+		"GIT_OBJECT_DIRECTORY="+filepath.Join(scratch, "objects"),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(r.CommonDir, "objects")),
+	)}, nil
 }
 
 // ID returns the [Snapshot.ID] of the files as they are now.
