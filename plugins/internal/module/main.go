@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/universal-agent-harness/uah/plugins/a2a"
+	"github.com/universal-agent-harness/uah/plugins/licence"
 	"github.com/universal-agent-harness/uah/plugins/retrieval"
 	"github.com/universal-agent-harness/uah/plugins/sarif"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
@@ -17,6 +18,7 @@ var checks = map[string]sdk.Check{
 	"a2a":       a2a.Check,
 	"retrieval": retrieval.Check,
 	"sarif":     sarif.Check,
+	"licence":   licence.Check,
 	"secrets":   secrets.Check,
 	"tests":     tests.Check,
 }

@@ -2,7 +2,7 @@ package sbom
 
 import (
 	"cmp"
-	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
@@ -70,7 +70,7 @@ func readCycloneDXXML(text string) ([]Component, error) {
 	namespace := s.Attr("xmlns")
 	root := readEntry(s)
 	if s.Err() != nil {
-		return nil, fmt.Errorf("%w", s.Err())
+		return nil, s.Err()
 	}
 	return cycloneDX{SpecVersion: namespace[strings.LastIndexByte(namespace, '/')+1:], Components: root.Components}.list()
 }
@@ -92,9 +92,7 @@ func readEntry(s *xmlscan.Scanner) cycloneDXEntry {
 			e.Licenses = readLicences(s)
 		case "evidence":
 			e.Evidence.Licenses = readEntry(s).Licenses
-		case "metadata":
-			e.Components = append(e.Components, readEntry(s).Components...)
-		case "component": // the subject, in metadata
+		case "metadata", "component": // the latter is the subject, in the former
 			e.Components = append(e.Components, readEntry(s).Components...)
 		case "components":
 			for range children(s) {
@@ -124,3 +122,19 @@ func readLicences(s *xmlscan.Scanner) (list []cycloneDXLicence) {
 	}
 	return list
 }
+
+// children yields each element inside the one just started. One that the caller leaves unread is skipped.
+func children(s *xmlscan.Scanner) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for s.Next() && s.Start {
+			if !yield(s.Name) {
+				return
+			}
+			if s.Start {
+				s.Text()
+			}
+		}
+	}
+}
+
+func content(s *xmlscan.Scanner) string { return strings.TrimSpace(s.Text()) }

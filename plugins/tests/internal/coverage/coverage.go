@@ -7,7 +7,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
+	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 )
 
 // Tally merges reports: a line that several list counts once, and is covered if any of them covers it.

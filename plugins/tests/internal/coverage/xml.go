@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
+	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 )
 
 // addCobertura counts each line of a file once, though several classes may list it.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
+	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 )
 
 // readJUnit counts the cases themselves. The totals in headers include reruns,

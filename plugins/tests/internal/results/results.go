@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 	"github.com/universal-agent-harness/uah/plugins/tests/internal/excerpt"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
 )
 
 // MaxFailures is how many failures of one report are described. All are counted.

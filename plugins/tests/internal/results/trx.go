@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/xmlscan"
+	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 )
 
 // readTRX counts results, because the Counters element leaves skipped tests out.
