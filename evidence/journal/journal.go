@@ -38,6 +38,15 @@ CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind);
 CREATE INDEX IF NOT EXISTS events_by_key ON events (key) WHERE key IS NOT NULL;
 CREATE TABLE IF NOT EXISTS rules (digest TEXT PRIMARY KEY, content BLOB NOT NULL);`
 
+// ErrUnavailable matches the errors of a journal that cannot be opened or written.
+var ErrUnavailable = errors.New("the journal is unavailable")
+
+type unavailable struct{ error }
+
+func (u unavailable) Unwrap() []error { return []error{u.error, ErrUnavailable} }
+
+func writeError(err error) error { return unavailable{fmt.Errorf("write the journal: %w", err)} }
+
 // Journal is an open journal. It is safe for concurrent use, also across processes.
 type Journal struct {
 	Reader
@@ -52,7 +61,7 @@ type Journal struct {
 func Open(ctx context.Context, file string) (*Journal, error) {
 	j, err := open(ctx, file)
 	if err != nil {
-		return nil, fmt.Errorf("open the journal %s: %w", file, err)
+		return nil, unavailable{fmt.Errorf("open the journal %s: %w", file, err)}
 	}
 	return j, nil
 }

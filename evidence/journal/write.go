@@ -31,7 +31,7 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.begin(ctx, durability); err != nil {
-		return errors.Join(fmt.Errorf("write the journal: %w", err), j.dropWriter())
+		return errors.Join(writeError(err), j.dropWriter())
 	}
 	committed := false
 	defer func() {
@@ -43,7 +43,7 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 		return err
 	}
 	if err := j.writer.exec(ctx, "COMMIT"); err != nil {
-		return fmt.Errorf("write the journal: %w", err)
+		return writeError(err)
 	}
 	committed = true
 	return nil
@@ -95,7 +95,7 @@ func (tx *Tx) Append(ctx context.Context, kind, key string, payload any) (Event,
 	e.Hash = e.link()
 	if err := tx.writer.exec(ctx, "INSERT INTO events VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?)",
 		e.Seq, e.Kind, key, e.Previous, e.Digest, e.Hash, string(e.Payload)); err != nil {
-		return Event{}, fmt.Errorf("write the journal: %w", err)
+		return Event{}, writeError(err)
 	}
 	return e, nil
 }
@@ -108,7 +108,7 @@ func (tx *Tx) KeepRules(ctx context.Context, digest string, content []byte) erro
 		return err
 	}
 	if err := tx.writer.exec(ctx, "INSERT INTO rules VALUES (?, ?)", digest, content); err != nil {
-		return fmt.Errorf("write the journal: %w", err)
+		return writeError(err)
 	}
 	return nil
 }

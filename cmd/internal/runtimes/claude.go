@@ -36,7 +36,7 @@ func parseClaude(p object) (Event, error) {
 		return parseCopilot(p)
 	}
 	e, err := parseClaudeStyle(p, claudeStages, claudeTools)
-	e.asks = true
+	e.Asks = true
 	return e, err
 }
 

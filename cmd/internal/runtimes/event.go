@@ -38,9 +38,10 @@ type Event struct {
 	// Refusable is true of a stop that the runtime can be sent back from, and
 	// Again of one that follows such a refusal.
 	Refusable, Again bool
+	// Asks is true if the runtime can put a question to its user.
+	Asks bool
 
 	name string // as the runtime spells it
-	asks bool   // whether the runtime can put a question to its user
 }
 
 func (e Event) hasCall() bool {

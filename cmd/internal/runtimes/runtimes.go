@@ -66,7 +66,7 @@ func (r Runtime) read(payload []byte) (Event, error) {
 
 // Reply words an answer to an event that [Runtime.Parse] returned.
 func (r Runtime) Reply(e Event, a Answer) Reply {
-	if a.Verdict == Ask && !e.asks {
+	if a.Verdict == Ask && !e.Asks {
 		a.Verdict = Deny
 	}
 	if a.Verdict < Pass {

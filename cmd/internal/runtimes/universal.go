@@ -45,7 +45,7 @@ func parseUniversal(p object) (Event, error) {
 	}
 	e, err := universalStages.event(p.text("event"))
 	e.Runtime, e.Session, e.Dir, e.Error = p.text("runtime"), p.text("session"), p.text("cwd"), p.text("error")
-	e.Again, e.asks = p.nonZero("again"), p.nonZero("can_ask")
+	e.Again, e.Asks = p.nonZero("again"), p.nonZero("can_ask")
 	if e.hasCall() {
 		e.Call, err = universalCall(p.object("call"))
 	}

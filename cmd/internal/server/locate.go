@@ -1,0 +1,131 @@
+package server
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
+	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/tree"
+)
+
+// sessionMemory is how long a session's worktree is remembered.
+const sessionMemory = 30 * 24 * time.Hour
+
+// locate finds the worktree whose rules apply, and says whether it has a .uah folder.
+//
+// That is the worktree of the event's directory. But changing directory is no way
+// out of the rules: in a folder with no repository, or a repository with no rules
+// of its own, the agent stays under the worktree that it came from.
+func locate(request wire.Request, e runtimes.Event) (repo tree.Repo, governed bool, err error) {
+	note := noteOf(e)
+	here, inside := find(e.Dir)
+	if inside && hasRules(here) {
+		note.keep(here)
+		return here, true, nil
+	}
+	origins := []string{request.Getenv("CLAUDE_PROJECT_DIR"), e.Project}
+	if !inside {
+		origins = append(origins, note.recall(), request.Dir)
+	} else if started, ok := find(request.Dir); ok && started != here && started.Root == note.recall() {
+		origins = append(origins, started.Root)
+	}
+	for _, dir := range origins {
+		// A linked worktree is a place of work in its own right.
+		if origin, ok := find(dir); ok && origin.CommonDir != here.CommonDir {
+			return origin, hasRules(origin), nil
+		}
+	}
+	if !inside && request.IfGoverned {
+		return tree.Repo{}, false, nil
+	} else if !inside {
+		repo, err = outside()
+		return repo, false, err
+	}
+	if outer, ok := find(filepath.Dir(here.Root)); ok && here.GitDir == here.CommonDir && hasRules(outer) {
+		here, governed = outer, true // a submodule, or a clone made on the way
+	}
+	note.keep(here)
+	return here, governed, nil
+}
+
+// find starts from the nearest folder that exists, because an agent may have removed its own.
+func find(dir string) (tree.Repo, bool) {
+	for filepath.IsAbs(dir) {
+		repo, err := tree.Find(dir)
+		if err == nil || errors.Is(err, tree.ErrNoRepository) || dir == filepath.Dir(dir) {
+			return repo, err == nil
+		}
+		dir = filepath.Dir(dir)
+	}
+	return tree.Repo{}, false
+}
+
+func hasRules(repo tree.Repo) bool {
+	_, err := os.Lstat(filepath.Join(repo.Root, cue.Dir))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// outside returns an empty repository that stands in where there is none. Its
+// calls meet the built-in rules, with every path outside, and have a journal.
+func outside() (tree.Repo, error) {
+	state, err := engine.UserStateDir()
+	root := filepath.Join(state, "outside")
+	head := filepath.Join(root, ".git", "HEAD")
+	if _, missing := os.Stat(head); err == nil && missing != nil {
+		err = errors.Join(
+			os.MkdirAll(filepath.Join(root, ".git", "objects"), 0o700),
+			os.MkdirAll(filepath.Join(root, ".git", "refs"), 0o700),
+			os.WriteFile(head, []byte("ref: refs/heads/main\n"), 0o600))
+	}
+	if err != nil {
+		return tree.Repo{}, fmt.Errorf("this is not a git repository, and there is no other place for a journal: %w\nnext: git init", err)
+	}
+	return tree.Find(root)
+}
+
+// A sessionNote is the file that names a session's worktree. It is only a hint, so its errors are dropped.
+type sessionNote string
+
+func noteOf(e runtimes.Event) sessionNote {
+	state, err := engine.UserStateDir()
+	if err != nil || e.Session == "" {
+		return ""
+	}
+	id := sha256.Sum256([]byte(e.Runtime + "\n" + e.Session))
+	return sessionNote(filepath.Join(state, "sessions", fmt.Sprintf("%x", id[:12])))
+}
+
+func (n sessionNote) recall() string {
+	root, _ := os.ReadFile(string(n))
+	if _, err := os.Stat(string(root)); err != nil {
+		return ""
+	}
+	return string(root)
+}
+
+func (n sessionNote) keep(repo tree.Repo) {
+	if n == "" || n.recall() == repo.Root {
+		return
+	}
+	dir := filepath.Dir(string(n))
+	_ = os.MkdirAll(dir, 0o700)
+	_ = os.WriteFile(string(n), []byte(repo.Root), 0o600)
+	// Sweeping for one session in sixteen bounds the folder at little cost.
+	if n[len(n)-1] != '0' {
+		return
+	}
+	notes, _ := os.ReadDir(dir)
+	for _, note := range notes {
+		if info, err := note.Info(); err == nil && time.Since(info.ModTime()) > sessionMemory {
+			_ = os.Remove(filepath.Join(dir, note.Name()))
+		}
+	}
+}

@@ -1,0 +1,117 @@
+//go:build unix
+
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
+	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/engine"
+)
+
+// watchEvery is how often a server looks whether it is still wanted.
+const watchEvery = 250 * time.Millisecond
+
+// server holds nothing that an answer depends on, so it can be killed at any moment.
+type server struct {
+	worktree *engine.Worktree
+	socket   string
+	// anchors are the files without which the server leaves, as they were when it started.
+	anchors map[string]os.FileInfo
+	// lastUsed is in Unix nanoseconds.
+	lastUsed atomic.Int64
+}
+
+// Serve answers the hooks of the worktree at root, on the socket that uah-hook
+// handed down. It returns once it has been idle for that long, or its worktree,
+// its program or its socket is gone.
+func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
+	inherited := os.NewFile(wire.ListenerFD, socket)
+	listener, err := net.FileListener(inherited)
+	if err != nil {
+		return fmt.Errorf("only uah-hook starts a server: %w", err)
+	}
+	inherited.Close()
+	s := &server{socket: socket, anchors: map[string]os.FileInfo{}}
+	program, err := os.Executable()
+	for _, file := range []string{socket, program, root} {
+		if info, missing := os.Stat(file); missing == nil {
+			s.anchors[file] = info
+		} else {
+			err = errors.Join(err, missing)
+		}
+	}
+	if err == nil {
+		s.worktree, err = engine.Open(root)
+	}
+	if err != nil {
+		s.retire(listener)
+		return err
+	}
+	defer s.worktree.Close()
+
+	s.lastUsed.Store(time.Now().UnixNano())
+	go func() {
+		s.waitUntilUnwanted(ctx, idle)
+		s.retire(listener)
+	}()
+	var hooks sync.WaitGroup
+	defer hooks.Wait()
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return nil //nolint:nilerr // whoever is still waiting gets an answer from "uah hook"
+		}
+		hooks.Go(func() { s.serve(context.WithoutCancel(ctx), conn) })
+	}
+}
+
+func (s *server) serve(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	s.lastUsed.Store(time.Now().UnixNano())
+	_ = conn.SetDeadline(time.Now().Add(runtimes.Deadline))
+	if request, err := wire.ReceiveRequest(conn); err == nil {
+		_ = answer(ctx, request, s.worktree).Send(conn) // the hook tries again by itself
+	}
+}
+
+func (s *server) waitUntilUnwanted(ctx context.Context, idle time.Duration) {
+	for tick := time.Tick(watchEvery); time.Since(time.Unix(0, s.lastUsed.Load())) < idle; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		for file := range s.anchors {
+			if !s.holds(file) {
+				return
+			}
+		}
+	}
+}
+
+// holds compares times as well, because a new file may get a removed one's inode.
+func (s *server) holds(file string) bool {
+	was := s.anchors[file]
+	is, err := os.Stat(file)
+	return err == nil && was != nil && os.SameFile(is, was) && (is.IsDir() || is.ModTime().Equal(was.ModTime()))
+}
+
+// retire removes the socket, unless it is a successor's by now.
+func (s *server) retire(listener net.Listener) {
+	if unlock, err := wire.Lock(s.socket); err == nil {
+		defer unlock()
+		if s.holds(s.socket) {
+			_ = os.Remove(s.socket) // the next hook would replace it anyway
+		}
+	}
+	listener.Close()
+}

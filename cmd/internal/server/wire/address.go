@@ -1,0 +1,88 @@
+//go:build unix
+
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Address returns the socket of a worktree's server. Its name also covers the
+// build of uah and the variables that choose rules, so an upgrade or another
+// user's settings get a server of their own.
+func Address(uah, root string, env []string) (string, error) {
+	hook := Request{Env: env}
+	state := hook.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		state = filepath.Join(hook.Getenv("HOME"), ".local", "state")
+	}
+	build, err := os.Stat(uah)
+	if err != nil {
+		return "", err
+	}
+	if !filepath.IsAbs(state) {
+		return "", errors.New("there is no home folder")
+	}
+	identity := []byte(version + "\x00" + root)
+	for _, n := range []int64{int64(build.Sys().(*syscall.Stat_t).Ino), build.Size(), build.ModTime().UnixNano()} {
+		identity = strconv.AppendInt(append(identity, 0), n, 36)
+	}
+	name := sum(identity)
+	for _, variable := range env {
+		if choosesRules(variable) {
+			name += sum([]byte(variable)) // in any order
+		}
+	}
+	return filepath.Join(state, "uah", "servers", strconv.FormatUint(name, 36)+".sock"), nil
+}
+
+func choosesRules(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return name == "HOME" || name == "XDG_CONFIG_HOME" || strings.HasPrefix(name, "UAH_") && name != "UAH_WORKER"
+}
+
+// sum need not resist attack: a server checks that each request is for its own worktree.
+func sum(data []byte) uint64 {
+	hash := fnv.New64a()
+	hash.Write(data)
+	return hash.Sum64()
+}
+
+// guessRoot picks the server to try first, without parsing the payload. A server
+// that is wrongly picked names the right one.
+func guessRoot(r Request) string {
+	var cwd string
+	if _, rest, ok := bytes.Cut(r.Payload, []byte(`"cwd"`)); ok {
+		_, rest, _ = bytes.Cut(rest, []byte(`"`))
+		rest, _, _ = bytes.Cut(rest, []byte(`"`))
+		cwd = string(rest)
+	}
+	for _, dir := range []string{cwd, r.Getenv("CLAUDE_PROJECT_DIR"), r.Dir} {
+		if root := rootOf(dir); root != "" {
+			return root
+		}
+	}
+	return ""
+}
+
+func rootOf(dir string) string {
+	if !filepath.IsAbs(dir) {
+		return ""
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == "/" {
+			break
+		}
+	}
+	return ""
+}

@@ -1,0 +1,121 @@
+// Package wire is how uah-hook finds, starts and talks to its worktree's server.
+//
+// It imports neither net nor crypto. The first links the C library and the second
+// tests itself at start-up, and either would be a large part of a hook's time.
+package wire
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
+)
+
+const (
+	// version opens every message. Other versions use other sockets, so they should never meet.
+	version    = "uah-hook/1"
+	maxMessage = 2 * runtimes.MaxPayload
+
+	// IfGoverned is the flag of a hook that is installed for every folder.
+	IfGoverned = "--if-governed"
+)
+
+// Request is one run of a hook: its arguments, surroundings and input.
+type Request struct {
+	Runtime    string
+	IfGoverned bool
+	// Delivery is unique to the run. Retry says that a server may have answered it already.
+	Delivery string
+	Retry    bool
+	Dir      string
+	Env      []string
+	Payload  []byte
+}
+
+// Getenv returns a variable of the hook's environment.
+func (r Request) Getenv(name string) string {
+	for _, variable := range r.Env {
+		if rest, ok := strings.CutPrefix(variable, name); ok && strings.HasPrefix(rest, "=") {
+			return rest[1:]
+		}
+	}
+	return ""
+}
+
+// Response is the hook's reply, or else the root of the worktree whose server has it.
+type Response struct {
+	runtimes.Reply
+	Elsewhere string
+}
+
+// Send writes the request in one piece.
+func (r Request) Send(w io.Writer) error {
+	return send(w, r.Runtime, strconv.FormatBool(r.IfGoverned), r.Delivery, r.Dir, strings.Join(r.Env, "\x00"), string(r.Payload))
+}
+
+// ReceiveRequest reads what [Request.Send] wrote.
+func ReceiveRequest(from io.Reader) (r Request, err error) {
+	var ifGoverned, env, payload string
+	err = receive(from, &r.Runtime, &ifGoverned, &r.Delivery, &r.Dir, &env, &payload)
+	r.IfGoverned, r.Env, r.Payload = ifGoverned == "true", strings.Split(env, "\x00"), []byte(payload)
+	return r, err
+}
+
+// Send writes the response in one piece.
+func (r Response) Send(w io.Writer) error {
+	return send(w, r.Stdout, r.Stderr, strconv.Itoa(r.Code), r.Elsewhere)
+}
+
+// ReceiveResponse reads what [Response.Send] wrote. Half of one is an error, never a reply.
+func ReceiveResponse(from io.Reader) (r Response, err error) {
+	var code string
+	if err = receive(from, &r.Stdout, &r.Stderr, &code, &r.Elsewhere); err == nil {
+		r.Code, err = strconv.Atoi(code)
+	}
+	return r, err
+}
+
+// A message is the version, a length, and then fields that each start with their own length.
+const lengthSize = 4
+
+var errMessage = errors.New("the message is not one of " + version)
+
+func send(w io.Writer, fields ...string) error {
+	size := 0
+	for _, field := range fields {
+		size += lengthSize + len(field)
+	}
+	message := append(make([]byte, 0, len(version)+lengthSize+size), version...)
+	message = binary.BigEndian.AppendUint32(message, uint32(size))
+	for _, field := range fields {
+		message = append(binary.BigEndian.AppendUint32(message, uint32(len(field))), field...)
+	}
+	_, err := w.Write(message)
+	return err
+}
+
+func receive(r io.Reader, fields ...*string) error {
+	var header [len(version) + lengthSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return err
+	}
+	size := binary.BigEndian.Uint32(header[len(version):])
+	if string(header[:len(version)]) != version || size > maxMessage {
+		return errMessage
+	}
+	body := make([]byte, size)
+	if _, err := io.ReadFull(r, body); err != nil {
+		return err
+	}
+	for _, field := range fields {
+		if len(body) < lengthSize || binary.BigEndian.Uint32(body) > uint32(len(body)-lengthSize) {
+			return errMessage
+		}
+		end := lengthSize + binary.BigEndian.Uint32(body)
+		*field, body = string(body[lengthSize:end]), body[end:]
+	}
+	return nil
+}

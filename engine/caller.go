@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+const (
+	// twinWindow is how far apart two hooks may report the same event.
+	twinWindow = 10 * time.Second
+	// retryWindow is longer than any hook lives.
+	retryWindow = time.Minute
+)
+
+// Caller is who reports an event, and how. Every field may be empty.
+type Caller struct {
+	// Runtime is the agent's name, such as "claude", and Session its id for the conversation.
+	Runtime, Session string
+	// Worker is the name that the agent was given to work under.
+	Worker string
+	// Via names the hook. An event that two different hooks report is decided once.
+	Via string
+	// Delivery is unique to one report. With Retry set, the answer that it already got is returned.
+	Delivery string
+	Retry    bool
+}
+
+func (c Caller) hook() journal.Hook {
+	stamp := journal.Stamp{Time: time.Now().UTC(), Runtime: c.Runtime, Session: c.Session, Worker: c.Worker}
+	return journal.Hook{Stamp: stamp, Via: c.Via, Delivery: c.Delivery}
+}
+
+// earlier finds the event that already stands for this report: its own first
+// attempt, or its twin from another hook. The same hook reporting the same thing
+// again is a new event, whatever ids the runtime gave it.
+func (c Caller) earlier(ctx context.Context, r journal.Reader, key string, kinds ...string) (journal.Event, bool, error) {
+	for e, err := range r.Events(ctx, journal.Filter{Kinds: kinds, Key: key, Newest: true}) {
+		var was journal.Hook
+		if err == nil {
+			err = e.Decode(&was)
+		}
+		if err != nil {
+			return e, false, err
+		}
+		age := time.Since(was.Time).Abs()
+		retried := c.Retry && was.Delivery == c.Delivery
+		twin := was.Via != c.Via && was.Runtime == c.Runtime && was.Session == c.Session && age < twinWindow
+		if retried || twin || !c.Retry || age > retryWindow {
+			return e, retried || twin, nil
+		}
+	}
+	return journal.Event{}, false, nil
+}
+
+// recordOnce appends an event that needs no decision, unless it is there already.
+func (w *Worktree) recordOnce(ctx context.Context, from Caller, kind, key string, payload any) error {
+	return w.recordHook(ctx, func(tx *journal.Tx) error {
+		_, found, err := from.earlier(ctx, tx.Reader, key, kind)
+		if err == nil && !found {
+			_, err = tx.Append(ctx, kind, key, payload)
+		}
+		return err
+	})
+}
+
+// recordHook runs a hook's transaction. It outlives any process, but does not wait for the disk.
+func (w *Worktree) recordHook(ctx context.Context, change func(*journal.Tx) error) error {
+	j, err := w.Journal(ctx)
+	if err != nil {
+		return err
+	}
+	return j.Update(ctx, journal.Crash, change)
+}

@@ -1,0 +1,24 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+// Begin journals the start of a session, and returns the brief for its agent.
+func (w *Worktree) Begin(ctx context.Context, from Caller) (string, error) {
+	commit, err := w.Repo.Head(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := w.recordOnce(ctx, from, journal.KindSessionStart, from.Session, journal.Session{Hook: from.hook(), Commit: commit}); err != nil {
+		return "", err
+	}
+	return w.brief(ctx)
+}
+
+// End journals the end of a session.
+func (w *Worktree) End(ctx context.Context, from Caller) error {
+	return w.recordOnce(ctx, from, journal.KindSessionEnd, from.Session, journal.Session{Hook: from.hook()})
+}
