@@ -1,3 +1,13 @@
 package schema
 
-#Checks: secrets: {}
+#Checks: secrets: {
+	// baseline lists, by fingerprint, the secrets that a repository had when it adopted
+	// the check. The default is .uah/secrets-baseline.json.
+	baseline?: #Text @files()
+
+	// exclude names files that are not scanned. The summary counts them.
+	exclude?: #Globs @glob()
+
+	// strict fails the gate for each archive or submodule, since what is inside is not scanned.
+	strict?: bool
+}

@@ -26,6 +26,17 @@ type Folder struct {
 	Absent string
 }
 
+// Undeclared returns the folders of the packages for which an npm lock file gives no known licence.
+func Undeclared(lock []byte) (folders []string) {
+	components, _ := sbom.ReadNPM(sdk.Text(lock))
+	for _, c := range components {
+		if !c.Licence.Known() {
+			folders = append(folders, c.Folder)
+		}
+	}
+	return folders
+}
+
 type dependency struct {
 	sbom.Component
 	path string

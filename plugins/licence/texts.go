@@ -83,7 +83,7 @@ func (l library) identify(f sdk.File) identify.Result {
 }
 
 // judge reads the licence files of one folder. A plain LICENSE speaks for the
-// folder, with any file named after its own licence, such as COPYING.LESSER.
+// folder, with any rider or file named after its own licence, such as COPYING.LESSER.
 // Others, such as LICENSE-docs and LICENSE-3RD-PARTY, count only when alone.
 func (l library) judge(files []sdk.File) verdict {
 	var plain, named, others []reading
@@ -93,7 +93,7 @@ func (l library) judge(files []sdk.File) verdict {
 		switch {
 		case ok && suffix == "", !ok && r.Doubt == "":
 			plain = append(plain, r)
-		case namesLicence(suffix, r):
+		case namesLicence(suffix, r), strings.Contains(suffix, "clause"), strings.Contains(suffix, "addendum"):
 			named = append(named, r)
 		default:
 			others = append(others, r)

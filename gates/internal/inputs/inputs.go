@@ -31,7 +31,9 @@ type Source struct {
 }
 
 // gatherers finds, by plugin, the files that a built-in check reads without being told.
-var gatherers = map[string]func(context.Context, Source) ([]Input, error){}
+var gatherers = map[string]func(context.Context, Source) ([]Input, error){
+	"licence": gatherLicence,
+}
 
 // Gather returns the files that a built-in check reads without being told.
 func Gather(ctx context.Context, plugin string, source Source) ([]Input, error) {

@@ -138,7 +138,7 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 	const (
 		maxName     = 24 // words that may be put in, if they are capitalised
 		maxDropped  = 8  // words that may be left out
-		maxOrdinary = 2  // lower-case words that may be put in, beyond those that they replace
+		maxOrdinary = 3  // lower-case words that may be put in, and one fewer where they replace nothing
 	)
 	var spare [256]int
 	for i := range len(removed) {
@@ -161,7 +161,7 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 	for _, n := range spare[firstWeighty:] {
 		alters = alters || n > 0
 	}
-	return added + dropped, alters || added > maxName || dropped > added+maxDropped || ordinary > dropped+maxOrdinary
+	return added + dropped, alters || added > maxName || dropped > added+maxDropped || ordinary > min(dropped+maxOrdinary-1, maxOrdinary)
 }
 
 // isSteward tells the names that must stay in their own licences, but may be a holder's in any other.

@@ -104,6 +104,7 @@ func code(text string) byte {
 	switch text {
 	case "not", "no", "non", "never", "cannot", "only", "solely", "except", "excluding", "unless", "without", "must", "may", "shall",
 		"commercial", "commercially", "noncommercially", "profit", "evil", "military", "educational", "academic", "personal", "evaluation",
+		"research", "internal", "nuclear", "government", "ethical", "lawful", "paid",
 		"prohibited", "forbidden", "fee", "charge", "sell", "sublicense", "modify", "distribute", "redistribute", "publish",
 		"irrevocable", "revocable", "perpetual", "exclusive", "granted", "permitted",
 		"mozilla", "apache", "gnu", "eclipse", "affero", "lesser", "later", "#1", "#2", "#3", "#4":

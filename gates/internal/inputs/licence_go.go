@@ -1,0 +1,92 @@
+package inputs
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/universal-agent-harness/uah/plugins/licence"
+	"github.com/universal-agent-harness/uah/plugins/sdk"
+)
+
+// goModules adds the modules that a go.mod requires, from vendor/ or the module cache. It downloads nothing.
+func (s *survey) goModules(ctx context.Context, file string) {
+	text, err := os.ReadFile(filepath.Join(s.Root, file))
+	var parsed *modfile.File
+	if err == nil {
+		parsed, err = modfile.Parse(file, sdk.Text(text), nil)
+	}
+	if err != nil {
+		s.inputs = append(s.inputs, Input{Path: file, Role: licence.RoleUnread})
+		return
+	}
+	vendor := path.Join(path.Dir(file), "vendor")
+	_, err = os.Stat(filepath.Join(s.Root, vendor, "modules.txt"))
+	vendored := err == nil
+	for _, require := range parsed.Require {
+		used := replaced(require.Mod, parsed.Replace)
+		if used.Version == "" && filepath.IsLocal(path.Join(path.Dir(file), used.Path)) {
+			continue // another part of this repository
+		}
+		if s.cache == "" && !vendored {
+			s.cache = moduleCache(ctx)
+		}
+		folder := licence.Folder{Name: require.Mod.Path, Version: used.Version, Path: file, Line: require.Syntax.Start.Line, Texts: used.String()}
+		switch {
+		case s.read[folder.Texts]:
+		case vendored:
+			// Only modules that provide a package are copied, and the others are in no build.
+			if !s.texts(folder.Texts, s.Root, path.Join(vendor, require.Mod.Path)) {
+				continue
+			}
+		case used.Version == "":
+			folder.Absent = "it is replaced by a folder outside the repository"
+		case !s.cached(folder.Texts, used):
+			folder.Absent = "it is not in the module cache (run go mod download)"
+		}
+		s.read[folder.Texts] = folder.Absent == ""
+		s.folders = append(s.folders, folder)
+	}
+}
+
+func replaced(m module.Version, replacements []*modfile.Replace) module.Version {
+	used := m
+	for _, r := range replacements {
+		if r.Old == m {
+			return r.New
+		}
+		if r.Old.Path == m.Path && r.Old.Version == "" {
+			used = r.New
+		}
+	}
+	return used
+}
+
+func (s *survey) cached(label string, m module.Version) bool {
+	name, nameErr := module.EscapePath(m.Path)
+	version, versionErr := module.EscapeVersion(m.Version)
+	return cmp.Or(nameErr, versionErr) == nil && s.cache != "" && s.texts(label, s.cache, name+"@"+version)
+}
+
+// moduleCache asks the go command, which alone knows what "go env -w" has set.
+func moduleCache(ctx context.Context) string {
+	if cache := os.Getenv("GOMODCACHE"); cache != "" {
+		return cache
+	}
+	// Outside any module, and held to the installed toolchain, it has nothing to fetch.
+	cmd := exec.CommandContext(ctx, "go", "env", "GOMODCACHE")
+	cmd.Dir, cmd.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=local", "GOFLAGS=", "GOWORK=off")
+	if out, err := cmd.Output(); err == nil {
+		return strings.TrimSpace(string(out))
+	}
+	home, _ := os.UserHomeDir()
+	first, _, _ := strings.Cut(cmp.Or(os.Getenv("GOPATH"), filepath.Join(home, "go")), string(filepath.ListSeparator))
+	return filepath.Join(first, "pkg", "mod")
+}
