@@ -20,6 +20,7 @@ type Profile struct {
 	Waivers      []Waiver        `json:"waivers"`
 	Cycle        Cycle           `json:"cycle"`
 	Approvals    Approvals       `json:"approvals"`
+	Install      Install         `json:"install"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`
@@ -60,6 +61,7 @@ func LoadProfile(fsys fs.FS, file string) (Profile, error) {
 	for _, written := range own {
 		profile.Files = append(profile.Files, written.file)
 	}
+	profile.Install.resolvePaths(own)
 	if err := join(profile.resolveGates(s, value, own, all)); err != nil {
 		return Profile{}, err
 	}

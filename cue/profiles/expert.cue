@@ -5,3 +5,5 @@ approvals: {
 	require: "signed"
 	reuse:   "timed"
 }
+
+install: kit: "expert"

@@ -2,3 +2,5 @@
 extends: "minimal"
 
 cycle: states: ["inspect", "plan", "design", "implement", "test", "verify", "review", "document", "capitalise"]
+
+install: kit: "software"
