@@ -3,7 +3,6 @@ package a2a
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -92,7 +91,7 @@ func (d *document) otherMembers(n *jsontext.Node, at, name string) {
 func (d *document) text(n *jsontext.Node, at, format string) {
 	switch format {
 	case "url", "uri":
-		if u, err := url.Parse(n.Text); err != nil || u.Scheme == "" || format == "url" && u.Host == "" {
+		if scheme, host := splitURL(n.Text); scheme == "" || format == "url" && host == "" {
 			d.report(invalidCard, n, at, "%.80q is not an absolute URL", n.Text)
 		}
 	case "version":
@@ -128,10 +127,10 @@ func (d *document) interfaces() {
 		if !core || strings.TrimSpace(address.String()) == "" {
 			continue
 		}
-		switch u, err := url.Parse(address.Text); {
-		case err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http":
+		switch scheme, host := splitURL(address.Text); {
+		case host == "" || scheme != "https" && scheme != "http":
 			d.report(invalidCard, address, at+".url", "%.80q is not an absolute HTTPS URL", address.Text)
-		case u.Scheme == "http" && !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, u.Hostname()):
+		case scheme == "http" && !slices.Contains([]string{"localhost", "127.0.0.1", "[::1]"}, host):
 			d.report(insecureURL, address, at+".url", "an agent in production must be reached over HTTPS")
 		}
 	}
@@ -159,6 +158,23 @@ func (d *document) requirements(holder *jsontext.Node, at string) {
 			}
 		}
 	}
+}
+
+// splitURL returns "" for a part that is missing or malformed. It spares every check's first run the compiling of net/url.
+func splitURL(text string) (scheme, host string) {
+	scheme, rest, ok := strings.Cut(strings.ToLower(text), ":")
+	if !ok || strings.Trim(scheme, "abcdefghijklmnopqrstuvwxyz0123456789+-.") != "" || strings.ContainsAny(text, " \t\n\\") {
+		return "", ""
+	}
+	if rest, ok = strings.CutPrefix(rest, "//"); !ok {
+		return scheme, ""
+	}
+	host = rest[:strings.IndexAny(rest+"/", "/?#")]
+	host = host[strings.LastIndexByte(host, '@')+1:]
+	if withoutPort, ok := strings.CutSuffix(strings.TrimRight(host, "0123456789"), ":"); ok {
+		host = withoutPort
+	}
+	return scheme, host
 }
 
 func inside(at, name string) string {

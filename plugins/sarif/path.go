@@ -1,7 +1,7 @@
 package sarif
 
 import (
-	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/quote"
@@ -32,10 +32,7 @@ func (r *run) path(location artifactLocation, request sdk.Request) string {
 }
 
 func fromURI(uri string) string {
-	if decoded, err := url.PathUnescape(uri); err == nil {
-		uri = decoded
-	}
-	file, isFile := strings.CutPrefix(strings.ReplaceAll(uri, `\`, "/"), "file:")
+	file, isFile := strings.CutPrefix(strings.ReplaceAll(unescape(uri), `\`, "/"), "file:")
 	if !isFile {
 		return file
 	}
@@ -44,4 +41,19 @@ func fromURI(uri string) string {
 		return file[1:]
 	}
 	return file
+}
+
+// unescape decodes "%20" and its kind, and keeps a "%" that a tool did not escape.
+func unescape(uri string) string {
+	var out strings.Builder
+	for i := 0; i < len(uri); i++ {
+		c := uri[i]
+		if c == '%' && i+2 < len(uri) {
+			if n, err := strconv.ParseUint(uri[i+1:i+3], 16, 8); err == nil {
+				c, i = byte(n), i+2
+			}
+		}
+		out.WriteByte(c)
+	}
+	return out.String()
 }
