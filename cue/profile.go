@@ -21,6 +21,7 @@ type Profile struct {
 	Cycle        Cycle           `json:"cycle"`
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`
+	Assets       Assets          `json:"assets"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
+	"github.com/universal-agent-harness/uah/engine"
+)
+
+func init() {
+	register("assets", forDevelopers, "Find the skills, runbooks and docs that a task needs.", &assetsCmd{})
+}
+
+type assetsCmd struct {
+	List        assetsListCmd        `cmd:"" help:"List the assets."`
+	Search      assetsSearchCmd      `cmd:"" help:"Rank the assets for a query."`
+	Pack        assetsPackCmd        `cmd:"" help:"Print the context for a task, within a token budget."`
+	Eval        assetsEvalCmd        `cmd:"" help:"Answer golden tasks, as a run for the retrieval gate."`
+	Doctor      assetsDoctorCmd      `cmd:"" help:"Find stale and duplicate assets, and broken links."`
+	Consolidate assetsConsolidateCmd `cmd:"" help:"Merge assets into a new one that supersedes them."`
+	Prune       assetsPruneCmd       `cmd:"" help:"Move historical assets to an archive. A dry run by default."`
+	Restore     assetsRestoreCmd     `cmd:"" help:"Check an archive and put its files back."`
+}
+
+func (assetsCmd) Help() string {
+	return `Examples:
+
+  uah assets search 'undo a bad release'
+  uah assets pack --mode execution 'undo a bad release'`
+}
+
+// withLibrary runs use, then names what was skipped.
+func (in *invocation) withLibrary(use func(*engine.Library) error) error {
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	library, err := w.Assets(in.ctx)
+	if err != nil {
+		return err
+	}
+	defer library.Close()
+	err = use(library)
+	for _, problem := range library.Skipped {
+		in.err.Printf("uah: %s %s: %s\n", term.Notice.Of("skipped"), problem.Path, problem.Message)
+	}
+	return err
+}
+
+// assetFilterFlags has the fields of engine.AssetFilter.
+type assetFilterFlags struct {
+	Kind       string `help:"Only this kind: skill, agent, command, workflow, runbook or doc."`
+	Capability string `help:"Only assets that declare this capability."`
+	Runtime    string `help:"Leave out assets that are meant for other runtimes."`
+	Historical bool   `help:"Include superseded, expired and archived assets."`
+}
+
+type assetsListCmd struct {
+	assetFilterFlags
+	formatFlag
+}
+
+func (c assetsListCmd) Run(in *invocation) error {
+	return in.withLibrary(func(library *engine.Library) error {
+		list, err := library.List(in.ctx, engine.AssetFilter(c.assetFilterFlags))
+		if err != nil {
+			return err
+		}
+		if c.json() {
+			return in.out.JSON(map[string]any{"version": 1, "assets": list, "skipped": orEmpty(library.Skipped)})
+		}
+		for _, a := range list {
+			in.out.Printf("%-8s %-32s %s\n", term.Faint.Of(a.Kind), term.Strong.Of(a.ID), describeAsset(a.Status, a.Description))
+		}
+		if len(list) == 0 {
+			in.err.Printf("No assets. Add one as .uah/assets/NAME/SKILL.md.\n")
+		}
+		return nil
+	})
+}
+
+// orEmpty keeps a JSON list from being null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
+
+func describeAsset(status, description string) string {
+	const width = 80
+	if runes := []rune(description); len(runes) > width {
+		description = string(runes[:width-1]) + "…"
+	}
+	if status != "current" {
+		return "(" + status + ") " + description
+	}
+	return description
+}
+
+type assetsSearchCmd struct {
+	Query []string `arg:"" help:"What the task is about."`
+	Limit int      `default:"5" help:"How many results at most."`
+	assetFilterFlags
+	formatFlag
+}
+
+func (c assetsSearchCmd) Run(in *invocation) error {
+	return in.withLibrary(func(library *engine.Library) error {
+		query := engine.AssetQuery{Text: strings.Join(c.Query, " "), Limit: c.Limit, Filter: engine.AssetFilter(c.assetFilterFlags)}
+		answer, err := library.Search(in.ctx, query)
+		if err != nil {
+			return err
+		}
+		in.noteFallback(answer.Fallback)
+		if c.json() {
+			return in.out.JSON(map[string]any{"version": 1, "results": answer.Results, "fallback_used": answer.Fallback != "", "skipped": orEmpty(library.Skipped)})
+		}
+		for _, r := range answer.Results {
+			in.out.Printf("%5.2f  %s  %s\n       %s\n       %s\n", r.Score, term.Strong.Of(r.ID), term.Faint.Of(r.Path),
+				describeAsset(r.Status, r.Description), term.Faint.Of(strings.Join(r.Reasons, "; ")))
+		}
+		if len(answer.Results) == 0 {
+			in.err.Printf("No asset matches.\n")
+		}
+		return nil
+	})
+}
+
+func (in *invocation) noteFallback(why string) {
+	if why != "" {
+		in.err.Printf("uah: %s: %s\n", term.Notice.Of("fallback"), why)
+	}
+}
+
+type assetsPackCmd struct {
+	Query  []string `arg:"" help:"What the task is about."`
+	Mode   string   `default:"fast" help:"fast, deep, execution, security or capitalisation."`
+	Budget int      `placeholder:"TOKENS" help:"The most tokens that the pack may hold. The default is the mode's."`
+	assetFilterFlags
+	formatFlag
+}
+
+func (c assetsPackCmd) Run(in *invocation) error {
+	return in.withLibrary(func(library *engine.Library) error {
+		query := engine.AssetQuery{Text: strings.Join(c.Query, " "), Filter: engine.AssetFilter(c.assetFilterFlags)}
+		pack, err := library.Pack(in.ctx, query, c.Mode, c.Budget)
+		if err != nil {
+			return err
+		}
+		in.noteFallback(pack.Fallback)
+		if c.json() {
+			return in.out.JSON(pack)
+		}
+		if pack.Abstained {
+			in.err.Printf("Abstained. %s\n", pack.Clarify)
+			return nil
+		}
+		in.out.Printf("%s", term.Lines(pack.Text))
+		for _, a := range pack.Assets {
+			in.err.Printf("%s: score %.2f, confidence %.2f, %s\n", term.Strong.Of(a.ID), a.Score, a.Confidence, strings.Join(a.Reasons, "; "))
+		}
+		in.err.Printf("%d of %d tokens\n", pack.Tokens, pack.Budget)
+		return nil
+	})
+}
+
+type assetsEvalCmd struct {
+	Tasks   string `arg:"" help:"Golden tasks: one JSON object a line, with id and query."`
+	Output  string `short:"o" placeholder:"FILE" help:"Write the run here instead of to standard output."`
+	Abstain bool   `help:"Keep only the results that a pack would offer."`
+}
+
+func (c assetsEvalCmd) Run(in *invocation) error {
+	golden, err := os.ReadFile(c.Tasks)
+	if err != nil {
+		return err
+	}
+	return in.withLibrary(func(library *engine.Library) error {
+		var run bytes.Buffer
+		tasks, err := library.Evaluate(in.ctx, c.Tasks, golden, c.Abstain, &run)
+		if err != nil {
+			return err
+		}
+		in.err.Printf("Answered %d tasks. A retrieval gate scores the run.\n", tasks)
+		if c.Output != "" {
+			return os.WriteFile(c.Output, run.Bytes(), 0o644)
+		}
+		_, err = run.WriteTo(in.out)
+		return err
+	})
+}
