@@ -35,7 +35,7 @@ func TestRecallOnHeldOutPublicQueries(t *testing.T) {
 		Query    string
 		Expected []string
 	}](t, "queries.jsonl") {
-		if i%2 == half {
+		if i%2 == 1 {
 			asked++
 			if slices.Contains(search(t, l, Query{Text: q.Query}), q.Expected[0]) {
 				found++
@@ -47,5 +47,3 @@ func TestRecallOnHeldOutPublicQueries(t *testing.T) {
 		t.Errorf("recall@5 is %.3f", found/asked)
 	}
 }
-
-const half = 0

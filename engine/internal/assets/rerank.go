@@ -65,7 +65,8 @@ func (r *ranking) coverage(c *candidate, vectors vectorCache) (float64, []string
 	if len(related) > 0 {
 		reasons = append(reasons, "has related words: "+strings.Join(related, ", "))
 	}
-	return covered / max(whole, 1e-9), reasons
+	// A long request says much that no asset would repeat, so past two rare words each counts for less.
+	return min(1, covered/max(min(whole, 1.5+whole/4), 1e-9)), reasons
 }
 
 type vectorCache map[string][]float32

@@ -14,9 +14,9 @@ const (
 	// shortlist is how many assets are read and reranked.
 	shortlist = 30
 	// denseWeight makes a cosine comparable with a lexical score.
-	denseWeight = 6
+	denseWeight = 4
 	// leastCosine is the likeness that brings in an asset which shares no word with the query.
-	leastCosine = 0.4
+	leastCosine = 0.3
 	// favourFactor lifts the kinds and tags that a pack's mode favours.
 	favourFactor = 1.25
 )
