@@ -8,11 +8,11 @@ import (
 
 // Begin journals the start of a session, and returns the brief for its agent.
 func (w *Worktree) Begin(ctx context.Context, from Caller) (string, error) {
-	commit, err := w.Repo.Head(ctx)
+	start, err := w.sessionStart(ctx, from)
 	if err != nil {
 		return "", err
 	}
-	if err := w.recordOnce(ctx, from, journal.KindSessionStart, from.Session, journal.Session{Hook: from.hook(), Commit: commit}); err != nil {
+	if err := w.recordOnce(ctx, from, journal.KindSessionStart, from.Session, start); err != nil {
 		return "", err
 	}
 	return w.brief(ctx)

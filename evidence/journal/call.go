@@ -64,6 +64,8 @@ type Session struct {
 	Hook
 	// Commit is HEAD at the start.
 	Commit string `json:"commit,omitempty"`
+	// Strays holds the blob of each file that had left the goal's scope before the start.
+	Strays map[string]string `json:"strays,omitempty"`
 }
 
 // Stop is an agent's attempt to end its turn with a goal and a changed tree.

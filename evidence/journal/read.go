@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strconv"
 	"strings"
 )
 
@@ -24,6 +25,8 @@ type Filter struct {
 	After int64
 	// Newest reverses the order.
 	Newest bool
+	// Limit, if set, is the most events to pick.
+	Limit int
 }
 
 func (f Filter) query() (string, []any) {
@@ -41,6 +44,9 @@ func (f Filter) query() (string, []any) {
 	}
 	if query += " ORDER BY seq"; f.Newest {
 		query += " DESC"
+	}
+	if f.Limit > 0 {
+		query += " LIMIT " + strconv.Itoa(f.Limit)
 	}
 	return query, args
 }
@@ -69,7 +75,7 @@ func (r Reader) Events(ctx context.Context, filter Filter) iter.Seq2[Event, erro
 
 // Last returns the newest event that the filter picks, if there is one.
 func (r Reader) Last(ctx context.Context, filter Filter) (Event, bool, error) {
-	filter.Newest = true
+	filter.Newest, filter.Limit = true, 1
 	for e, err := range r.Events(ctx, filter) {
 		return e, err == nil, err
 	}

@@ -1,6 +1,6 @@
 package runtimes
 
-var claude = Runtime{name: "claude", parse: parseClaude, reply: replyClaude}
+var claude = Runtime{name: "claude", marks: "CLAUDECODE", parse: parseClaude, reply: replyClaude}
 
 var claudeStages = stages{
 	{Start, "SessionStart"}, {PreTool, "PreToolUse"}, {PostTool, "PostToolUse"}, {ToolFailure, "PostToolUseFailure"},

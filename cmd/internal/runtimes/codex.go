@@ -1,6 +1,6 @@
 package runtimes
 
-var codex = Runtime{name: "codex", parse: parseCodex, reply: replyCodex}
+var codex = Runtime{name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", parse: parseCodex, reply: replyCodex}
 
 var codexTools = tools{
 	{names: "Bash shell shell_command local_shell", kind: shell, command: "command", dir: "workdir"},

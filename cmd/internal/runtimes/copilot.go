@@ -2,7 +2,7 @@ package runtimes
 
 import "slices"
 
-var copilot = Runtime{name: "copilot", parse: parseCopilot, reply: replyCopilot, fail: failCopilot}
+var copilot = Runtime{name: "copilot", marks: "COPILOT_CLI", parse: parseCopilot, reply: replyCopilot, fail: failCopilot}
 
 var copilotTools = tools{
 	{names: "bash", kind: shell, command: "command"},

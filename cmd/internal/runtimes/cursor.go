@@ -2,7 +2,7 @@ package runtimes
 
 import "cmp"
 
-var cursor = Runtime{name: "cursor", parse: parseCursor, reply: replyCursor}
+var cursor = Runtime{name: "cursor", marks: "CURSOR_AGENT", parse: parseCursor, reply: replyCursor}
 
 var cursorStages = stages{
 	{Start, "sessionStart"}, {PreTool, "preToolUse beforeShellExecution beforeMCPExecution beforeReadFile"},

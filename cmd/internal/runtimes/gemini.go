@@ -2,7 +2,7 @@ package runtimes
 
 import "strings"
 
-var gemini = Runtime{name: "gemini", parse: parseGemini, reply: replyGemini}
+var gemini = Runtime{name: "gemini", marks: "GEMINI_CLI", parse: parseGemini, reply: replyGemini}
 
 var geminiStages = stages{
 	{Start, "SessionStart"}, {PreTool, "BeforeTool"}, {PostTool, "AfterTool"}, {Stop, "AfterAgent"}, {End, "SessionEnd"},

@@ -1,6 +1,6 @@
 package runtimes
 
-var hermes = Runtime{name: "hermes", parse: parseHermes, reply: replyHermes}
+var hermes = Runtime{name: "hermes", marks: "HERMES_SESSION_ID", parse: parseHermes, reply: replyHermes}
 
 // Only pre_llm_call can add context, so the first one stands for the start.
 var hermesStages = stages{

@@ -7,7 +7,7 @@ import (
 
 // OpenCode has no command hooks. A plugin sends its callback's arguments and "cwd",
 // throws stderr when the exit code is not 0, and gives stdout to the model.
-var opencode = Runtime{name: "opencode", parse: parseOpenCode, reply: replyOpenCode}
+var opencode = Runtime{name: "opencode", marks: "OPENCODE", parse: parseOpenCode, reply: replyOpenCode}
 
 var openCodeTools = tools{
 	{names: "bash", kind: shell, command: "command", dir: "workdir"},

@@ -16,6 +16,8 @@ import (
 // Runtime is one agent's hook protocol. Each has a file of its own.
 type Runtime struct {
 	name string
+	// marks are the environment variables, separated by spaces, that it sets for the commands it runs.
+	marks string
 	// parse reads a payload, which may come from a runtime that borrows this one's settings.
 	parse func(object) (Event, error)
 	reply func(Event, Answer) Reply
@@ -32,6 +34,16 @@ func Names() []string {
 		names[i] = r.name
 	}
 	return names
+}
+
+// Enclosing names the runtime whose agent started this process, if the environment shows one.
+func Enclosing(getenv func(string) string) string {
+	for _, r := range all {
+		if slices.ContainsFunc(strings.Fields(r.marks), func(mark string) bool { return getenv(mark) != "" }) {
+			return r.name
+		}
+	}
+	return ""
 }
 
 // Named returns a runtime. With an error, the runtime is still good for [Runtime.Fail].

@@ -79,6 +79,9 @@ func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e run
 		err = w.Finish(ctx, from, callOf(request, e), "")
 	case runtimes.ToolFailure:
 		err = w.Finish(ctx, from, callOf(request, e), cmp.Or(e.Error, "failed"))
+	case runtimes.Stop:
+		decision, err := w.Stop(ctx, from, engine.Attempt{Refusable: e.Refusable, Again: e.Again})
+		return wordStop(decision), err
 	case runtimes.End:
 		err = w.End(ctx, from)
 	}

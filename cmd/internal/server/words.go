@@ -36,6 +36,13 @@ func wordCall(v engine.Verdict, asks bool) runtimes.Answer {
 	return a
 }
 
+func wordStop(d policies.Decision) runtimes.Answer {
+	if d.Outcome == policies.Allow {
+		return runtimes.Answer{Verdict: runtimes.Pass}
+	}
+	return word(runtimes.Deny, "uah: not done yet", slices.Concat(d.Deny, d.Ask))
+}
+
 func word(verdict runtimes.Verdict, lead string, reasons []policies.Reason) runtimes.Answer {
 	a := runtimes.Answer{Verdict: verdict}
 	var lines, next []string

@@ -1,0 +1,95 @@
+package term
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+// logRow holds the fields, of any kind of event, that its line shows.
+type logRow struct {
+	journal.Gist
+	Request, Tool, Summary, Error, Approval string
+	Paused, Observed                        bool
+	Goal, By, Reason                        string
+	Until                                   time.Time
+	Action, From, To, Note, Text            string
+	Grant                                   struct{ Approver, Text string }
+	Result                                  struct {
+		Verdict string
+		Gates   []struct{ Name, Verdict string }
+	}
+}
+
+func readRow(e journal.Event) (row logRow) {
+	_ = json.Unmarshal(e.Payload, &row) // a damaged event is still listed
+	return row
+}
+
+var outcomeStyles = map[string]Style{"allow": Good, "pass": Good, "ask": Notice, "deny": Bad, "fail": Bad, "error": Bad}
+
+func outcomeOf(word string) Styled { return outcomeStyles[word].Of(word) }
+
+// describe gives an event's one word, and the rest of its line.
+func (r logRow) describe(kind string) (Styled, string) {
+	call := strings.TrimSpace(r.Tool + " " + r.Summary)
+	switch kind {
+	case journal.KindCall:
+		return r.describeCall(call)
+	case journal.KindResult:
+		if r.Failed {
+			return Faint.Of("failed"), call + ": " + r.Error
+		}
+		return Faint.Of("ran"), call
+	case journal.KindSessionStart, journal.KindSessionEnd:
+		return Faint.Of(strings.TrimPrefix(kind, "session_")), "session " + r.Session
+	case journal.KindStop:
+		return outcomeOf(r.Outcome), "stop, on goal " + r.Goal
+	case journal.KindUnverified:
+		return Notice.Of("unverified"), "stopped all the same, on goal " + r.Goal
+	case journal.KindPause:
+		if !r.Until.After(r.Time) {
+			return Notice.Of(kind), "ended by " + r.By
+		}
+		return Notice.Of(kind), joined(fmt.Sprintf("until %s, by %s", r.Until.Local().Format(time.TimeOnly), cmp.Or(r.By, "a person")), r.Reason)
+	case journal.KindProof:
+		var gates []string
+		for _, gate := range r.Result.Gates {
+			gates = append(gates, gate.Name+" "+gate.Verdict)
+		}
+		return outcomeOf(r.Result.Verdict), "gate check: " + strings.Join(gates, ", ")
+	case journal.KindCycle, journal.KindRefusal:
+		if r.Action += " at " + r.From; r.To != r.From {
+			r.Action = strings.TrimSuffix(r.Action, " at ") + ", to " + r.To
+		}
+		return Strong.Of(kind), joined(r.Action, r.Note)
+	}
+	return Strong.Of(kind), joined(r.Grant.Approver, cmp.Or(r.Grant.Text, r.Text, r.Note, r.Summary))
+}
+
+func (r logRow) describeCall(call string) (Styled, string) {
+	switch {
+	case r.Paused:
+		return Notice.Of("unchecked"), call
+	case r.Error != "":
+		return outcomeOf("error"), call + ": " + r.Error
+	case r.Approval != "":
+		return Good.Of("approved"), call
+	case r.Observed && len(r.Reasons()) > 0:
+		return Notice.Of("observed"), call
+	}
+	return outcomeOf(r.Outcome), call
+}
+
+// joined adds the first line of a note to what it is about.
+func joined(what, note string) string {
+	note, _, _ = strings.Cut(strings.TrimSpace(note), "\n")
+	if what == "" || note == "" {
+		return what + note
+	}
+	return fmt.Sprintf("%s: %.120s", what, note)
+}

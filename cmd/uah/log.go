@@ -1,0 +1,166 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+func init() {
+	register("log", forDevelopers, "Show and verify the journal of calls and decisions.", &logCmd{})
+}
+
+type logCmd struct {
+	List   logListCmd   `cmd:"" default:"withargs" help:"List events, oldest first. This is the default."`
+	Show   logShowCmd   `cmd:"" help:"Show one event, with its reasons and what Rego saw."`
+	Verify logVerifyCmd `cmd:"" help:"Check the hash chain, and the rules that are stored with it."`
+}
+
+// screenful is how many events a terminal gets unless it asks for more.
+const screenful = 40
+
+type logListCmd struct {
+	Kind    []string `placeholder:"KIND" help:"Only these kinds, such as call, stop or proof."`
+	Outcome []string `enum:"allow,ask,deny" aliases:"decision" placeholder:"OUTCOME" help:"Only these outcomes: allow, ask or deny."`
+	Rule    string   `placeholder:"ID" help:"Only events where this rule fired."`
+	Runtime string   `placeholder:"NAME" help:"Only this agent's events."`
+	Session string   `placeholder:"ID" help:"Only the session whose id starts like this."`
+	Worker  string   `placeholder:"NAME" help:"Only this worker's events."`
+	Since   string   `placeholder:"WHEN" help:"Only since then: 90m, 2d, 2026-01-31, or an RFC 3339 time."`
+	Grep    string   `placeholder:"TEXT" help:"Only events that hold this text."`
+	Limit   *int     `short:"n" placeholder:"N" help:"Only the last N, or with 0 all. The default is 40 on a terminal, else all."`
+	Follow  bool     `short:"f" help:"Go on printing new events. JSON is then one event a line."`
+	formatFlag
+}
+
+func (logListCmd) Help() string {
+	return `Examples:
+
+  uah log
+  uah log --outcome deny,ask --since 1h
+  uah log --follow`
+}
+
+func (c logListCmd) Run(in *invocation) error {
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	search := journal.Search{
+		Kinds: c.Kind, Outcomes: c.Outcome, Rule: c.Rule, Runtime: c.Runtime, Session: c.Session, Worker: c.Worker, Text: c.Grep,
+	}
+	if search.Since, err = since(c.Since); err != nil {
+		return err
+	}
+	if c.Limit != nil {
+		search.Last = *c.Limit
+	} else if in.out.Terminal && !c.json() {
+		search.Last = screenful
+	}
+	log := in.out.Log(c.json(), c.Follow)
+	// A call that ran is the usual case, so the text has no line for it.
+	search.SkipRoutine = !c.json() && len(c.Kind) == 0
+	if c.Follow {
+		return w.Follow(in.ctx, search, log.Add)
+	}
+	if w.HasJournal() {
+		j, err := w.Journal(in.ctx)
+		if err != nil {
+			return err
+		}
+		if _, err := j.Search(in.ctx, search, 0, log.Add); err != nil {
+			return err
+		}
+	}
+	if log.Close() == 0 && !c.json() {
+		in.err.Printf("No events.\n")
+	}
+	return nil
+}
+
+// since reads a moment, or how long ago it was.
+func since(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if days, err := strconv.Atoi(text[:len(text)-1]); err == nil && text[len(text)-1] == 'd' {
+		return time.Now().AddDate(0, 0, -days), nil
+	}
+	if ago, err := time.ParseDuration(text); err == nil {
+		return time.Now().Add(-ago.Abs()), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
+		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("--since %q is not a time such as 90m, 2d or 2026-01-31", text)
+}
+
+func (in *invocation) existingJournal() (*journal.Journal, error) {
+	w, err := in.worktree()
+	if err != nil {
+		return nil, err
+	}
+	if !w.HasJournal() {
+		return nil, errors.New("this worktree has no journal: nothing was recorded, or .agentic-cycle/ was removed")
+	}
+	return w.Journal(in.ctx)
+}
+
+type logShowCmd struct {
+	Event string `arg:"" help:"An event's number, or a call's request id."`
+	formatFlag
+}
+
+func (logShowCmd) Help() string { return "Example:\n\n  uah log show 1" }
+
+func (c logShowCmd) Run(in *invocation) error {
+	j, err := in.existingJournal()
+	if err != nil {
+		return err
+	}
+	e, found, err := j.Find(in.ctx, c.Event)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return fmt.Errorf("the journal has no event or request %q\nnext: uah log", c.Event)
+	case c.json():
+		return in.out.JSON(map[string]any{"version": 1, "event": e})
+	}
+	return in.out.Event(e)
+}
+
+type logVerifyCmd struct{ formatFlag }
+
+func (c logVerifyCmd) Run(in *invocation) error {
+	j, err := in.existingJournal()
+	if err != nil {
+		return err
+	}
+	head, err := j.Verify(in.ctx)
+	damage, damaged := errors.AsType[journal.Damage](err)
+	if err != nil && !damaged {
+		return err
+	}
+	if c.json() {
+		report := map[string]any{"version": 1, "valid": !damaged, "events": head.Seq, "head": head.Hash}
+		if damaged {
+			report["damage"] = map[string]any{"seq": damage.Seq, "reason": damage.Reason}
+		}
+		if err := in.out.JSON(report); err != nil {
+			return err
+		}
+	} else if !damaged {
+		in.out.Printf("The journal is %s: %d events, ending in %s.\n", term.Good.Of("intact"), head.Seq, head.Hash)
+	}
+	if damaged {
+		return term.Refusal{What: damage.Error(), Next: "keep a copy of .agentic-cycle/, then: uah log recover"}
+	}
+	return nil
+}
