@@ -71,7 +71,7 @@ func (c *check) isRule(name string) bool {
 	// Some file systems would give .UAH to whoever asks for .uah.
 	lower := strings.ToLower(name)
 	if rest, inside := strings.CutPrefix(lower, cue.Dir+"/"); inside && !strings.HasPrefix(rest, "assets/") || lower == cue.Dir {
-		return name != c.GoalFile
+		return true
 	}
 	for _, gate := range c.Profile.Gates {
 		if gate.Plugin == name || cue.Globs(acceptedFiles(gate)).Match(name) {
@@ -136,7 +136,6 @@ func (c *check) placedChanges() []sdk.Finding {
 			findings = append(findings, sdk.Finding{Rule: rule, Path: change.Path, Message: change.Kind + ", but " + where})
 		}
 		switch {
-		case change.Path == c.GoalFile:
 		case c.Goal.Frozen.Match(change.Path):
 			add("frozen-file", "frozen by the goal")
 		case c.Goal.Scope.Exclude.Match(change.Path):

@@ -143,7 +143,7 @@ func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
 			// What a run should have produced is for the policy to miss, after the plugin has said why.
 			if len(found) == 0 && produced {
 				a.facts.Missing = append(a.facts.Missing, saved.Missing{Role: role, Path: glob})
-			} else if len(found) == 0 && (role != "files" || inputs.Literal(glob)) {
+			} else if len(found) == 0 && (role != inputs.FilesRole || inputs.Literal(glob)) {
 				return nil, troublef("missing-file", "the gate's %s names %s, and there is no such file", role, glob)
 			}
 			for _, file := range found {
@@ -151,6 +151,9 @@ func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
 					seen[file.Path], files = true, append(files, file)
 				}
 			}
+		}
+		if len(seen) == 0 && !produced {
+			return nil, troublef("missing-file", "no file matches the gate's %s: %s", role, strings.Join(a.gate.Reads[role], ", "))
 		}
 	}
 	return files, nil

@@ -149,6 +149,7 @@ func (c *check) look(ctx context.Context) (err error) {
 		if c.changes, err = c.snapshot.Changes(ctx, c.base); err != nil {
 			c.snapshot.Close()
 		}
+		c.changes = slices.DeleteFunc(c.changes, func(change tree.Change) bool { return change.Path == c.GoalFile })
 	}
 	return err
 }

@@ -39,13 +39,14 @@ package schema
 	// paths skips the gate when none of these files changed since --base.
 	paths?: #Globs @glob()
 
-	// files are given to the plugin, beside those that its config names.
+	// files are given to the plugin, beside those that its config names. A pattern
+	// matches files that git ignores only if it matches no others.
 	files?: #Globs @files()
 
 	// config is handed to the plugin.
 	config: [
 		for name, check in #Checks if name == plugin {check, #Limits},
-		{#Limits, ...},
+		{#Limits, reports?: #Globs @files(), ...},
 	][0]
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 )
 
@@ -40,9 +41,17 @@ func Literal(glob string) bool {
 	return !strings.ContainsAny(strings.TrimPrefix(glob, ScratchName), "*?[{")
 }
 
+// FilesRole is that of a gate's "files", which are the repository's own unless they plainly name others.
+const FilesRole = "files"
+
 // Match returns the files that one declared glob names, whether git ignores them
 // or not. Naming a folder names all that is in it.
 func (s Source) Match(role, glob string) ([]Input, error) {
+	if role == FilesRole {
+		if own := s.own(FromRoot(s.Dir, glob)); own != nil {
+			return own, nil
+		}
+	}
 	if rest, ok := strings.CutPrefix(glob, ScratchName); ok {
 		names, err := find(s.Scratch, path.Join(".", rest))
 		var found []Input
@@ -62,6 +71,24 @@ func (s Source) Match(role, glob string) ([]Input, error) {
 		}
 	}
 	return found, nil
+}
+
+// own keeps "**" from handing a third party's plugin the .env file.
+func (s Source) own(globs cue.Globs) []Input {
+	var found []Input
+	for _, file := range s.Files {
+		if file.Submodule() || !globs.Match(file.Path) {
+			continue
+		}
+		if !file.Regular() {
+			// A link to a folder or to nothing has no content; one that leads outside is refused later.
+			if info, err := os.Stat(filepath.Join(s.Root, file.Path)); err != nil || info.IsDir() {
+				continue
+			}
+		}
+		found = append(found, Input{Path: file.Path, Role: FilesRole})
+	}
+	return found
 }
 
 func find(folder, glob string) ([]string, error) {

@@ -61,7 +61,7 @@ func (r *Result) writeJUnit(w io.Writer) error {
 		}
 		suites.Suite.Cases = append(suites.Suite.Cases, c)
 	}
-	if r.Verdict == Error && suites.Errors == 0 {
+	if r.unexplained() {
 		problem := &junitProblem{Message: strings.Join(r.Notes, " ")}
 		suites.Suite.Cases, suites.Errors = append(suites.Suite.Cases, junitCase{Class: "uah", Name: "check", Error: problem}), 1
 	}

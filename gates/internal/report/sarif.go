@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
 type object = map[string]any
@@ -32,6 +34,10 @@ func (r *Result) writeSARIF(w io.Writer) error {
 			id := gate.Name + "/" + finding.Rule
 			ids[id], results = true, append(results, sarifResult(id, finding))
 		}
+	}
+	if r.unexplained() {
+		const id = "check/could-not-run"
+		ids[id], results = true, append(results, sarifResult(id, Finding{Finding: sdk.Finding{Message: strings.Join(r.Notes, " ")}}))
 	}
 	rules := []object{}
 	for _, id := range slices.Sorted(maps.Keys(ids)) {

@@ -35,6 +35,11 @@ func writeJSON(w io.Writer, v any) error {
 	return encoder.Encode(v)
 }
 
+// unexplained is true of an error that is no gate's, so that only the notes say why.
+func (r *Result) unexplained() bool {
+	return r.Verdict == Error && !slices.ContainsFunc(r.Gates, func(gate Gate) bool { return gate.Verdict == Error })
+}
+
 // Tally counts the gates by verdict, as in "1 failed, 2 passed".
 func (r *Result) Tally() string {
 	var counts [Skipped + 1]int
