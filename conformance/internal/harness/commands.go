@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,7 @@ import (
 // commands are what cases can use beyond testscript's own. conformance/README.md lists them.
 var commands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
 	"exits": exits, "json": jsonField, "repo": repo, "commit": commit,
-	"shared": shared, "snippet": snippet, "expand": expand,
+	"shared": shared, "snippet": snippet, "expand": expand, "capture": capture,
 }
 
 func usage(ts *testscript.TestScript, ok bool, text string) {
@@ -89,6 +90,15 @@ func expand(ts *testscript.TestScript, negated bool, args []string) {
 	for _, file := range args {
 		write(ts, file, os.Expand(ts.ReadFile(file), ts.Getenv))
 	}
+}
+
+func capture(ts *testscript.TestScript, negated bool, args []string) {
+	usage(ts, !negated && len(args) == 2, "capture VARIABLE PATTERN")
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout") + ts.ReadFile("stderr"))
+	if match == nil {
+		ts.Fatalf("nothing matches %s", args[1])
+	}
+	ts.Setenv(args[0], match[len(match)-1])
 }
 
 func write(ts *testscript.TestScript, file, text string) {

@@ -2,11 +2,11 @@ package assets
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -69,7 +69,7 @@ func Open(ctx context.Context, root, state string, config cue.Assets) (*Library,
 func (l *Library) Close() error { return l.db.Close() }
 
 func (l *Library) connect(ctx context.Context, address string, found inventory) (err error) {
-	if l.db, err = sql.Open("sqlite", address+"?_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)&_txlock=immediate"); err != nil {
+	if l.db, err = sql.Open("sqlite", address+"?_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)&_pragma=mmap_size(268435456)&_txlock=immediate"); err != nil {
 		return err
 	}
 	l.db.SetMaxOpenConns(1) // an index in memory lives in its connection
@@ -93,12 +93,12 @@ func (l *Library) connect(ctx context.Context, address string, found inventory) 
 }
 
 func (f file) stamp(into []byte) []byte {
-	return strconv.AppendInt(append(strconv.AppendInt(into, f.size, 36), ' '), f.modified, 36)
+	return strconv.AppendInt(append(strconv.AppendInt(into, f.size, 16), ' '), f.modified, 16)
 }
 
 // fingerprint lets a search see that nothing changed without reading a row.
 func (in inventory) fingerprint() string {
-	sum := fnv.New128a()
+	sum := sha256.New()
 	var line []byte
 	for _, f := range in.files {
 		line = f.stamp(append(append(append(line[:0], f.library...), f.path...), 0))

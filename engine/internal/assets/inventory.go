@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -69,7 +68,7 @@ func (l *Library) file(library, path string) file {
 }
 
 func (f file) child(name string) file {
-	return file{library: f.library, path: path.Join(f.path, name), onDisk: f.onDisk + string(filepath.Separator) + name}
+	return file{library: f.library, path: strings.TrimPrefix(f.path+"/"+name, "./"), onDisk: f.onDisk + "/" + name}
 }
 
 func isMarkdown(name string) bool {
@@ -112,10 +111,15 @@ func (in *inventory) add(f file) error {
 
 // list shares a large folder between the cores: looking at its files is most of a search's time.
 func (in *inventory) list(folder file, depth int) {
-	entries, err := os.ReadDir(folder.onDisk)
+	opened, err := os.Open(folder.onDisk)
 	if err != nil {
 		in.skip(folder, err)
 		return
+	}
+	defer opened.Close()
+	entries, err := opened.ReadDir(-1)
+	if err != nil {
+		in.skip(folder, err)
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		return strings.HasPrefix(e.Name(), ".") || e.Name() == "node_modules" || e.Type().IsRegular() && !isMarkdown(e.Name())
@@ -127,7 +131,12 @@ func (in *inventory) list(folder file, depth int) {
 		workers.Go(func() {
 			found[i].files = make([]file, 0, len(share))
 			for _, entry := range share {
-				found[i].visit(folder.child(entry.Name()), depth+1)
+				name := entry.Name() + "/" + skillFile
+				if skill := folder.child(name); entry.IsDir() && statBelow(opened, name, &skill) {
+					found[i].files = append(found[i].files, skill)
+				} else {
+					found[i].visit(folder.child(entry.Name()), depth+1)
+				}
 			}
 		})
 	}

@@ -14,7 +14,7 @@ const (
 	maxTerms = 64
 	// rowBudget is how many matches are scored in full, rarest term first. Scoring
 	// is what costs, so the commoner terms then only add to the best rows so far.
-	rowBudget = 3000
+	rowBudget = 2000
 	// A word in a name counts double, and one in the body a quarter.
 	bm25 = "-bm25(text, 2, 1, 0.25)"
 )
