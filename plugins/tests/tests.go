@@ -84,7 +84,7 @@ func (m *measurement) readOutput() error {
 	}
 	run, err := results.ReadOutput(stdout, stderr)
 	if errors.Is(err, results.ErrUnknownFormat) {
-		return m.noReport("the command printed no test results that can be read",
+		return m.noReport("the command gave no test results that can be read",
 			`have it write JUnit XML and name the file in config.reports, or use plugin: "command" to go by its exit code alone`)
 	}
 	if err != nil {

@@ -93,13 +93,16 @@ func TestReports(t *testing.T) {
 func TestOutput(t *testing.T) {
 	for text, want := range map[string]string{
 		"ERROR: logged\nFAIL: test_a (m.T)\nTraceback (most recent call last):\n  File \"/repo/t.py\", line 5, in test_a\nAssertionError\nRan 5 tests in 0.1s\n\nFAILED (failures=1, skipped=1, expected failures=1)\n": "2/1/2 test-failed@t.py:5",
-		"=== 3 passed, 1 xfailed, 2 warnings in 0.12s ===\n":                           "3/0/1",
-		"Test Suites: 1 passed, 1 total\nTests:  1 todo, 2 passed, 3 total\n":          "2/0/1",
-		" Test Files  1 passed (1)\n      Tests  4 passed | 1 skipped (5)\n":           "4/0/1",
-		"  1) a\n  2 passing (3ms)\n  1 failing\n  1) a:\n     at x (test/a.js:2:1)\n": "2/1/0 test-failed@test/a.js:2",
-		"ℹ tests 2\nℹ pass 2\nℹ fail 0\nℹ duration_ms 4\n":                             "2/0/0",
-		"3 specs, 0 failures, 1 pending spec\nFinished in 0.01 seconds\n":              "2/0/1",
-		"> a@1 test\n\n<?xml version=\"1.0\"?><testsuites><testcase/></testsuites>":    "1/0/0",
+		"=== 3 passed, 1 xfailed, 2 warnings in 0.12s ===\n":                                                 "3/0/1",
+		"Test Suites: 1 passed, 1 total\nTests:  1 todo, 2 passed, 3 total\n":                                "2/0/1",
+		" Test Files  1 passed (1)\n      Tests  4 passed | 1 skipped (5)\n":                                 "4/0/1",
+		"  1) a\n  2 passing (3ms)\n  1 failing\n  1) a:\n     at x (test/a.js:2:1)\n":                       "2/1/0 test-failed@test/a.js:2",
+		"ℹ tests 2\nℹ pass 2\nℹ fail 0\nℹ duration_ms 4\n":                                                   "2/0/0",
+		"3 specs, 0 failures, 1 pending spec\nFinished in 0.01 seconds\n":                                    "2/0/1",
+		"> a@1 test\n\n<?xml version=\"1.0\"?><testsuites><testcase/></testsuites>":                          "1/0/0",
+		"  Total:     2\n  Passed:    0\n  Duration:  1ms\n":                                                 "0/2/0",
+		"error: no\n  at f (/repo/a.js:3:1)\n(fail) a [1ms]\n 1 pass\n 1 fail\nRan 2 tests across 1 file.\n": "1/1/0 test-failed@a.js:3",
+		"  ✔ a\n  ✘ [fail]: b\n  ─\n  1 test failed\n":                                                       "1/1/0 test-failed",
 		"5 tests passed\n":  "0/0/0 no-report",
 		"ok  \tx/p\t0.1s\n": "0/0/0 no-report",
 	} {

@@ -14,7 +14,7 @@ failing contains i if {
 # description: Results that are not listed cannot be matched with a waiver.
 deny contains {"rule": "more-failures", "message": sprintf("%d failing results are not listed", [unlisted])} if {
 	input.plugin == "sarif"
-	unlisted := sum([input.metrics[severity] | some severity in sarif_failing_severities]) - count(failing)
+	unlisted := sum([n | some n in object.filter(input.metrics, sarif_failing_severities)]) - count(failing)
 	unlisted > 0
 }
 

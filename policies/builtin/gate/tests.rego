@@ -1,21 +1,21 @@
 package uah.builtin.gate
 
 # METADATA
-# title: test-failed
-# description: A failed test fails the gate. It is the only finding of this check that a waiver can excuse.
+# title: test-failed, build-failed, suite-failed, incomplete-run
+# description: Every finding of this check fails the gate.
 failing contains i if {
 	input.plugin == "tests"
-	some i, finding in input.findings
-	finding.rule == "test-failed"
+	some i, _ in input.findings
 }
 
 # METADATA
-# title: build-failed, suite-failed, incomplete-run
-# description: Tests that did not build or did not finish have shown nothing, however many others passed.
-deny contains {"rule": finding.rule, "message": finding.message} if {
+# title: not-waivable
+# description: Tests that did not build or did not finish have shown nothing, so a waiver can excuse only a failed test.
+deny contains {"rule": "not-waivable", "message": sprintf("%s, which no waiver can excuse", [finding.message])} if {
 	input.plugin == "tests"
-	some finding in input.findings
-	finding.rule in {"build-failed", "suite-failed", "incomplete-run"}
+	some [i, _] in waived
+	finding := input.findings[i]
+	finding.rule != "test-failed"
 }
 
 # METADATA
@@ -31,7 +31,7 @@ deny contains {"rule": "more-failures", "message": sprintf("%d failures are not 
 deny contains {"rule": "no-tests", "message": message} if {
 	input.plugin == "tests"
 	input.metrics.passed + input.metrics.failed == 0
-	count(object.get(input, "findings", [])) == 0
+	count(input.findings) == 0
 	message := {true: "no test ran", false: "every test was skipped"}[input.metrics.skipped == 0]
 }
 
@@ -39,10 +39,10 @@ deny contains {"rule": "no-tests", "message": message} if {
 # title: no-report
 # description: |
 #   With no results there is no verdict on the tests. A command that ran and failed,
-#   as in a broken build, fails the gate by its exit code instead.
+#   as in a broken build, fails the gate instead.
 unmeasured contains {"rule": "no-report", "message": finding.message, "next": finding.facts.advice} if {
-	some finding in tests_unreported
 	object.get(input, ["command", "exit"], 0) == 0
+	some finding in tests_unreported
 }
 
 # METADATA
@@ -66,8 +66,7 @@ tests_unreported contains finding if {
 
 exit_explained if {
 	input.plugin == "tests"
-	some finding in input.findings
-	finding.rule != "no-report"
+	count(input.findings) > 0
 }
 
 headline := "no results" if count(tests_unreported) > 0

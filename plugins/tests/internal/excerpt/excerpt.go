@@ -49,6 +49,10 @@ func Reason(output string) string {
 		if strings.HasPrefix(text, "goroutine ") && strings.HasSuffix(text, "]:") || text == "stack backtrace:" {
 			break
 		}
+		// Mocha follows the message with a stack trace that starts by repeating it.
+		if len(kept) > 1 && strings.Contains(text, "Error") && strings.HasSuffix(text, ": "+kept[0]) {
+			break
+		}
 		inTraceback = strings.HasPrefix(text, "Traceback (most recent") || inTraceback && strings.HasPrefix(line, " ")
 		if !inTraceback && !isNoise(line) {
 			kept = append(kept, line)
@@ -78,9 +82,12 @@ func isNoise(line string) bool {
 	if strings.Trim(text, "-=_^⎯─") == "" || strings.HasPrefix(text, "at ") && (text != line || strings.HasSuffix(text, ")")) {
 		return true
 	}
-	return slices.ContainsFunc([]string{"note: run with `RUST_BACKTRACE", "❯ ", "● Test suite failed to run", "# "}, func(prefix string) bool {
-		return strings.HasPrefix(text, prefix)
-	}) || strings.HasPrefix(text, "... ") && strings.HasSuffix(text, " more")
+	for _, prefix := range []string{"note: run with `RUST_BACKTRACE", "❯ ", "● Test suite failed to run", "# "} {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return text == "Message:" || text == "Stack:" || text == "Pending:" || strings.HasPrefix(text, "... ") && strings.HasSuffix(text, " more")
 }
 
 func join(lines []string) string {

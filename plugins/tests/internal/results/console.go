@@ -50,30 +50,56 @@ func (r *Run) readConsoles(text string) error {
 
 func (r *Run) readConsole(c console, lines, shapes []string) {
 	var totals []string
-	var headings []int
-	ends := map[int]int{}
+	var failures []Failure
+	listing := true
 	for i, s := range shapes {
-		isTotal, isHeading := startsWithAny(s, c.totals), startsWithAny(s, c.headings)
-		if n := len(headings); n > 0 && ends[headings[n-1]] == len(lines) && (isTotal || isHeading) {
-			ends[headings[n-1]] = i
-		}
-		if isTotal {
-			totals = append(totals, lines[i])
-		} else if isHeading {
-			headings, ends[i] = append(headings, i), len(lines)
+		switch {
+		case startsWithAny(s, c.totals):
+			totals, listing = append(totals, lines[i]), true
+		case s == "Pending:\n":
+			// Jasmine numbers its pending tests as it does its failures.
+			listing = false
+		case listing && startsWithAny(s, c.headings):
+			failures = append(failures, c.failure(lines, shapes, i))
 		}
 	}
 	if len(totals) == 0 {
 		return
 	}
 	n := tally(strings.Join(totals, ","))
+	// Once a test has failed, AVA leaves the passes out of its summary.
+	if c.name == "ava" && n.passed == 0 {
+		n.passed = len(slices.DeleteFunc(slices.Clone(shapes), func(s string) bool { return !strings.HasPrefix(s, "✔ ") }))
+	}
 	r.Formats = append(r.Formats, c.name+" output")
 	r.Passed, r.Failed, r.Skipped = r.Passed+n.passed, r.Failed+n.failed, r.Skipped+n.skipped
-	r.Unlisted += max(n.failed-len(headings), 0)
+	r.Unlisted += max(n.failed-len(failures), 0)
 	// Runners that name a failure twice give its details the second time.
-	for _, i := range headings[max(len(headings)-n.failed, 0):] {
-		r.describe(Failure{Kind: TestFailed, Name: headingName(lines[i]), Output: strings.Join(lines[i+1:ends[i]], "\n")})
+	for _, failure := range failures[max(len(failures)-n.failed, 0):] {
+		r.describe(failure)
 	}
+}
+
+// failure reads the details that belong to the heading on line i.
+func (c console) failure(lines, shapes []string, i int) Failure {
+	start, end := i+1, i+1
+	for end < len(lines) && !startsWithAny(shapes[end], c.totals) && !startsWithAny(shapes[end], c.headings) {
+		end++
+	}
+	heading := lines[i]
+	switch c.name {
+	case "mocha":
+		// The title runs over a line for each suite, up to a colon.
+		for ; start < end && !strings.HasSuffix(lines[start-1], ":"); start++ {
+			heading += lines[start]
+		}
+	case "bun":
+		// The details come before the heading.
+		for start, end = i, i; start > 0 && !strings.HasPrefix(lines[start], "error: ") && !startsWithAny(shapes[start-1], c.headings); {
+			start--
+		}
+	}
+	return Failure{Kind: TestFailed, Name: headingName(heading), Output: strings.Join(lines[start:end], "\n")}
 }
 
 // shape trims a line, cuts it short, puts "#" for each number and ends it with a newline.
@@ -116,7 +142,7 @@ func tally(text string) counts {
 		{"subtests", &ignored}, {"unexpected success", &n.failed}, {"expected fail", &n.skipped}, {"xfail", &n.skipped},
 		{"skip", &n.skipped}, {"pending", &n.skipped}, {"todo", &n.skipped}, {"ignored", &n.skipped},
 		{"pass", &n.passed}, {"fail", &n.failed}, {"error", &n.failed}, {"cancelled", &n.failed},
-		{"ran ", &total}, {" spec", &total},
+		{"ran ", &total}, {" spec", &total}, {"total:", &total},
 	}
 	for clause := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",;|(.", r) }) {
 		number, _, _ := leadingNumber(clause[max(strings.IndexAny(clause, "0123456789"), 0):])
@@ -127,6 +153,11 @@ func tally(text string) counts {
 			}
 		}
 	}
-	n.passed = max(n.passed, total-n.failed-n.skipped)
+	// A runner that gives a total leaves out either its passes or its failures.
+	if rest := max(total-n.passed-n.failed-n.skipped, 0); strings.Contains(text, "Passed:") {
+		n.failed += rest
+	} else {
+		n.passed += rest
+	}
 	return n
 }
