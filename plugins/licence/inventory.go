@@ -42,6 +42,8 @@ type dependency struct {
 	path string
 	// doubt says why the licence is unknown, when there is more to say than that none is declared.
 	doubt string
+	// absent is true when its files were not there to be read.
+	absent bool
 }
 
 func (d dependency) label() string {
@@ -58,6 +60,8 @@ func (d dependency) finding() sdk.Finding {
 	}
 	f.Facts = map[string]any{"component": d.Name, "licence": d.Licence.Text, "options": d.Licence.Options, "development": d.Development}
 	switch {
+	case d.Licence.Text == "" && d.absent:
+		f.Rule, f.Message = "unread-component", d.label()+" has an unknown licence: "+d.doubt
 	case d.Licence.Text == "":
 		f.Rule, f.Message = "unknown-licence", d.label()+" has an unknown licence: "+cmp.Or(d.doubt, "none is declared")
 	case !d.Licence.Known():
@@ -145,7 +149,7 @@ func (s *inventory) readFolders(f sdk.File) error {
 		return fmt.Errorf("read the list of dependencies' folders: %w", err)
 	}
 	for _, folder := range folders {
-		d := dependency{path: folder.Path, doubt: cmp.Or(folder.Absent, "it has no licence file")}
+		d := dependency{path: folder.Path, doubt: cmp.Or(folder.Absent, "it has no licence file"), absent: folder.Absent != ""}
 		d.Name, d.Version, d.Line = folder.Name, folder.Version, folder.Line
 		s.lookInside(&d, folder.Texts)
 		s.add(d)

@@ -84,14 +84,17 @@ func (l library) identify(f sdk.File) identify.Result {
 
 // judge reads the licence files of one folder. A plain LICENSE speaks for the
 // folder, with any rider or file named after its own licence, such as COPYING.LESSER.
-// Others, such as LICENSE-docs and LICENSE-3RD-PARTY, count only when alone.
+// Others, such as LICENSE-docs and LICENSE-THIRD-PARTY, count only when alone.
 func (l library) judge(files []sdk.File) verdict {
 	var plain, named, others []reading
 	for _, f := range files {
+		suffix, _ := qualifier(path.Base(f.Path))
+		if len(files) > 1 && strings.Contains(suffix, "party") {
+			continue // long, and about other people's code
+		}
 		r := reading{f.Path, l.identify(f)}
-		suffix, ok := qualifier(path.Base(f.Path))
 		switch {
-		case ok && suffix == "", !ok && r.Doubt == "":
+		case suffix == "": // or any name, in a folder of licences
 			plain = append(plain, r)
 		case namesLicence(suffix, r), strings.Contains(suffix, "clause"), strings.Contains(suffix, "addendum"):
 			named = append(named, r)

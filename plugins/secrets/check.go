@@ -162,15 +162,18 @@ func (c *check) report(f sdk.File, s secret, allowIsNew bool) {
 }
 
 func describe(f sdk.File, s secret) (string, map[string]any) {
-	message := "a secret (" + s.kind + ")"
+	message := "a secret is written here"
+	if f.Commit != "" {
+		message = "a secret is gone from the file but still in history"
+	}
 	if s.encoding != "" {
-		message += ", wrapped in " + s.encoding + ","
+		message += ", wrapped in " + s.encoding
 	}
 	if f.Commit != "" {
-		return message + " is gone from the file but still in history",
+		return message,
 			map[string]any{"secret": true, "fix": "revoke it, then take it out of the branch's commits with git rebase -i"}
 	}
-	return message + " is written in this file", map[string]any{
+	return message, map[string]any{
 		"secret": true,
 		"fix":    "revoke and remove it; if it is harmless, add a comment \"uah:allow\" to the line, or accept all with: uah gate check --write-baseline",
 	}

@@ -22,12 +22,12 @@ failing contains i if {
 
 # METADATA
 # title: unread-dependencies
-# description: Lists of licences promise nothing about dependencies that were not read. A named SBOM stands in for them.
+# description: Lists promise nothing about dependencies that were not read. A named SBOM stands in for them.
 failing contains i if {
 	licences_are_listed
 	not input.config.sboms
 	some i, finding in input.findings
-	finding.rule == "unread-dependencies"
+	finding.rule in {"unread-dependencies", "unread-component"}
 }
 
 # METADATA

@@ -1,7 +1,5 @@
 package identify
 
-import "slices"
-
 const (
 	// gram is how many words in a row show that two texts are in step.
 	gram = 4
@@ -10,29 +8,6 @@ const (
 	// maxTries bounds the work on a text that repeats the opening of one licence.
 	maxTries = 200
 )
-
-// A text is a licence file, ready to be compared.
-type text struct {
-	words []word
-	codes string
-	// places lists where each gram occurs, in order.
-	places map[uint32][]int
-}
-
-func newText(source string) *text {
-	t := &text{words: split(source)}
-	t.codes = encode(t.words)
-	t.places = make(map[uint32][]int, len(t.codes))
-	for at := 0; at+gram <= len(t.codes); at++ {
-		key := gramAt(t.codes, at)
-		t.places[key] = append(t.places[key], at)
-	}
-	return t
-}
-
-func gramAt(codes string, at int) uint32 {
-	return uint32(codes[at]) | uint32(codes[at+1])<<8 | uint32(codes[at+2])<<16 | uint32(codes[at+3])<<24
-}
 
 // A passage is the part of a text that follows a reference.
 type passage struct {
@@ -54,28 +29,28 @@ func (t *text) mayHold(r *Reference) bool {
 	}
 	misses := 0
 	for i := 0; i < samples && misses <= samples/2; i++ {
-		if t.places[gramAt(r.Terms, i*(len(r.Terms)-gram)/samples)] == nil {
+		if _, ok := t.next(r.Terms[i*(len(r.Terms)-gram)/samples:], 0); !ok {
 			misses++
 		}
 	}
 	return misses <= samples/2
 }
 
-// passages returns each part of the text that is mostly the reference.
-func (t *text) passages(r *Reference) (found []passage) {
+// passages returns each part of the text that has the reference's terms or, if loose, most of them.
+func (t *text) passages(r *Reference, loose bool) (found []passage) {
 	const opening = 24 // a copy is in step somewhere in the first words
 	for from, tries := 0, 0; tries < maxTries; tries++ {
 		start, skipped := len(t.codes), 0
 		for j := range min(opening, len(r.Terms)-gram) {
-			if at, ok := t.next(gramAt(r.Terms, j), from); ok && at < start {
+			if at, ok := t.next(r.Terms[j:], from); ok && at < start {
 				start, skipped = at, j
 			}
 		}
 		if start == len(t.codes) {
 			break
 		}
-		p := t.follow(r, start, skipped)
-		if p.same*2 > len(r.Terms) {
+		p := t.follow(r, start, skipped, loose)
+		if p.same*2 > len(r.Terms) && (p.altered < 0 || loose && !r.Notice) {
 			found = append(found, p)
 		}
 		if from = start + gram; p.altered < 0 {
@@ -85,17 +60,8 @@ func (t *text) passages(r *Reference) (found []passage) {
 	return found
 }
 
-// next returns the first place of a gram from a given word on.
-func (t *text) next(key uint32, from int) (int, bool) {
-	places := t.places[key]
-	if i, _ := slices.BinarySearch(places, from); i < len(places) {
-		return places[i], true
-	}
-	return 0, false
-}
-
 // follow walks text and reference together from words i and j, and weighs each difference.
-func (t *text) follow(r *Reference, i, j int) passage {
+func (t *text) follow(r *Reference, i, j int, loose bool) passage {
 	p := passage{Reference: r, start: max(i-j, 0), altered: -1}
 	differ := func(at, added int, removed string) {
 		changed, alters := t.weigh(at, at+added, removed)
@@ -104,7 +70,7 @@ func (t *text) follow(r *Reference, i, j int) passage {
 		}
 	}
 	differ(p.start, i-p.start, r.Terms[:j])
-	for j < len(r.Terms) {
+	for j < len(r.Terms) && (p.altered < 0 || loose && p.changed < len(r.Terms)) {
 		if i < len(t.codes) && t.codes[i] == r.Terms[j] {
 			i, j, p.same = i+1, j+1, p.same+1
 			continue
@@ -122,7 +88,7 @@ func (t *text) follow(r *Reference, i, j int) passage {
 func (t *text) resume(rest string, i int) (added, removed int) {
 	added, removed = maxGap, maxGap
 	for j := 0; j+gram <= len(rest) && j < min(added+removed, maxGap); j++ {
-		if at, ok := t.next(gramAt(rest, j), i); ok && at-i < maxGap && at-i+j < added+removed {
+		if at, ok := t.next(rest[j:], i); ok && at-i < maxGap && at-i+j < added+removed {
 			added, removed = at-i, j
 		}
 	}
@@ -140,7 +106,7 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 		maxDropped  = 8  // words that may be left out
 		maxOrdinary = 3  // lower-case words that may be put in, and one fewer where they replace nothing
 	)
-	var spare [256]int
+	var spare [256]int16
 	for i := range len(removed) {
 		spare[removed[i]]++
 	}

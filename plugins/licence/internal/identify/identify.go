@@ -27,43 +27,40 @@ type Result struct {
 // Text identifies the contents of a licence file.
 func Text(source string) Result {
 	t := newText(source)
-	passages := t.bestPassages()
-	for _, p := range passages {
+	passages := t.bestPassages(false)
+	ids := licences(passages)
+	rest := takeException(t.remainder(passages), ids)
+	line, further := furtherTerms(rest)
+	// The Business Source License is filled in with terms of the licensor's own.
+	if !further || slices.Contains(ids, "BUSL-1.1") {
+		return Result{IDs: ids, Choice: len(ids) != 1 && offersChoice(rest)}
+	}
+	for _, p := range t.bestPassages(true) {
 		if p.altered >= 0 {
 			return Result{Doubt: fmt.Sprintf("it resembles %s, but its terms were changed", p.ID), Line: t.words[p.altered].line}
 		}
 	}
-	rest := t.remainder(passages)
-	ids := licences(passages)
-	rest = takeException(rest, ids)
-	result := Result{IDs: ids, Choice: offersChoice(rest)}
-	// The Business Source License is filled in with terms of the licensor's own.
-	if line, found := furtherTerms(rest); found && !slices.Contains(ids, "BUSL-1.1") {
-		result = Result{Doubt: "its text is not that of a known licence", Line: line}
-		if len(ids) > 0 {
-			result.Doubt = fmt.Sprintf("it adds terms of its own to %s", ids[0])
-		}
+	if len(ids) > 0 {
+		return Result{Doubt: "it adds terms of its own to " + ids[0], Line: line}
 	}
-	return result
+	return Result{Doubt: "its text is not that of a known licence", Line: line}
 }
 
-// bestPassages explains each part of the text by the reference that fits it best.
-func (t *text) bestPassages() []passage {
+// bestPassages explains each part of the text by the reference that fits it best, an intact one if there is any.
+func (t *text) bestPassages(loose bool) []passage {
 	var all, best []passage
 	known := references()
 	for i := range known {
 		if t.mayHold(&known[i]) {
-			all = append(all, t.passages(&known[i])...)
+			all = append(all, t.passages(&known[i], loose)...)
 		}
 	}
-	// An intact licence explains a passage better than a damaged relative does.
-	// If it leaves added terms over, they are found in the remainder.
 	slices.SortStableFunc(all, func(a, b passage) int {
 		return cmp.Or(cmp.Compare(min(a.altered, 0), min(b.altered, 0)), cmp.Compare(b.score(), a.score()))
 	})
 	for _, p := range all {
 		overlaps := func(q passage) bool { return min(p.end, q.end)-max(p.start, q.start) > 2*gram }
-		if !slices.ContainsFunc(best, overlaps) && (p.altered < 0 || !p.Notice) {
+		if !slices.ContainsFunc(best, overlaps) {
 			best = append(best, p)
 		}
 	}

@@ -20,7 +20,7 @@ func (r remark) String() string {
 func (r remark) has(phrases string) bool {
 	text := r.String()
 	for phrase := range strings.SplitSeq(phrases, ",") {
-		if strings.Contains(text, " "+strings.TrimSpace(phrase)+" ") {
+		if phrase = strings.TrimSpace(phrase); strings.Contains(text, phrase) && strings.Contains(text, " "+phrase+" ") {
 			return true
 		}
 	}
@@ -36,7 +36,7 @@ func (t *text) remainder(passages []passage) (remarks []remark) {
 			explained[i] = true
 		}
 		for j := 0; j+gram <= len(p.Trimmings) && !trimmed[p.Reference]; j++ {
-			for _, at := range t.places[gramAt(p.Trimmings, j)] {
+			for at, ok := t.next(p.Trimmings[j:], 0); ok; at, ok = t.next(p.Trimmings[j:], at+1) {
 				copy(explained[at:], []bool{true, true, true, true})
 			}
 		}

@@ -60,7 +60,9 @@ func (s *scan) ceiling(name string, r role, v value) Confidence {
 	switch {
 	case v.loose && name[0] != '-' && r != header && (!isGenerated(text) || isRandom(name)):
 		return Possible
-	case strings.HasSuffix(before, ".svg?token="): // a badge, made to be shown
+	case v.loose && r < password && all(name, isLower): // prose, such as "using credential 6cf4…"
+		return Likely
+	case strings.Contains(s.text[skipBack(before, v.start, maxName, isUnquoted):v.start], ".svg?"): // a badge, made to be shown
 		return Possible
 	case r == header && strings.HasSuffix(before, "Basic "):
 		if _, wellFormed := decodeBase64(text); !wellFormed {

@@ -79,10 +79,15 @@ func isGenerated(text string) bool {
 	return isRandom(text) && (len(text) >= minCredential || len(text) >= 12 && classes(text) >= 3 && oddness(text) >= 60)
 }
 
-// isLiteralSecret rules out sentences, addresses, digests and placeholders.
+// isLiteralSecret rules out sentences, addresses, escaped text, versions, digests and placeholders.
 func isLiteralSecret(text string) bool {
 	return all(text, func(c byte) bool { return c > ' ' && c < 0x7f && c != '\\' }) && !strings.Contains(text, "://") &&
-		!anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
+		strings.Count(text, "%")*3 < len(text) && !isVersion(text) && !anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
+}
+
+func isVersion(text string) bool {
+	number := text[:skip(text, 0, func(c byte) bool { return isDigit(c) || c == '.' || c == ':' })]
+	return len(number) >= 5 && strings.Contains(number, ".") && len(text) < 32
 }
 
 // isReference reports whether a value says where the secret is kept: in a variable, a template or a file.

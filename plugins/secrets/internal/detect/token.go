@@ -82,11 +82,14 @@ func judgeToken(kind, value string) Confidence {
 
 func judgeJWT(value string) Confidence {
 	parts := strings.Split(value, ".")
-	claims, _ := decodeBase64(parts[1])
+	claims, readable := decodeBase64(parts[1])
 	signature := parts[2]
 	// Supabase publishes its "anon" key to browsers by design.
 	if isPlaceholder(signature) || isWords(signature) || strings.Contains(claims, `"role":"anon"`) {
 		return Possible
+	}
+	if readable && len(claims) < 24 { // too little to say who may do what
+		return Likely
 	}
 	return Certain
 }
