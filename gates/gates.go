@@ -101,6 +101,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if err != nil {
 		return nil, err
 	}
+	rules.Files = &serialFS{files: rules.Files}
 	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
 	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted}
 	if c.scratch, err = os.MkdirTemp("", "uah-gates-"); err != nil {
@@ -112,7 +113,9 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	c.modules = newModules(rules.Files, options.Signing)
 	defer c.modules.close()
 	for _, name := range selected {
-		go c.modules.get(rules.Profile.Gates[name]) //nolint:errcheck // The gate gets the same error.
+		if gate := rules.Profile.Gates[name]; gate.Plugin != commandPlugin {
+			c.modules.get(gate)
+		}
 	}
 	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
 	if err := c.look(ctx); err != nil {
@@ -180,4 +183,16 @@ func (c *check) progress(gate, stage string) {
 	if c.Progress != nil {
 		c.Progress(gate, stage)
 	}
+}
+
+// serialFS lets gates share a file system that is not safe for concurrent use.
+type serialFS struct {
+	mu    sync.Mutex
+	files fs.FS
+}
+
+func (s *serialFS) Open(name string) (fs.File, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.files.Open(name)
 }

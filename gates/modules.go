@@ -22,18 +22,12 @@ type modules struct {
 	cache string
 
 	mu     sync.Mutex
-	loaded map[[2]string]*module
-	closed bool
-}
-
-type module struct {
-	*sandbox.Module
-	sha256 string
+	loaded map[[2]string]*sandbox.Module
 }
 
 // newModules keeps away from the cache when signing, because whatever can write there can run code here.
 func newModules(files fs.FS, signing bool) *modules {
-	m := &modules{files: files, loaded: map[[2]string]*module{}}
+	m := &modules{files: files, loaded: map[[2]string]*sandbox.Module{}}
 	if dir, err := os.UserCacheDir(); err == nil && !signing {
 		m.cache = filepath.Join(dir, "uah", "plugins")
 	}
@@ -42,33 +36,31 @@ func newModules(files fs.FS, signing bool) *modules {
 
 func builtin(plugin string) bool { return !strings.HasSuffix(plugin, ".wasm") }
 
-// get returns nil for a gate that has no plugin.
-func (m *modules) get(gate cue.Gate) (*module, error) {
-	if gate.Plugin == commandPlugin {
-		return nil, nil
-	}
+// get starts loading a gate's module, unless that has begun.
+func (m *modules) get(gate cue.Gate) *sandbox.Module {
 	key := [2]string{gate.Plugin, gate.SHA256}
 	if builtin(gate.Plugin) {
 		key[0] = ""
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.closed {
-		return nil, errors.New("the check has ended")
+	if m.loaded[key] == nil {
+		m.loaded[key] = sandbox.Load(func() (sandbox.Code, error) { return m.verified(gate) }, m.cache)
 	}
-	if loaded, ok := m.loaded[key]; ok {
-		return loaded, nil
-	}
+	return m.loaded[key]
+}
+
+func (m *modules) verified(gate cue.Gate) (sandbox.Code, error) {
 	wasm, err := m.read(gate.Plugin)
 	if err != nil {
-		return nil, troublef("plugin-missing", "%v", err)
+		return sandbox.Code{}, troublef("plugin-missing", "%v", err)
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(wasm))
 	if gate.SHA256 != "" && !strings.EqualFold(gate.SHA256, digest) {
-		return nil, troublef("plugin-changed", "%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, digest, gate.SHA256)
+		return sandbox.Code{}, troublef("plugin-changed",
+			"%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, digest, gate.SHA256)
 	}
-	m.loaded[key] = &module{sandbox.Load(wasm, m.cache), digest}
-	return m.loaded[key], nil
+	return sandbox.Code{WASM: wasm, SHA256: digest}, nil
 }
 
 func (m *modules) read(plugin string) ([]byte, error) {
@@ -89,7 +81,6 @@ func (m *modules) read(plugin string) ([]byte, error) {
 func (m *modules) close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.closed = true
 	for _, loaded := range m.loaded {
 		loaded.Close()
 	}

@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -120,8 +121,9 @@ func (c *check) narrow(plan []planned) ([]planned, error) {
 func (c *check) workspaces(family string, root fs.FS, files []tree.File) []planned {
 	gate := c.Profile.Gates[family]
 	var names []string
+	exclude := excluded(gate)
 	for _, file := range files {
-		if name, inside := strings.CutPrefix(file.Path, gate.Dir+"/"); inside || gate.Dir == "" {
+		if name, inside := strings.CutPrefix(file.Path, gate.Dir+"/"); (inside || gate.Dir == "") && !exclude.Match(file.Path) {
 			names = append(names, name)
 		}
 	}
@@ -145,6 +147,19 @@ func (c *check) workspaces(family string, root fs.FS, files []tree.File) []plann
 		plan = append(plan, p)
 	}
 	return plan
+}
+
+// excluded returns a gate's config.exclude as globs from the root.
+func excluded(gate cue.Gate) cue.Globs {
+	var written, globs cue.Globs
+	// The schema has checked it, and decoding tidies each glob as it does all others.
+	if encoded, err := json.Marshal(gate.Config["exclude"]); err == nil && gate.Config["exclude"] != nil {
+		_ = json.Unmarshal(encoded, &written)
+	}
+	for _, glob := range written {
+		globs = append(globs, inputs.FromRoot(gate.Dir, glob)...)
+	}
+	return globs
 }
 
 // produces reports whether the files of a role are results of a run, not part of the work.

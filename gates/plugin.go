@@ -32,11 +32,12 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	if err != nil {
 		return sdk.Report{}, troublef("unreadable-file", "%v", err)
 	}
-	module, err := a.modules.get(a.gate.Gate)
+	module := a.modules.get(a.gate.Gate)
+	code, err := module.Code()
 	if err != nil {
 		return sdk.Report{}, err
 	}
-	a.out.SHA256 = module.sha256
+	a.out.SHA256 = code.SHA256
 	if a.gate.Plugin != secretsPlugin {
 		return a.call(ctx, module, served)
 	}
@@ -54,7 +55,7 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	return a.joinScans(reports), err
 }
 
-func (a *attempt) call(ctx context.Context, module *module, files []inputs.Served) (sdk.Report, error) {
+func (a *attempt) call(ctx context.Context, module *sandbox.Module, files []inputs.Served) (sdk.Report, error) {
 	request := sdk.Request{Version: sdk.Version, Plugin: a.gate.Plugin, Gate: a.gate.name, Dir: a.gate.Dir, Files: []sdk.File{}}
 	if builtin(a.gate.Plugin) {
 		request.Root = a.repo.Root

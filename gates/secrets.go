@@ -3,11 +3,9 @@ package gates
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -26,11 +24,7 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 		return append(files, accepted...), err
 	}
 	files, err := a.sources(ctx)
-	var exclude cue.Globs
-	patterns, _ := a.gate.Config["exclude"].([]any)
-	for _, pattern := range patterns {
-		exclude = append(exclude, inputs.FromRoot(a.gate.Dir, fmt.Sprint(pattern))...)
-	}
+	exclude := excluded(a.gate.Gate)
 	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
 		excluded := exclude.Match(file.Path)
 		if excluded && file.Role == inputs.SourceRole && file.Commit == "" {

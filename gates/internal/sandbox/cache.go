@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"crypto/sha256"
+	"context"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 const (
@@ -25,10 +27,18 @@ func compileCached(module load) (compiled, error) {
 	if !usable(module.Cache) {
 		return compile(module.WASM, "")
 	}
-	dir := filepath.Join(module.Cache, fmt.Sprintf("%x", sha256.Sum256(module.WASM)))
-	if recorded, err := os.ReadFile(filepath.Join(dir, sumFile)); err == nil && string(recorded) == checksum(dir) {
-		if c, err := compile(module.WASM, dir); err == nil {
-			_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.
+	dir := filepath.Join(module.Cache, module.SHA256)
+	if c, ok := fromCache(module.WASM, dir); ok {
+		return c, nil
+	}
+	// The lock only spares processes that start together from all compiling, so they can do without it.
+	ctx, cancel := context.WithTimeout(context.Background(), MaxCompileTime/4)
+	defer cancel()
+	lock := flock.New(dir + ".lock")
+	if locked, _ := lock.TryLockContext(ctx, 20*time.Millisecond); locked {
+		defer lock.Close()
+		defer os.Remove(lock.Path())
+		if c, ok := fromCache(module.WASM, dir); ok {
 			return c, nil
 		}
 	}
@@ -46,6 +56,15 @@ func compileCached(module load) (compiled, error) {
 	}
 	prune(module.Cache)
 	return c, nil
+}
+
+func fromCache(wasm []byte, dir string) (compiled, bool) {
+	if recorded, err := os.ReadFile(filepath.Join(dir, sumFile)); err != nil || string(recorded) != checksum(dir) {
+		return compiled{}, false
+	}
+	_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.
+	c, err := compile(wasm, dir)
+	return c, err == nil
 }
 
 // usable refuses a folder that others can write to, because what is in it gets run.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -37,7 +36,8 @@ func init() {
 // serve answers the parent until it hangs up.
 func serve() {
 	// A collection waits for every running module to call the host, so they should be rare.
-	debug.SetGCPercent(200)
+	// Untouched, the ballast takes no memory, and a short check never collects at all.
+	defer runtime.KeepAlive(make([]byte, 32<<20))
 	orders, answers := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var answering sync.Mutex
 	reply := func(number int, stdout []byte, err error) {

@@ -16,7 +16,7 @@ import (
 // in any order, and the load as number 0.
 type (
 	load struct {
-		WASM  []byte
+		Code
 		Cache string
 	}
 	order struct {
@@ -47,21 +47,18 @@ type process struct {
 	waiting sync.Map
 }
 
-func start(module load) *process {
+func start(code func() (Code, error), cache string) *process {
 	p := &process{loaded: make(chan struct{}), ended: make(chan struct{})}
 	p.alive, p.stop = context.WithCancelCause(context.Background())
 	go func() {
 		defer close(p.ended)
-		p.stop(p.attend(module))
+		p.stop(p.attend(code, cache))
 	}()
 	return p
 }
 
 // attend runs the child and hands out its answers until it ends.
-func (p *process) attend(module load) error {
-	if len(module.WASM) > MaxModule {
-		return fmt.Errorf("the module is larger than %s", size(MaxModule))
-	}
+func (p *process) attend(code func() (Code, error), cache string) error {
 	self, err := executable()
 	if err != nil {
 		return fmt.Errorf("start the sandbox: %w", err)
@@ -78,7 +75,11 @@ func (p *process) attend(module load) error {
 		return fmt.Errorf("start the sandbox: %w", err)
 	}
 	p.orders = gob.NewEncoder(stdin)
-	if p.orders.Encode(module) == nil {
+	if module, err := code(); err != nil {
+		p.stop(err)
+	} else if len(module.WASM) > MaxModule {
+		p.stop(fmt.Errorf("is larger than the limit of %s", size(MaxModule)))
+	} else if p.orders.Encode(load{module, cache}) == nil {
 		p.receive(stdout)
 	}
 	stdin.Close()

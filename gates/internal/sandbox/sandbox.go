@@ -39,22 +39,32 @@ type File struct {
 	Size         int64
 }
 
+// Code is a module's bytes, and their digest in hexadecimal.
+type Code struct {
+	WASM   []byte
+	SHA256 string
+}
+
 // Module is a WASI command, ready to be run from several goroutines.
 type Module struct {
+	code  func() (Code, error)
+	cache string
 	slots chan struct{}
 
 	mu      sync.Mutex
-	load    load
 	process *process
 }
 
-// Load starts compiling a module in the background. Native code is kept under
-// cache for next time, unless that is "" or cannot be used.
-func Load(wasm []byte, cache string) *Module {
-	m := &Module{slots: make(chan struct{}, runtime.GOMAXPROCS(0)+1), load: load{WASM: wasm, Cache: cache}}
-	m.process = start(m.load)
+// Load starts compiling a module in the background, and calls read while the child starts.
+// Native code is kept under cache for next time, unless that is "" or cannot be used.
+func Load(read func() (Code, error), cache string) *Module {
+	m := &Module{code: sync.OnceValues(read), cache: cache, slots: make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
+	m.process = start(m.code, cache)
 	return m
 }
+
+// Code returns what read did.
+func (m *Module) Code() (Code, error) { return m.code() }
 
 // Run returns what the module printed. It is an error for the module to pass a
 // limit, reach for anything that it was not given, trap, or exit with a status other than 0.
@@ -86,7 +96,7 @@ func (m *Module) live() *process {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if errors.Is(context.Cause(m.process.alive), errNeighbour) {
-		m.process = start(m.load)
+		m.process = start(m.code, m.cache)
 	}
 	return m.process
 }

@@ -39,6 +39,10 @@ func section(id byte, content string) []byte {
 	return append([]byte{id, byte(len(content))}, content...)
 }
 
+func code(wasm []byte) func() (Code, error) {
+	return func() (Code, error) { return Code{wasm, "digest"}, nil }
+}
+
 func expectEcho(t *testing.T, module *Module) {
 	t.Helper()
 	if out, err := module.Run(t.Context(), Job{Stdin: []byte("hello"), Timeout: time.Minute}); string(out) != "hello" {
@@ -48,7 +52,7 @@ func expectEcho(t *testing.T, module *Module) {
 
 func runOnce(t *testing.T, cache string) {
 	t.Helper()
-	module := Load(echo, cache)
+	module := Load(code(echo), cache)
 	defer module.Close()
 	expectEcho(t, module)
 }
@@ -68,7 +72,7 @@ func cachedFiles(t *testing.T, cache string) map[string][]byte {
 }
 
 func TestALoopIsStoppedAndItsNeighboursFinish(t *testing.T) {
-	module := Load(echo, "")
+	module := Load(code(echo), "")
 	defer module.Close()
 	stopped := make(chan error)
 	go func() {
@@ -91,7 +95,7 @@ func TestALoopIsStoppedAndItsNeighboursFinish(t *testing.T) {
 
 func TestWhatIsNotAModuleIsAnError(t *testing.T) {
 	for _, wasm := range [][]byte{nil, []byte("#!/bin/sh"), echo[:len(echo)-3]} {
-		module := Load(wasm, t.TempDir())
+		module := Load(code(wasm), t.TempDir())
 		if _, err := module.Run(t.Context(), Job{Timeout: time.Minute}); err == nil || !strings.Contains(err.Error(), "not a WASM module") {
 			t.Errorf("got %v", err)
 		}
