@@ -8,6 +8,9 @@ package schema
 	// coverage are the files of coverage results. They are removed before the command runs.
 	coverage?: #Files @files()
 
+	// exclude names files and folders that are passed over when test commands are detected.
+	exclude?: #Globs @glob()
+
 	thresholds?: {
 		[=~"^(failed|skipped|flaky)$"]: #Ceiling
 

@@ -50,8 +50,13 @@ func (m *measurement) noReport(message, fix string) error {
 	if err != nil {
 		return err
 	}
-	cause := excerpt.Cause(withoutRoot(stdout+"\n"+stderr, m.request))
-	m.findings = append(m.findings, sdk.Finding{Rule: "no-report", Message: message, Facts: map[string]any{"detail": cause, "advice": fix}})
+	cause, hasError := excerpt.Cause(withoutRoot(stdout+"\n"+stderr, m.request))
+	out := sdk.Finding{Rule: "no-report", Message: message, Facts: map[string]any{"detail": cause, "advice": fix}}
+	if hasError {
+		place := excerpt.Locate(cause, excerpt.Place{}, "")
+		out.Message, out.Path, out.Line = "the command met an error and gave no test results", quote.Path(place.File, m.request), place.Line
+	}
+	m.findings = append(m.findings, out)
 	return nil
 }
 

@@ -103,6 +103,7 @@ func TestOutput(t *testing.T) {
 		"  Total:     2\n  Passed:    0\n  Duration:  1ms\n":                                                 "0/2/0",
 		"error: no\n  at f (/repo/a.js:3:1)\n(fail) a [1ms]\n 1 pass\n 1 fail\nRan 2 tests across 1 file.\n": "1/1/0 test-failed@a.js:3",
 		"  ✔ a\n  ✘ [fail]: b\n  ─\n  1 test failed\n":                                                       "1/1/0 test-failed",
+		"[INFO] Compiling\n[ERROR] /repo/src/A.java:[51,12] cannot find symbol\n":                            "0/0/0 no-report@src/A.java:51",
 		"5 tests passed\n":  "0/0/0 no-report",
 		"ok  \tx/p\t0.1s\n": "0/0/0 no-report",
 	} {

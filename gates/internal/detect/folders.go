@@ -8,17 +8,19 @@ import (
 )
 
 // asides are folders whose projects are not the repository's own, or are not meant to be tested.
+// Their names are compared without case, dashes or underscores.
 var asides = []string{
-	"testdata", "test-data", "test_data", "fixture", "fixtures", "__fixtures__", "test-fixtures", "test_fixtures", "__mocks__", "resources",
-	"example", "examples", "_examples", "sample", "samples", "demo", "demos", "playground", "template", "templates",
+	"testdata", "testfiles", "testresults", "testresources", "testprojects", "testapps", "fixture", "fixtures", "testfixtures", "mocks", "resources",
+	"example", "examples", "sample", "samples", "demo", "demos", "playground", "template", "templates",
 	"bench", "benches", "benchmark", "benchmarks", "fuzz",
-	"vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "node_modules", "bower_components", "site-packages", "venv",
+	"vendor", "vendored", "thirdparty", "nodemodules", "bowercomponents", "sitepackages", "venv",
 }
 
 var testFolders = []string{"test", "tests", "__tests__", "spec"}
 
 func isAsideName(name string) bool {
-	return slices.Contains(asides, strings.ToLower(name)) || strings.HasPrefix(name, ".") || strings.Contains(name, "{{")
+	bare := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", ""), "_", "")
+	return slices.Contains(asides, bare) || strings.HasPrefix(name, ".") || strings.Contains(name, "{{")
 }
 
 // isAside is also true of a project below a test folder, which is those tests' input.

@@ -29,9 +29,12 @@ func (r repository) gradle() []Gate {
 		// A project with both builds has one set of tests, and a mobile app's android folder is built by its own tool.
 		embedded := path.Base(dir) == "android" && (r.has(parent(dir), "package.json") || r.has(parent(dir), "pubspec.yaml"))
 		if modules := r.testedModules(dir, builds); len(modules) > 0 && !r.has(dir, "pom.xml") && !embedded {
+			command := []string{r.wrapper(dir, "gradlew", ".bat", "gradle"), "--no-daemon", "--console=plain", "--continue"}
+			if !r.ignores(dir, ".gradle") {
+				command = append(command, "--project-cache-dir={scratch}/gradle")
+			}
 			gates = append(gates, Gate{
-				ecosystem: "gradle", Dir: dir,
-				Command: []string{r.wrapper(dir, "gradlew", ".bat", "gradle"), "--no-daemon", "--console=plain", "--continue", "test"},
+				ecosystem: "gradle", Dir: dir, Command: append(command, "test"),
 				Reports: inEach(modules, "build/test-results/test{,*UnitTest}/TEST-*.xml"),
 			})
 		}

@@ -2,28 +2,34 @@ package uah.builtin.gate_test
 
 import data.uah.builtin.gate
 
-sarif_one_medium := {
-	"plugin": "sarif",
-	"config": {"fail_on": "high", "exit_codes": [1]},
-	"command": {"args": ["scan"], "exit": 1},
-	"metrics": {"critical": 0, "high": 0, "medium": 1, "low": 0, "results": 1},
-	"findings": [{"rule": "r", "message": "m", "facts": {"severity": "medium"}}],
+one_medium(change) := object.union(
+	{
+		"plugin": "sarif",
+		"config": {"fail_on": "high", "exit_codes": [1]},
+		"command": {"args": ["scan"], "exit": 1},
+		"metrics": {"critical": 0, "high": 0, "medium": 1, "low": 0, "results": 1},
+		"findings": [{"rule": "r", "message": "m", "facts": {"severity": "medium"}}],
+	},
+	change,
+)
+
+test_a_result_below_fail_on_passes if {
+	gate.verdict == "pass" with input as one_medium({})
 }
 
-sarif_verdict(change) := verdict if {
-	facts := object.union(sarif_one_medium, change)
-	verdict := gate.decision.detail.verdict with input as facts
+test_a_result_at_fail_on_fails if {
+	gate.verdict == "fail" with input as one_medium({"config": {"fail_on": "medium"}})
 }
-
-test_a_result_below_fail_on_passes if sarif_verdict({}) == "pass"
-
-test_a_result_at_fail_on_fails if sarif_verdict({"config": {"fail_on": "medium"}}) == "fail"
 
 test_a_suppressed_result_passes if {
 	suppressed := {"rule": "r", "message": "m", "facts": {"severity": "high", "suppressed": true}}
-	sarif_verdict({"findings": [suppressed]}) == "pass"
+	gate.verdict == "pass" with input as one_medium({"findings": [suppressed]})
 }
 
-test_an_unlisted_result_fails if sarif_verdict({"metrics": {"high": 1}}) == "fail"
+test_an_unlisted_result_fails if {
+	gate.verdict == "fail" with input as one_medium({"metrics": {"high": 1}})
+}
 
-test_an_exit_code_with_no_result_fails if sarif_verdict({"metrics": {"results": 0}, "findings": []}) == "fail"
+test_an_exit_code_with_no_result_fails if {
+	gate.verdict == "fail" with input as one_medium({"metrics": {"results": 0}, "findings": []})
+}

@@ -2,47 +2,65 @@ package uah.builtin.gate_test
 
 import data.uah.builtin.gate
 
-tests_green := {
-	"plugin": "tests",
-	"now": "2030-01-01T00:00:00Z",
-	"command": {"args": ["run"], "exit": 0},
-	"metrics": {"passed": 3, "failed": 0, "skipped": 0},
-	"findings": [],
-}
+green_run(change) := object.union(
+	{
+		"plugin": "tests",
+		"now": "2030-01-01T00:00:00Z",
+		"command": {"args": ["run"], "exit": 0},
+		"metrics": {"passed": 3, "failed": 0, "skipped": 0},
+		"findings": [],
+	},
+	change,
+)
 
-tests_verdict(change) := verdict if {
-	facts := object.union(tests_green, change)
-	verdict := gate.decision.detail.verdict with input as facts
-}
-
-tests_waived(rule) := {
+waived_run(rule) := green_run({
 	"command": {"exit": 1},
 	"findings": [{"rule": rule, "message": "m"}],
 	"waivers": [{"reason": "known", "expires": "2030-01-01"}],
-}
+})
 
-tests_no_report(code) := {
+silent_run(code) := green_run({
 	"command": {"exit": code},
 	"metrics": {"passed": 0},
 	"findings": [{"rule": "no-report", "message": "m", "facts": {"advice": "a", "detail": ""}}],
+})
+
+test_green_tests_pass if {
+	gate.verdict == "pass" with input as green_run({})
 }
 
-test_green_tests_pass if tests_verdict({}) == "pass"
+test_a_green_report_does_not_outweigh_the_exit_code if {
+	gate.verdict == "fail" with input as green_run({"command": {"exit": 1}})
+}
 
-test_a_green_report_does_not_outweigh_the_exit_code if tests_verdict({"command": {"exit": 1}}) == "fail"
+test_zero_tests_fail if {
+	gate.verdict == "fail" with input as green_run({"metrics": {"passed": 0}})
+}
 
-test_zero_tests_fail if tests_verdict({"metrics": {"passed": 0}}) == "fail"
+test_only_skips_fail if {
+	gate.verdict == "fail" with input as green_run({"metrics": {"passed": 0, "skipped": 3}})
+}
 
-test_only_skips_fail if tests_verdict({"metrics": {"passed": 0, "skipped": 3}}) == "fail"
+test_a_failed_test_can_be_waived if {
+	gate.verdict == "pass" with input as waived_run("test-failed")
+}
 
-test_a_failed_test_can_be_waived if tests_verdict(tests_waived("test-failed")) == "pass"
-
-test_a_failed_build_cannot_be_waived if tests_verdict(tests_waived("build-failed")) == "fail"
+test_a_failed_build_cannot_be_waived if {
+	gate.verdict == "fail" with input as waived_run("build-failed")
+}
 
 test_unlisted_failures_cannot_be_waived if {
-	tests_verdict(object.union(tests_waived("test-failed"), {"details": {"unlisted": 1}})) == "fail"
+	gate.verdict == "fail" with input as object.union(waived_run("test-failed"), {"details": {"unlisted": 1}})
 }
 
-test_no_report_is_an_error_unless_the_command_ran_and_failed if {
-	[tests_verdict(tests_no_report(code)) | some code in [0, 127, 1]] == ["error", "error", "fail"]
+test_success_with_no_report_is_an_error if {
+	gate.verdict == "error" with input as silent_run(0)
+}
+
+test_a_missing_runner_is_an_error if {
+	gate.verdict == "error" with input as silent_run(127)
+}
+
+test_failure_with_no_report_fails if {
+	gate.verdict == "fail" with input as silent_run(1)
 }

@@ -62,18 +62,18 @@ func Reason(output string) string {
 }
 
 // Cause returns the lines of a command's output that say why it stopped: those
-// from its first error on, or else its last ones.
-func Cause(output string) string {
+// from its first error on, if it has one, or else its last ones.
+func Cause(output string) (cause string, hasError bool) {
 	lines := strings.Split(Plain(output[max(len(output)-maxScanned, 0):]), "\n")
-	lines = slices.DeleteFunc(lines, isNoise)
+	lines = slices.DeleteFunc(lines, func(line string) bool { return isNoise(line) || strings.HasPrefix(line, "[INFO]") })
 	first := slices.IndexFunc(lines, func(line string) bool {
 		line = strings.ToLower(strings.TrimSpace(line))
 		return strings.HasPrefix(line, "error") || strings.HasPrefix(line, "[error]") || strings.Contains(line, "error: ") || line == "* what went wrong:"
 	})
 	if first < 0 {
-		first = max(len(lines)-quote.MaxLines, 0)
+		return join(lines[max(len(lines)-quote.MaxLines, 0):]), false
 	}
-	return join(lines[first:])
+	return join(lines[first:]), true
 }
 
 // isNoise is true of blank lines, rules, stack frames and advice that is the same for every failure.
