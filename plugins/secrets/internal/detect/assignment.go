@@ -58,7 +58,9 @@ func (s *scan) assignment(_ *clue, at int) {
 func (s *scan) ceiling(name string, r role, v value) Confidence {
 	before, text := s.text[:v.start], s.text[v.start:v.end]
 	switch {
-	case v.loose && name[0] != '-' && r != header && (!isGenerated(text) || isRandom(name)):
+	case v.loose && name[0] != '-' && r != header && (!isGenerated(text) || isRandom(name) || !v.quoted && !all(text, isToken)):
+		return Possible
+	case strings.HasSuffix(before, "/"+name+":"): // a path with a tag, such as steps/get-token:6cf4…
 		return Possible
 	case v.loose && r < password && all(name, isLower): // prose, such as "using credential 6cf4…"
 		return Likely

@@ -41,20 +41,24 @@ func judgeValue(text string, r role, quoted bool) Confidence {
 func judgeKey(text string, r role) Confidence {
 	// Frameworks draw signing keys from every printable character.
 	punctuated := r >= keyMaterial && len(text) >= 24 && classes(text) >= 3 && oddness(text) >= 60
-	if len(text) < minCredential || !isRandom(text) || !all(text, isToken) && !punctuated {
+	if !isGenerated(text) || !all(text, isToken) && !punctuated {
 		return Possible
 	}
 	hex := isHexadecimal(text)
 	switch {
 	case strings.Contains(text, "eyJ") && strings.Contains(text, "."): // a whole JWT is found by its shape
 		return Possible
-	case !punctuated && strings.Contains(text, ":") && strings.Contains(strings.TrimRight(text, "="), "="): // a URI, such as pkcs11:id=1
+	case isURI(text):
 		return Possible
 	case r >= credential && hex && strings.HasPrefix(text, "0x") && len(text) == 42: // the address of a coin
 		return Possible
+	case len(text) < minCredential:
+		if r >= keyMaterial {
+			return Likely
+		}
 	case r >= credential, r == keyMaterial && !hex:
 		return Certain
-	case r == keyMaterial, !hex && len(text) >= 24 && classes(text) >= 3 && oddness(text) >= 55 && !strings.HasSuffix(text, "="):
+	case r == keyMaterial, !hex && len(text) >= 20 && len(text) <= 64 && strings.ContainsAny(text, "0123456789") && oddness(text) >= 55:
 		return Likely
 	}
 	return Possible
@@ -79,15 +83,22 @@ func isGenerated(text string) bool {
 	return isRandom(text) && (len(text) >= minCredential || len(text) >= 12 && classes(text) >= 3 && oddness(text) >= 60)
 }
 
-// isLiteralSecret rules out sentences, addresses, escaped text, versions, digests and placeholders.
+// isLiteralSecret rules out sentences, addresses, escaped text, numbers, digests and placeholders.
 func isLiteralSecret(text string) bool {
 	return all(text, func(c byte) bool { return c > ' ' && c < 0x7f && c != '\\' }) && !strings.Contains(text, "://") &&
-		strings.Count(text, "%")*3 < len(text) && !isVersion(text) && !anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
+		strings.Count(text, "%")*3 < len(text) && !isNumber(text) && !anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
 }
 
-func isVersion(text string) bool {
+// isURI accepts the name of a key in a store, such as pkcs11:id=7.
+func isURI(text string) bool {
+	scheme, rest, _ := strings.Cut(text, ":")
+	return len(scheme) >= 3 && classes(scheme) <= 2 && all(scheme, isName) && strings.Contains(strings.TrimRight(rest, "="), "=")
+}
+
+// isNumber accepts a version, or a constant such as 0x0000FF40UL.
+func isNumber(text string) bool {
 	number := text[:skip(text, 0, func(c byte) bool { return isDigit(c) || c == '.' || c == ':' })]
-	return len(number) >= 5 && strings.Contains(number, ".") && len(text) < 32
+	return len(text) < 32 && (len(number) >= 5 && strings.Contains(number, ".") || strings.HasPrefix(text, "0x"))
 }
 
 // isReference reports whether a value says where the secret is kept: in a variable, a template or a file.

@@ -8,6 +8,12 @@ const maxAuthority = 512
 func (s *scan) url(c *clue, at int) {
 	start := at + len(c.text)
 	end := skip(s.upTo(start, maxAuthority), start, func(c byte) bool { return isUnquoted(c) && c != '/' && c != '\\' })
+	// A password in base64 may have a slash that should have been escaped.
+	if _, after, _ := strings.Cut(s.text[start:end], ":"); s.byteAt(end) == '/' && !all(after, isDigit) && all(after, isBase64) {
+		if at := skip(s.upTo(end, maxAuthority), end, func(c byte) bool { return isBase64(c) || c == '=' }); s.byteAt(at) == '@' {
+			end = skip(s.upTo(at, maxAuthority), at+1, isName)
+		}
+	}
 	mark := strings.LastIndexByte(s.text[start:end], '@')
 	if mark < 0 {
 		return
