@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	wasi "github.com/tetratelabs/wazero/experimental/sys"
 	"github.com/tetratelabs/wazero/sys"
@@ -77,7 +78,8 @@ func (s *fileSystem) open(f File) (*os.File, error) {
 		s.nearName = name
 	}
 	if s.near != nil {
-		if opened, err := s.near.Open(base); err == nil {
+		// Go would otherwise spend four system calls on trying this mode and undoing it.
+		if opened, err := s.near.OpenFile(base, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
 			return opened, nil
 		}
 	}

@@ -11,12 +11,16 @@ failing contains i if {
 
 unwaived := failing - {pair[0] | some pair in waived}
 
-unwaived_by_rule[input.findings[i].rule] contains i if some i in unwaived
+unwaived_by_rule[rule] contains i if {
+	some i in unwaived
+	rule := input.findings[i].rule
+}
 
 # One reason for each rule keeps a thousand findings from making a thousand reasons.
-finding_failures contains {"rule": rule, "message": concat("", [place(first), first.message, more(count(all) - 1)])} if {
-	some rule, all in unwaived_by_rule
-	first := input.findings[min(all)]
+finding_failures contains {"rule": rule, "message": message} if {
+	some rule, positions in unwaived_by_rule
+	first := input.findings[min(positions)]
+	message := concat("", [place(first), first.message, more(count(positions) - 1)])
 }
 
 place(finding) := sprintf("%s:%d: ", [finding.path, finding.line]) if {
@@ -31,4 +35,7 @@ more(0) := ""
 more(n) := sprintf(" (and %d more)", [n]) if n > 0
 
 # A plugin may list all that it saw, for a team's rules to judge.
-hidden contains i if input.findings[i].facts.hidden == true
+hidden contains i if {
+	some i, finding in input.findings
+	finding.facts.hidden == true
+}

@@ -30,19 +30,26 @@ decision := {
 
 denials := {"error": errors, "fail": failures, "skipped": set(), "pass": set()}
 
+default verdict := "error"
+
 verdict := "error" if {
 	count(errors) > 0
 } else := "fail" if {
 	count(failures) > 0
 } else := "skipped" if {
 	count(skips) > 0
-} else := "pass"
+} else := "pass" if {
+	errors == set()
+	failures == set()
+}
+
+default summary := ""
 
 summary := headline if {
 	not input.errors
 } else := input.details.summary if {
 	is_string(input.details.summary)
-} else := ""
+}
 
 # What the host could not do explains all that follows from it, and a failure
 # explains a gap, as a failed build does a missing report.
@@ -67,11 +74,11 @@ failures := set() if {
 	not excused[failure]
 }
 
-skips := {{"rule": "nothing-to-measure", "message": why} | some why in idle}
+skips contains {"rule": "nothing-to-measure", "message": why} if some why in idle
 
 idle contains input.idle
 
-details["unlisted"] := input.unlisted
+details["unjudged"] := input.unlisted
 
 advice contains step if {
 	some i in unwaived

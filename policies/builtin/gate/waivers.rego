@@ -17,18 +17,19 @@ waived contains [i, w] if {
 
 excused[failure] contains w if {
 	some w in live_waivers
+	input.waivers[w].rule == "threshold"
 	some failure in limit_failures
 	covers(input.waivers[w], failure)
 }
 
-waivers_used := {pair[1] | some pair in waived} | {w | some all in excused; some w in all}
+waivers_used := {pair[1] | some pair in waived} | {w | some ws in excused; some w in ws}
 
 # METADATA
 # title: waived
 # description: A threshold that is waived is still shown.
 warn contains {"rule": "waived", "message": sprintf("%s: %s (until %s)", [failure.message, w.reason, w.expires])} if {
-	some failure, all in excused
-	w := input.waivers[min(all)]
+	some failure, positions in excused
+	w := input.waivers[min(positions)]
 }
 
 # METADATA
@@ -41,11 +42,11 @@ warn contains {"rule": "waiver-expired", "message": sprintf("a waiver ended on %
 
 # The host lists in paths the findings' files that match the waiver's glob.
 covers(waiver, finding) if {
+	covers_path(waiver, finding)
+	contains(finding.message, object.get(waiver, "match", ""))
 	every field in ["rule", "fingerprint"] {
 		object.get(waiver, field, "") in {"", object.get(finding, field, "")}
 	}
-	contains(finding.message, object.get(waiver, "match", ""))
-	covers_path(waiver, finding)
 }
 
 covers_path(waiver, _) if not waiver.path

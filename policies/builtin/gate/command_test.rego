@@ -1,0 +1,14 @@
+package uah.builtin.gate_test
+
+test_a_command_gate_is_its_exit_code if {
+	verdict_on({"plugin": "command", "command": {"args": ["make", "lint"], "exit": 0}}) == "pass"
+	failed := judged({"plugin": "command", "command": {"args": ["make", "lint"], "exit": 2}})
+	failed.deny == {{"rule": "command-failed", "message": "make exited with status 2"}}
+}
+
+test_a_command_that_did_not_run_is_an_error if verdict_on({"plugin": "command"}) == "error"
+
+test_a_waiver_does_not_excuse_an_exit_code if {
+	waiver := {"reason": "r", "expires": "2099-01-01"}
+	verdict_on({"command": {"args": ["make"], "exit": 1}, "waivers": [waiver]}) == "fail"
+}

@@ -1,0 +1,22 @@
+package uah.builtin.gate_test
+
+bounded(value, limit) := judged({"metrics": {"score": value}, "config": {"thresholds": {"score": limit}}})
+
+test_a_bare_number_is_a_minimum if {
+	bounded(0.73333, 0.8).deny == {{"rule": "threshold", "message": "score is 0.7333, below the minimum of 0.8"}}
+	bounded(0.8, 0.8).detail.verdict == "pass"
+}
+
+test_a_maximum if {
+	bounded(3, {"max": 2}).deny == {{"rule": "threshold", "message": "score is 3, above the maximum of 2"}}
+	bounded(0, {"min": 0, "max": 0}).detail.verdict == "pass"
+}
+
+test_a_near_miss_fails_and_is_not_rounded_away if {
+	bounded(0.79999, 0.8).deny == {{"rule": "threshold", "message": "score is 0.79999, below the minimum of 0.8"}}
+	bounded(0.7999999999999999, 0.8).detail.verdict == "pass"
+}
+
+test_a_threshold_on_no_metric_is_an_error if {
+	verdict_on({"metrics": {"score": 1}, "config": {"thresholds": {"scor": 1}}}) == "error"
+}
