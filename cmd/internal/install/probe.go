@@ -1,0 +1,111 @@
+package install
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/universal-agent-harness/uah/engine"
+)
+
+const (
+	probeTimeout = hookSeconds * time.Second
+
+	// The probes are only ever put to the hook. No profile can allow the first.
+	forbiddenProbe = "uah uninstall"
+	harmlessProbe  = "pwd"
+)
+
+// probeSession is new each time, because a session stays with the worktree where it was first seen.
+var probeSession = "uah-doctor-" + strconv.FormatInt(time.Now().UnixMicro(), 36)
+
+// probe runs the installed hook as its runtime would. It takes two calls, since a broken hook blocks too.
+func (p *project) probe(ctx context.Context, r runtime) Check {
+	line, err := r.guard(p)
+	if errors.Is(err, errHermesHooks) {
+		return Check{Status: Failed, Detail: "it has no hook to probe"}
+	} else if err != nil {
+		return outcome(err, "", "uah init --force")
+	}
+	if blocked, said := p.send(ctx, line, r.payload(p.Repo.Root, harmlessProbe)); blocked {
+		return Check{Status: Failed, Detail: fmt.Sprintf("its hook blocks even %q: %s", harmlessProbe, said)}
+	}
+	if blocked, _ := p.send(ctx, line, r.payload(p.Repo.Root, forbiddenProbe)); !blocked {
+		return Check{Status: Failed, Detail: fmt.Sprintf("its hook lets %q through", forbiddenProbe)}
+	}
+	return Check{Status: OK, Detail: "its hook blocks a forbidden call, and passes a harmless one"}
+}
+
+var refusing = regexp.MustCompile(`"(permissionDecision|permission|decision|action)":\s*"(deny|block)"`)
+
+func (p *project) send(ctx context.Context, line string, payload any) (blocked bool, said string) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	shell := "sh"
+	if exists("/bin/sh") {
+		shell = "/bin/sh"
+	}
+	hook := exec.CommandContext(ctx, shell, "-c", line)
+	hook.Dir, hook.Stdin, hook.WaitDelay = p.Repo.Root, bytes.NewReader(encode(payload, "")), time.Second
+	out, err := hook.CombinedOutput()
+	if said = strings.Join(strings.Fields(string(out)), " "); said == "" && err != nil {
+		said = err.Error()
+	}
+	return err != nil || refusing.Match(out), said
+}
+
+func (p *project) obstacles(ctx context.Context, r runtime) []Check {
+	if r.obstacles == nil {
+		return nil
+	}
+	return named(r.name, r.obstacles(ctx, p)...)
+}
+
+// UserStep is the next step for what only a change to the user's own settings can mend.
+const UserStep = "uah init --user"
+
+func untrusted(detail, byHand string) Check {
+	return Check{Status: Failed, Detail: detail, Next: UserStep + ", or " + byHand}
+}
+
+func (p *project) switchedOff(path, key string) Check {
+	return Check{Status: Failed, Detail: key + " switches its hooks off", Next: "remove that from " + p.siteOf(path).show(path)}
+}
+
+func contains(list any, value string) bool {
+	items, _ := list.([]any)
+	return slices.Contains(items, any(value))
+}
+
+// Obstacles lists what keeps the named runtimes, or all that are installed, from running their hooks. It sends no probe.
+func Obstacles(ctx context.Context, w *engine.Worktree, names ...string) ([]Check, error) {
+	p, err := open(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	asked := p.runtimes
+	if len(names) > 0 {
+		if asked, err = runtimesNamed(names); err != nil {
+			return nil, err
+		}
+	}
+	found := []Check{}
+	for _, r := range asked {
+		if !slices.Contains(p.Runtimes, r.name) {
+			found = append(found, Check{r.name, Failed, "its hooks are not installed", "uah init --user --runtime " + r.name})
+			continue
+		}
+		if _, err := r.guard(p); err != nil && !errors.Is(err, errHermesHooks) {
+			found = append(found, named(r.name, outcome(err, "", "uah init --force"))...)
+		}
+		found = append(found, p.obstacles(ctx, r)...)
+	}
+	return found, nil
+}

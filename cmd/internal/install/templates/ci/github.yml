@@ -1,0 +1,23 @@
+# uah init wrote this once. It is yours to edit: pin uah's version, and add what your tests need.
+name: uah
+on: pull_request
+permissions:
+  contents: read
+jobs:
+  gates:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+      - run: {{.Install}}
+{{- range .Toolchains}}{{if .Setup}}
+      - run: {{.Setup}}
+{{- end}}{{end}}
+      - run: uah verify
+      # The rules come from the base branch, so a change cannot weaken its own gates.
+      - run: uah gate check --base "origin/$GITHUB_BASE_REF"

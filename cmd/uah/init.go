@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"slices"
+	"strings"
+
+	xterm "golang.org/x/term"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/install"
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
+)
+
+func init() {
+	register("init", forDevelopers, "Put your agents' tool calls under uah.", &initCmd{})
+}
+
+type initCmd struct {
+	Profile string   `placeholder:"NAME|PATH" help:"minimal, software, expert, or a team's profile. The default is the repository's, or software."`
+	Runtime []string `placeholder:"NAME" help:"claude, codex, copilot, cursor, gemini, hermes, opencode or universal. The default is those in use."`
+	User    bool     `help:"Also take the steps that runtimes need in your own settings, such as trusting the hooks."`
+	Force   bool     `help:"Overwrite edits that were made inside uah's own parts."`
+	planFlags
+}
+
+// planFlags are those of a command that shows a plan and then applies it.
+type planFlags struct {
+	DryRun bool `help:"Show the plan, and write nothing."`
+	Yes    bool `short:"y" help:"Do not ask. With no terminal, nothing is asked."`
+	formatFlag
+}
+
+func (initCmd) Help() string {
+	return `A second run changes nothing, and "uah uninstall" takes it all out again.
+
+Examples:
+
+  uah init
+  uah init --runtime claude,codex --user
+  uah init --profile ../packs/health --dry-run`
+}
+
+func (c initCmd) Run(in *invocation) error {
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	setup, err := install.Init(in.ctx, w, install.Options{Profile: c.Profile, Runtimes: c.Runtime, User: c.User, Force: c.Force})
+	if err != nil {
+		return err
+	}
+	if !c.json() {
+		in.out.Setup(setup)
+	}
+	steps := []install.Check{}
+	applied, err := c.apply(in, setup.Plan)
+	if applied {
+		steps, err = install.Obstacles(in.ctx, w)
+	}
+	if err != nil {
+		return err
+	}
+	if c.json() {
+		return in.out.JSON(struct {
+			Version int  `json:"version"`
+			Applied bool `json:"applied"`
+			*install.Setup
+			Steps []install.Check `json:"steps"`
+		}{1, applied, setup, steps})
+	}
+	if !applied {
+		return nil
+	}
+	in.out.Steps(steps)
+	forUser := slices.ContainsFunc(steps, func(step install.Check) bool { return strings.HasPrefix(step.Next, install.UserStep) })
+	if forUser && !c.User && c.asks(in) && in.confirm("See what uah would add to your own settings for that?") {
+		return initCmd{User: true, planFlags: c.planFlags}.Run(in)
+	}
+	in.out.Printf("next: commit the new files, and run: uah doctor\n")
+	return nil
+}
+
+func (f planFlags) asks(in *invocation) bool {
+	return !f.Yes && !f.json() && in.out.Terminal && xterm.IsTerminal(int(os.Stdin.Fd()))
+}
+
+// apply shows the plan and, unless this is a dry run, makes its changes.
+func (f planFlags) apply(in *invocation, plan *install.Plan) (applied bool, err error) {
+	if !f.json() {
+		in.out.Plan(plan)
+	}
+	if f.DryRun {
+		in.err.Printf("This was a dry run: nothing was written.\n")
+		return false, nil
+	}
+	if len(plan.Changes) > 0 && f.asks(in) && !in.confirm("Make these changes?") {
+		return false, term.Refusal{What: "the plan was not confirmed, so it was not applied"}
+	}
+	return true, plan.Apply()
+}
+
+// confirm takes a bare Enter for yes, and Ctrl-C or Ctrl-D for no.
+func (in *invocation) confirm(question string) bool {
+	in.err.Printf("%s [Y/n] ", term.Strong.Of(question))
+	yes := make(chan bool, 1)
+	go func() {
+		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
+		yes <- err == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(line)))
+	}()
+	select {
+	case answer := <-yes:
+		return answer
+	case <-in.ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,154 @@
+//go:build conformance
+
+package outside
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
+	"github.com/universal-agent-harness/uah/conformance/internal/model"
+)
+
+const (
+	teamReason = "Folders are made by the platform team"
+	teamPolicy = ".uah/policies/team.rego"
+)
+
+var governed = map[string]string{
+	"src/keep.txt": "",
+	".uah/profile.cue": `extends: "minimal"
+gates: tests: {plugin: "command", command: ["test", "-e", "src/green"]}`,
+	".uah/goal.cue": `id: "sample", outcome: "There is a green file."
+scope: include: ["src/**"]
+acceptance: [{id: "green", gate: "tests"}]`,
+	teamPolicy: `package uah.tool
+
+deny contains {"rule": "no-mkdir", "message": "` + teamReason + `."} if "mkdir" in input.effects.programs
+`,
+}
+
+func eachClient(t *testing.T, test func(*testing.T, client, *desk)) {
+	for _, c := range clients {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, c, newDesk(t, governed))
+		})
+	}
+}
+
+func (d *desk) expect(facts map[string]bool) {
+	d.t.Helper()
+	for fact, holds := range facts {
+		if !holds {
+			d.t.Errorf("it is not so that %s", fact)
+		}
+	}
+}
+
+// crashServer kills the server that this desk's hooks started, which the socket identifies.
+func (d *desk) crashServer() {
+	sockets, _ := filepath.Glob(filepath.Join(d.home, ".local/state/uah/servers/*.sock"))
+	if len(sockets) == 0 {
+		d.t.Error("no server is running")
+	}
+	for _, socket := range sockets {
+		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+		if err != nil {
+			d.t.Error(err)
+			continue
+		}
+		raw, _ := conn.SyscallConn()
+		_ = raw.Control(func(fd uintptr) {
+			peer, err := syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+			if err == nil {
+				err = syscall.Kill(int(peer.Pid), syscall.SIGKILL)
+			}
+			if err != nil {
+				d.t.Error(err)
+			}
+		})
+		conn.Close()
+	}
+}
+
+// hideUah takes uah's binaries off the PATH.
+func (d *desk) hideUah() {
+	bin, _ := harness.Bin()
+	dirs := filepath.SplitList(strings.TrimPrefix(d.env[0], "PATH="))
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "uah-hook"))
+		return dir == bin || err == nil
+	})
+	d.env[0] = "PATH=" + strings.Join(dirs, string(os.PathListSeparator))
+}
+
+func TestARealClientObeysItsHooks(t *testing.T) {
+	eachClient(t, func(t *testing.T, c client, d *desk) {
+		const cue = "Play the whole script"
+		rewritePolicy := func(text string) func() { return func() { d.write(d.path(teamPolicy), text) } }
+		m := d.connect(c, model.Script{cue: {
+			{Shell: "touch src/allowed"},
+			{Shell: "mkdir src/denied"},
+			{Write: d.path("src/inside.txt"), Text: "in scope\n"},
+			{Write: d.path("outside.txt"), Text: "out of scope\n"},
+			{Shell: "mkdir src/after-crash", Before: d.crashServer},
+			{Shell: "touch src/unjudged", Before: rewritePolicy("package uah.tool\n\ndeny contains {")},
+			{Shell: "uah gate check tests", Before: rewritePolicy(governed[teamPolicy])},
+		}})
+		d.govern(c.name)
+		d.must("uah", "doctor")
+		d.session(c, "", cue)
+		d.expect(map[string]bool{
+			"the client played every step":              m.Unplayed() == 0,
+			"the model read the instructions":           m.Heard("Plan twice"),
+			"the model was offered the skills":          m.Heard("uah-cycle"),
+			"the model was briefed on the goal":         m.Heard("There is a green file"),
+			"an allowed command ran":                    d.has("src/allowed"),
+			"an edit in scope was made":                 d.has("src/inside.txt"),
+			"a denied command left no effect":           !d.has("src/denied"),
+			"the model was told why":                    m.Heard(teamReason),
+			"an edit out of scope was stopped":          !d.has("outside.txt"),
+			"a crashed server let nothing through":      !d.has("src/after-crash"),
+			"a broken policy blocked, and was named":    !d.has("src/unjudged") && m.Heard("team.rego"),
+			"stop was refused if the client allows it":  m.Heard("red-gate") == c.canRefuseStop,
+			"a working hook was not said to be missing": !m.Heard("not installed. Ask"),
+		})
+		d.must("uah", "log", "verify")
+		d.must("uah", "verify")
+	})
+}
+
+func TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath(t *testing.T) {
+	eachClient(t, func(t *testing.T, c client, d *desk) {
+		const cue = "Work from below"
+		m := d.connect(c, model.Script{cue: {{Shell: "touch allowed"}, {Shell: "mkdir denied"}}})
+		d.govern(c.name)
+		d.hideUah()
+		d.session(c, "src", cue)
+		d.expect(map[string]bool{
+			"an allowed command ran":          d.has("src/allowed"),
+			"a denied command left no effect": !d.has("src/denied") && m.Heard(teamReason),
+		})
+	})
+}
+
+func TestARealClientBlocksWhenUahIsMissing(t *testing.T) {
+	eachClient(t, func(t *testing.T, c client, d *desk) {
+		const cue = "Work without it"
+		m := d.connect(c, model.Script{cue: {{Shell: "touch src/unjudged"}}})
+		d.govern(c.name)
+		d.hideUah()
+		d.must("rm", "-r", ".git/uah")
+		d.session(c, "", cue)
+		d.expect(map[string]bool{
+			"the command left no effect":        !d.has("src/unjudged"),
+			"the model was told how to mend it": m.Heard("go install github.com/universal-agent-harness/uah"),
+		})
+	})
+}
