@@ -12,11 +12,11 @@ func LoadPlugins(ctx context.Context, rules Rules) error {
 	modules := newModules(rules.Files, false)
 	defer modules.close()
 	for _, name := range slices.Sorted(maps.Keys(rules.Profile.Gates)) {
-		module, err := modules.get(rules.Profile.Gates[name])
-		if err == nil && module != nil {
-			err = module.Ready(ctx)
+		gate := rules.Profile.Gates[name]
+		if gate.Plugin == commandPlugin {
+			continue
 		}
-		if err != nil {
+		if err := modules.get(gate).Ready(ctx); err != nil {
 			return fmt.Errorf("gate %s: %w", name, err)
 		}
 	}

@@ -3,10 +3,10 @@
 package outside
 
 import (
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,30 +51,18 @@ func (d *desk) expect(facts map[string]bool) {
 	}
 }
 
-// crashServer kills the server that this desk's hooks started, which the socket identifies.
+// crashServer kills the server that this desk's hooks started: the process that was given its repository.
 func (d *desk) crashServer() {
-	sockets, _ := filepath.Glob(filepath.Join(d.home, ".local/state/uah/servers/*.sock"))
-	if len(sockets) == 0 {
-		d.t.Error("no server is running")
-	}
-	for _, socket := range sockets {
-		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
-		if err != nil {
-			d.t.Error(err)
-			continue
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, file := range commands {
+		if line, _ := os.ReadFile(file); strings.Contains(string(line), "\x00hook-server\x00"+d.repo+"\x00") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			if syscall.Kill(pid, syscall.SIGKILL) == nil {
+				return
+			}
 		}
-		raw, _ := conn.SyscallConn()
-		_ = raw.Control(func(fd uintptr) {
-			peer, err := syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
-			if err == nil {
-				err = syscall.Kill(int(peer.Pid), syscall.SIGKILL)
-			}
-			if err != nil {
-				d.t.Error(err)
-			}
-		})
-		conn.Close()
 	}
+	d.t.Error("no server was running")
 }
 
 // hideUah takes uah's binaries off the PATH.
