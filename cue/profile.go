@@ -18,6 +18,7 @@ type Profile struct {
 	Distribution string          `json:"distribution"`
 	Gates        map[string]Gate `json:"gates"`
 	Waivers      []Waiver        `json:"waivers"`
+	Permissions  Permissions     `json:"permissions"`
 	Cycle        Cycle           `json:"cycle"`
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`

@@ -1,0 +1,142 @@
+// Package inline reads code that is written into a command line, well enough
+// to see the files, programs and hosts that it plainly uses. It is no
+// interpreter: code that sets out to hide its purpose can do so.
+package inline
+
+// Markers in an action's arguments.
+const (
+	Unknown = "\uE000" // text that is computed as the code runs
+	Home    = "\uE001" // the home folder
+	Temp    = "\uE002" // the temp folder
+	Glob    = "\uE003" // at the start: the rest is a pattern for any of some files
+)
+
+// Limits on what is tracked, past which a value is unknown.
+const (
+	maxAlternatives = 64
+	maxValueBytes   = 4096
+	maxNesting      = 100
+)
+
+// An Action is one thing that code does. Its verb is a fact, or a line of the
+// list "(call)" in the program table.
+type Action struct {
+	Verb string
+	Args []string
+}
+
+// A value is what an expression may come to.
+type value struct {
+	// texts holds its alternatives, or a list's elements.
+	texts []string
+	list  bool
+	// name is the dotted name that it was reached by, such as os.path.
+	name string
+}
+
+func unknown() value { return value{texts: []string{Unknown}} }
+
+type reader struct {
+	language string
+	tokens   []token
+	vars     map[string]value
+	// renamed maps the names given by "import x as y" back.
+	renamed map[string]string
+	actions []Action
+	depth   int
+	// readsUnknown is set once a file is read whose name was computed.
+	readsUnknown bool
+	// mentionOnly is set where a value is tested or handed on, not shown.
+	mentionOnly bool
+}
+
+// Inspect returns the actions that code in a language would take.
+func Inspect(language, code string) []Action {
+	tokens := scan(language, code)
+	r := &reader{language: language, tokens: tokens, vars: map[string]value{}, renamed: map[string]string{}}
+	for len(r.tokens) > 0 {
+		r.statement()
+	}
+	if r.readsUnknown { // Any string may be where the name came from.
+		for _, t := range tokens {
+			if t.kind == text || t.kind == template {
+				r.do("mention", t.value)
+			}
+		}
+	}
+	return r.actions
+}
+
+func (r *reader) do(verb string, args ...string) {
+	r.actions = append(r.actions, Action{verb, args})
+}
+
+func (r *reader) peek(n int) token {
+	if n < len(r.tokens) {
+		return r.tokens[n]
+	}
+	return token{punctuation, ""}
+}
+
+func (r *reader) skip(n int) { r.tokens = r.tokens[min(n, len(r.tokens)):] }
+
+func (r *reader) accept(mark string) bool {
+	if r.peek(0).is(mark) {
+		r.skip(1)
+		return true
+	}
+	return false
+}
+
+// statement reads an assignment, a loop's head or an expression, and always moves on.
+func (r *reader) statement() value {
+	first, second := r.peek(0), r.peek(1)
+	switch {
+	case first.kind != identifier:
+	case first.value == "import" && !second.is("("), first.value == "from" && second.kind == identifier:
+		r.imports()
+		return unknown()
+	case first.value == "def" || first.value == "function":
+		r.skip(2)
+		return unknown()
+	case first.value == "in" || first.value == "if" || first.value == "env" && (second.is("=") || second.is(":")):
+		r.skip(1)
+		_ = r.accept("=") || r.accept(":")
+		defer r.mention()()
+		return r.expression()
+	case second.is("="):
+		r.skip(2)
+		r.vars[first.value] = r.expression()
+		return unknown()
+	case second.is("+="):
+		r.skip(2)
+		r.vars[first.value] = join(r.vars[first.value], "", r.expression())
+		return unknown()
+	case (first.value == "for" || first.value == "const" || first.value == "let") && (r.peek(2).value == "in" || r.peek(2).value == "of"):
+		r.skip(3)
+		r.vars[second.value] = value{texts: r.expression().texts}
+		return unknown()
+	}
+	before := len(r.tokens)
+	v := r.expression()
+	if len(r.tokens) == before {
+		r.skip(1)
+	}
+	return v
+}
+
+// mention sets mentionOnly until the function that it returns is called.
+func (r *reader) mention() func() {
+	was := r.mentionOnly
+	r.mentionOnly = true
+	return func() { r.mentionOnly = was }
+}
+
+func (r *reader) imports() {
+	for len(r.tokens) > 0 && !r.peek(0).is("\n") && !r.peek(0).is(";") {
+		if r.peek(1).value == "as" {
+			r.renamed[r.peek(2).value] = r.peek(0).value
+		}
+		r.skip(1)
+	}
+}
