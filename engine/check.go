@@ -65,7 +65,7 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 		if _, err = fs.Stat(base, cue.Dir); errors.Is(err, fs.ErrNotExist) {
 			rules.First = true
 		} else if !options.AcceptRules {
-			rules.Files, fromBase = base, true
+			rules.Files, fromBase = baseFiles{base, own}, true
 		}
 	}
 	var err error
@@ -79,6 +79,17 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 		rules.Goal, err = cue.LoadGoal(own, filepath.ToSlash(options.Goal), rules.Profile)
 	}
 	return rules, err
+}
+
+// baseFiles is a commit's files, and those outside the repository, such as a
+// company's profile on the runner, which are as far from a change's reach.
+type baseFiles struct{ commit, disk fs.FS }
+
+func (b baseFiles) Open(name string) (fs.File, error) {
+	if fs.ValidPath(name) && !filepath.IsAbs(name) {
+		return b.commit.Open(name)
+	}
+	return b.disk.Open(name)
 }
 
 // recordProof appends a result to the journal, with the rules that it was reached under.

@@ -104,7 +104,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	rules.Files = &serialFS{files: rules.Files}
 	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
 	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted}
-	if c.scratch, err = os.MkdirTemp("", "uah-gates-"); err != nil {
+	if c.scratch, err = tree.TempDir("uah-gates-"); err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(c.scratch)

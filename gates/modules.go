@@ -30,8 +30,17 @@ func newModules(files fs.FS, signing bool) *modules {
 	m := &modules{files: files, loaded: map[[2]string]*sandbox.Module{}}
 	if dir, err := os.UserCacheDir(); err == nil && !signing {
 		m.cache = filepath.Join(dir, "uah", "plugins")
+		// CI systems keep caches inside the checkout. If this fails, the cache cannot be written either.
+		if ignore := filepath.Join(dir, "uah", ".gitignore"); !exists(ignore) && os.MkdirAll(m.cache, 0o700) == nil {
+			_ = os.WriteFile(ignore, []byte("*\n"), 0o600)
+		}
 	}
 	return m
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 func builtin(plugin string) bool { return !strings.HasSuffix(plugin, ".wasm") }

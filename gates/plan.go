@@ -167,18 +167,25 @@ func produces(gate cue.Gate, role string) bool {
 	return role == "reports" || role == "coverage" || role == "run" && len(gate.Command) > 0
 }
 
+// outputs returns what a gate's run produces in the worktree, as globs from the root.
+func outputs(gate cue.Gate) []string {
+	var globs []string
+	for role, declared := range gate.Reads {
+		for _, glob := range declared {
+			if produces(gate, role) {
+				globs = append(globs, inputs.FromRoot(gate.Dir, glob)...)
+			}
+		}
+	}
+	return globs
+}
+
 // Reports returns the globs of a profile's declared reports. They are left out of
 // every tree id, so pass them to [tree.Repo.Snapshot] to get one that a [Result] covers.
 func Reports(profile cue.Profile) []string {
 	var globs []string
 	for _, gate := range profile.Gates {
-		for role, declared := range gate.Reads {
-			for _, glob := range declared {
-				if produces(gate, role) {
-					globs = append(globs, inputs.FromRoot(gate.Dir, glob)...)
-				}
-			}
-		}
+		globs = append(globs, outputs(gate)...)
 	}
 	for _, glob := range globs {
 		if inputs.Literal(glob) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/universal-agent-harness/uah/cue"
 )
 
 // runAll runs each gate as soon as it may. Gates that only read go first, since a
@@ -13,6 +15,7 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 	results := make([]Gate, len(plan))
 	done := make([]chan struct{}, len(plan))
 	var readers, all sync.WaitGroup
+	var turn sync.Mutex
 	reads := func(p planned) bool { return len(p.Command) == 0 && len(p.Needs) == 0 }
 	for i, p := range plan {
 		done[i] = make(chan struct{})
@@ -36,6 +39,10 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 					needed = append(needed, results[j])
 				}
 			}
+			if sharesReports(p, plan) {
+				turn.Lock()
+				defer turn.Unlock()
+			}
 			start := time.Now()
 			results[i] = c.run(ctx, p, needed)
 			results[i].Took = time.Since(start)
@@ -43,4 +50,16 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 	}
 	all.Wait()
 	c.result.Gates = append(c.result.Gates, results...)
+}
+
+// sharesReports is true of gates that must take turns, or one could pass on the other's report.
+func sharesReports(gate planned, plan []planned) bool {
+	own := outputs(gate.Gate)
+	return slices.ContainsFunc(plan, func(other planned) bool {
+		return other.name != gate.name && slices.ContainsFunc(outputs(other.Gate), func(glob string) bool {
+			return slices.ContainsFunc(own, func(mine string) bool {
+				return mine == glob || cue.Globs{mine}.Match(glob) || cue.Globs{glob}.Match(mine)
+			})
+		})
+	})
 }

@@ -47,10 +47,10 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	}
 	files, submodules, err := a.source.Worktree(ctx, a.repo, a.snapshot)
 	for _, name := range submodules {
-		a.facts.Metrics["not_scanned"]++
-		a.facts.Findings = append(a.facts.Findings, sdk.Finding{
-			Rule: "not-scanned", Path: name, Message: "this is a repository of its own, so its files were not scanned",
-		})
+		a.notScanned(name, "this is a repository of its own, so its files were not scanned")
+	}
+	for _, name := range a.snapshot.Closed {
+		a.notScanned(name, "this folder cannot be opened, so its files were not scanned")
 	}
 	if err != nil || a.Base == "" {
 		return files, err
@@ -72,6 +72,13 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	}
 	before, err := a.source.Before(ctx, a.repo, a.base, changed)
 	return slices.Concat(files, past, before), err
+}
+
+func (a *attempt) notScanned(name, why string) {
+	if a.source.Under(name) && !excluded(a.gate.Gate).Match(name) {
+		a.facts.Metrics["not_scanned"]++
+		a.facts.Findings = append(a.facts.Findings, sdk.Finding{Rule: "not-scanned", Path: name, Message: why})
+	}
 }
 
 // joinScans makes one report of those of the shards.

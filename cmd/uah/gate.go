@@ -10,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
 func init() {
@@ -27,16 +28,27 @@ type gateCheckCmd struct {
 	Output  map[string]string `mapsep:"none" placeholder:"FORMAT=FILE" help:"Also write the result to FILE. Repeatable."`
 	Verbose bool              `short:"v" help:"List every finding."`
 
-	Base        string `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
-	AcceptRules bool   `help:"Let the change's own rules apply instead of REF's."`
-	Goal        string `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
-	Staged      bool   `help:"Scan what is staged for secrets, not the whole worktree."`
+	Base        given `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
+	AcceptRules bool  `help:"Let the change's own rules apply instead of REF's."`
+	Goal        given `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
+	Staged      bool  `help:"Scan what is staged for secrets, not the whole worktree."`
 
 	NoRun bool   `xor:"run" help:"Run no command: read the reports that are there."`
 	Save  string `xor:"run" placeholder:"DIR" help:"Keep the commands' results in DIR, for another job."`
 	From  string `placeholder:"DIR" help:"With --no-run, read the results that --save kept."`
 
 	WriteBaseline bool `help:"First accept the secrets that are there now, so that only new ones fail."`
+}
+
+// given is a flag that may be left out but not left empty, as by an unset variable
+// in a pipeline, which would quietly switch its protection off.
+type given string
+
+func (g *given) UnmarshalText(text []byte) error {
+	if *g = given(text); *g == "" {
+		return errors.New("the value is empty")
+	}
+	return nil
 }
 
 func (gateCheckCmd) Help() string {
@@ -77,11 +89,11 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	progress := in.err.Progress()
 	defer progress.Stop()
 	options := engine.CheckOptions{Options: gates.Options{
-		Names: c.Names, Base: c.Base, AcceptRules: c.AcceptRules, Staged: c.Staged,
+		Names: c.Names, Base: string(c.Base), AcceptRules: c.AcceptRules, Staged: c.Staged,
 		NoRun: c.NoRun, Save: c.Save, From: c.From, Progress: progress.Set,
 	}}
 	if c.Goal != "" {
-		if options.Goal, err = fromRoot(w.Repo.Root, c.Goal); err != nil {
+		if options.Goal, err = fromRoot(w.Repo.Root, string(c.Goal)); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +112,12 @@ func (c gateCheckCmd) abandon(in *invocation, cause error) error {
 	if c.Format == "text" {
 		c.Format = ""
 	}
-	err := c.write(in, &gates.Result{Version: 1, Gates: []gates.Gate{}, Notes: []string{cause.Error()}})
+	// An error about a profile may quote one of its commands.
+	why, hidden := secrets.Redact(cause.Error())
+	if hidden != nil {
+		cause = errors.New(why)
+	}
+	err := c.write(in, &gates.Result{Version: 1, Gates: []gates.Gate{}, Notes: []string{why}})
 	return errors.Join(cause, err)
 }
 

@@ -56,18 +56,24 @@ func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (g git) run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
+	out, _, err := g.runWarned(ctx, stdin, args...)
+	return out, err
+}
+
+func (g git) runWarned(ctx context.Context, stdin []byte, args ...string) (out []byte, warnings string, err error) {
 	cmd := g.command(ctx, args...)
 	if stdin != nil {
 		cmd.Stdin = bytes.NewReader(stdin)
 	}
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		return nil, fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	switch out, err = cmd.Output(); {
+	case err == nil:
+		return out, stderr.String(), nil
+	case stderr.Len() > 0:
+		return nil, "", fmt.Errorf("git %s: %s", args[0], strings.TrimSpace(stderr.String()))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return out, nil
+	return nil, "", fmt.Errorf("git %s: %w", args[0], err)
 }
 
 func (g git) line(ctx context.Context, args ...string) (string, error) {

@@ -23,9 +23,15 @@ type survey struct {
 }
 
 func (s *Snapshot) survey(ctx context.Context) (survey, error) {
-	out, err := s.git.run(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
+	out, warnings, err := s.git.runWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return survey{}, err
+	}
+	for line := range strings.Lines(warnings) {
+		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
+			folder, _, _ := strings.Cut(rest, "/': ")
+			s.Closed = append(s.Closed, folder)
+		}
 	}
 	found := survey{untracked: map[string]bool{}, sparse: map[string]bool{}}
 	sparse := s.sparse(ctx)

@@ -90,3 +90,15 @@ func (r Repo) Shallow() bool {
 }
 
 func (r Repo) path(name string) string { return filepath.Join(r.Root, filepath.FromSlash(name)) }
+
+// TempDir makes a temporary folder that is no part of any tree, even where TMPDIR lies in a worktree.
+func TempDir(prefix string) (string, error) {
+	dir, err := os.MkdirTemp("", prefix)
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return "", err
+	}
+	return dir, os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}

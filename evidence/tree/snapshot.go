@@ -49,6 +49,8 @@ type Snapshot struct {
 	Files []File
 	// LeftOut lists the files that are in neither ID nor Files. Those that are untracked have only a path.
 	LeftOut []File
+	// Closed lists the unignored folders that could not be opened, whose untracked files are therefore unknown.
+	Closed []string
 
 	repo     Repo
 	git      git
@@ -73,7 +75,7 @@ func (r Repo) Snapshot(ctx context.Context, leaveOut ...string) (*Snapshot, erro
 }
 
 func (r Repo) newSnapshot(leaveOut []string) (*Snapshot, error) {
-	scratch, err := os.MkdirTemp("", "uah-tree-")
+	scratch, err := TempDir("uah-tree-")
 	if err != nil {
 		return nil, fmt.Errorf("hash the worktree: %w", err)
 	}

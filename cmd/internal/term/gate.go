@@ -15,6 +15,8 @@ const (
 	shownDetails     = 3
 	shownDetailLines = 8
 	shownSteps       = 3
+	shownHeadline    = 160
+	shownWidth       = 400
 )
 
 var verdictStyles = map[gates.Verdict]Style{gates.Error: Notice, gates.Fail: Bad, gates.Pass: Good, gates.Skipped: Faint}
@@ -29,7 +31,7 @@ func (s *Stream) Check(result *gates.Result, all bool) {
 		word := strings.TrimSuffix(gate.Verdict.String(), "ped")
 		s.Printf("%-5s  %s", verdictStyles[gate.Verdict].Of(word), Strong.Of(gate.Name))
 		if headline := gate.Headline(); headline != "" {
-			s.Printf("%s  %s", strings.Repeat(" ", width-len(gate.Name)), headline)
+			s.Printf("%s  %s", strings.Repeat(" ", width-len(gate.Name)), clip(headline, shownHeadline, all))
 		}
 		if gate.Took >= time.Second {
 			s.Printf("  %s", Faint.Of(gate.Took.Round(100*time.Millisecond).String()))
@@ -84,7 +86,7 @@ func (b gateBody) print(gate gates.Gate) {
 func (b gateBody) reason(label, reason string) {
 	rule, message, _ := strings.Cut(reason, ": ")
 	message, rest, _ := strings.Cut(message, "\n")
-	b.Printf(indent+"%s%s  %s\n", Notice.Of(label), message, Faint.Of("["+rule+"]"))
+	b.Printf(indent+"%s%s  %s\n", Notice.Of(label), inert(clip(message, 2*shownWidth, b.all)), Faint.Of("["+rule+"]"))
 	b.quote(rest, -1)
 }
 
@@ -94,9 +96,9 @@ func (b gateBody) findings(label string, findings []gates.Finding, limit int) {
 		message, rest, _ := strings.Cut(f.Message, "\n")
 		b.Printf(indent+"%s", Faint.Of(label))
 		if place := f.Place(); place != "" {
-			b.Printf("%s: ", Strong.Of(place))
+			b.Printf("%s: ", Strong.Of(inert(place)))
 		}
-		b.Printf("%s  %s\n", message, Faint.Of("["+f.Rule+"]"))
+		b.Printf("%s  %s\n", inert(clip(message, shownWidth, b.all)), Faint.Of("["+f.Rule+"]"))
 		if f.Waiver != "" {
 			b.quote(f.Waiver, -1)
 		} else if b.all || label == "" && i < shownDetails {
@@ -119,7 +121,7 @@ func (b gateBody) quote(text string, limit int) {
 		shown = append(shown, "…")
 	}
 	for _, line := range shown {
-		b.Printf(indent+"%s%s\n", Faint.Of("│"), strings.TrimRight(" "+line, " "))
+		b.Printf(indent+"%s%s\n", Faint.Of("│"), strings.TrimRight(" "+clip(line, shownWidth, b.all), " "))
 	}
 }
 
@@ -128,4 +130,19 @@ func first[T any](list []T, n int, all bool) []T {
 		return list
 	}
 	return list[:n]
+}
+
+func clip(text string, width int, all bool) string {
+	if runes := []rune(text); !all && len(runes) > width {
+		return string(runes[:width]) + "…"
+	}
+	return text
+}
+
+// inert keeps text that may start a line from being one of GitHub's workflow commands.
+func inert(text string) string {
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		return `\` + text
+	}
+	return text
 }

@@ -59,6 +59,7 @@ func serve() {
 	}
 	// Compiled code is never pre-empted, so this loop needs a processor that no run can hold.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 2)
+	go watchHeap()
 	for {
 		var next order
 		if orders.Decode(&next) != nil {

@@ -107,13 +107,20 @@ func (p *process) receive(stdout io.Reader) {
 	}
 }
 
-func (p *process) run(ctx context.Context, job Job) ([]byte, error) {
+func (p *process) ready(ctx context.Context) error {
 	select {
 	case <-p.loaded:
+		return nil
 	case <-p.alive.Done():
-		return nil, context.Cause(p.alive)
+		return context.Cause(p.alive)
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
+	}
+}
+
+func (p *process) run(ctx context.Context, job Job) ([]byte, error) {
+	if err := p.ready(ctx); err != nil {
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, job.Timeout, fmt.Errorf("timed out after %s and was stopped", job.Timeout))
 	defer cancel()

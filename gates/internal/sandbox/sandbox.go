@@ -66,6 +66,9 @@ func Load(read func() (Code, error), cache string) *Module {
 // Code returns what read did.
 func (m *Module) Code() (Code, error) { return m.code() }
 
+// Ready waits until the module has compiled.
+func (m *Module) Ready(ctx context.Context) error { return m.live().ready(ctx) }
+
 // Run returns what the module printed. It is an error for the module to pass a
 // limit, reach for anything that it was not given, trap, or exit with a status other than 0.
 func (m *Module) Run(ctx context.Context, job Job) ([]byte, error) {

@@ -30,8 +30,6 @@ decision := {
 
 denials := {"error": errors, "fail": failures, "skipped": set(), "pass": set()}
 
-default verdict := "error"
-
 verdict := "error" if {
 	count(errors) > 0
 } else := "fail" if {
