@@ -12,8 +12,8 @@ const maxBrief = 1150
 
 // brief tells an agent what it works towards and what binds it. What matters
 // most comes first, because the rest is dropped when there is no room.
-func (w *Worktree) brief(_ context.Context) (string, error) {
-	rules, err := w.Rules()
+func (w *Worktree) brief(ctx context.Context) (string, error) {
+	rules, err := w.RulesInForce(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,10 +10,22 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 )
 
 // ErrNoGoal is returned by what needs a goal when the worktree has none.
 var ErrNoGoal = errors.New("this worktree has no goal: draft one with: uah goal new")
+
+// ErrLiveCycle is returned by what would replace or retire the goal of a cycle that has not ended.
+var ErrLiveCycle = errors.New("a cycle is working on the goal, which changes only by uah cycle amend, and ends by uah cycle close or abort")
+
+func (w *Worktree) outsideCycle(ctx context.Context) error {
+	state, err := w.cycle.State(ctx)
+	if err == nil && (state.Live() || state.Name == cycle.Closed) {
+		return ErrLiveCycle
+	}
+	return err
+}
 
 // GoalFile returns the path of the worktree's goal, from its root, or [ErrNoGoal].
 func (w *Worktree) GoalFile() (string, error) {
@@ -34,7 +47,10 @@ func (w *Worktree) ReadGoal(file string) (*cue.Goal, error) {
 
 // DraftGoal makes text, in CUE, the worktree's goal. It leaves nothing behind
 // if the text is not a valid goal, and never replaces one.
-func (w *Worktree) DraftGoal(text []byte) (string, error) {
+func (w *Worktree) DraftGoal(ctx context.Context, text []byte) (string, error) {
+	if err := w.outsideCycle(ctx); err != nil {
+		return "", err
+	}
 	if file, err := w.GoalFile(); err == nil {
 		return "", fmt.Errorf("%s already holds a goal: edit it, or retire it with: uah goal done", file)
 	} else if !errors.Is(err, ErrNoGoal) {
@@ -56,7 +72,10 @@ func (w *Worktree) DraftGoal(text []byte) (string, error) {
 }
 
 // RetireGoal moves the goal to the archive, and returns its new path from the worktree's root.
-func (w *Worktree) RetireGoal() (string, error) {
+func (w *Worktree) RetireGoal(ctx context.Context) (string, error) {
+	if err := w.outsideCycle(ctx); err != nil {
+		return "", err
+	}
 	file, err := w.GoalFile()
 	if err != nil {
 		return "", err

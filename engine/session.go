@@ -18,7 +18,10 @@ func (w *Worktree) Begin(ctx context.Context, from Caller) (string, error) {
 	return w.brief(ctx)
 }
 
-// End journals the end of a session.
+// End journals the end of a session and, in a cycle, writes the handoff.
 func (w *Worktree) End(ctx context.Context, from Caller) error {
-	return w.recordOnce(ctx, from, journal.KindSessionEnd, from.Session, journal.Session{Hook: from.hook()})
+	if err := w.recordOnce(ctx, from, journal.KindSessionEnd, from.Session, journal.Session{Hook: from.hook()}); err != nil {
+		return err
+	}
+	return w.cycle.WriteHandoff(ctx)
 }

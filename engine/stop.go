@@ -27,7 +27,7 @@ type Attempt struct {
 // for each tree, and then lets go and records that the work is unverified.
 func (w *Worktree) Stop(ctx context.Context, from Caller, attempt Attempt) (policies.Decision, error) {
 	allow := policies.Decision{Outcome: policies.Allow}
-	rules, err := w.Rules()
+	rules, err := w.RulesInForce(ctx)
 	if err != nil {
 		return policies.Decision{}, err
 	}

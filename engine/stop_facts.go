@@ -69,7 +69,7 @@ func (w *Worktree) sessionStart(ctx context.Context, from Caller) (start journal
 	if start.Commit, err = w.Repo.Head(ctx); err != nil {
 		return start, err
 	}
-	rules, err := w.Rules()
+	rules, err := w.RulesInForce(ctx)
 	if err != nil || rules.Goal == nil {
 		return start, err
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 )
@@ -34,6 +35,8 @@ type Worktree struct {
 	journalMu   sync.Mutex
 	journal     *journal.Journal
 	journalInfo fs.FileInfo
+
+	cycle *cycle.Machine
 }
 
 // Open returns the worktree that holds dir. It reads no rule and creates no file.
@@ -42,7 +45,9 @@ func Open(dir string) (*Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Worktree{Repo: repo}, nil
+	w := &Worktree{Repo: repo}
+	w.cycle = w.newMachine()
+	return w, nil
 }
 
 // Close releases the journal.

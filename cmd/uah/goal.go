@@ -44,9 +44,9 @@ func (c goalNewCmd) Run(in *invocation) error {
 	if draft.ID == "" {
 		draft.ID = w.Repo.Branch()
 	}
-	file, err := w.DraftGoal(draft.Text())
+	file, err := w.DraftGoal(in.ctx, draft.Text())
 	if err != nil {
-		return err
+		return asRefusal(err)
 	}
 	if c.json() {
 		return in.out.JSON(map[string]any{"version": 1, "file": file})
@@ -110,9 +110,9 @@ func (c goalDoneCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	file, err := w.RetireGoal()
+	file, err := w.RetireGoal(in.ctx)
 	if err != nil {
-		return err
+		return asRefusal(err)
 	}
 	if c.json() {
 		return in.out.JSON(map[string]any{"version": 1, "archived": file})

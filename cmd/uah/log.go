@@ -15,9 +15,10 @@ func init() {
 }
 
 type logCmd struct {
-	List   logListCmd   `cmd:"" default:"withargs" help:"List events, oldest first. This is the default."`
-	Show   logShowCmd   `cmd:"" help:"Show one event, with its reasons and what Rego saw."`
-	Verify logVerifyCmd `cmd:"" help:"Check the hash chain, and the rules that are stored with it."`
+	List    logListCmd    `cmd:"" default:"withargs" help:"List events, oldest first. This is the default."`
+	Show    logShowCmd    `cmd:"" help:"Show one event, with its reasons and what Rego saw."`
+	Verify  logVerifyCmd  `cmd:"" help:"Check the hash chain, and the rules that are stored with it."`
+	Recover logRecoverCmd `cmd:"" help:"Acknowledge a damaged or lost journal, so that work can go on."`
 }
 
 // screenful is how many events a terminal gets unless it asks for more.

@@ -8,8 +8,8 @@ const (
 	KindRefusal = "refusal"
 	// KindHeartbeat is a bare [Stamp]: the lock's holder was at work.
 	KindHeartbeat = "heartbeat"
-	// KindSession is a bare [Stamp]: a hook bound a runtime's session to a worker's name.
-	KindSession = "session"
+	// KindBinding is a [Binding].
+	KindBinding = "binding"
 )
 
 // Action is what a step does.
@@ -30,6 +30,8 @@ const (
 	ActionRelease    Action = "release"
 	ActionCheckpoint Action = "checkpoint"
 	ActionRestore    Action = "restore"
+	ActionRevert     Action = "revert"
+	ActionPlan       Action = "plan"
 	ActionTodo       Action = "todo"
 	ActionAmend      Action = "amend"
 	ActionAbort      Action = "abort"
@@ -68,9 +70,10 @@ type Step struct {
 
 	Proof  *Proof  `json:"proof,omitempty"`
 	Review *Review `json:"review,omitempty"`
-	// Work is what a checkpoint kept, what was restored, or what was closed.
-	Work *Work `json:"work,omitempty"`
-	Todo *Todo `json:"todo,omitempty"`
+	// Work is the worktree as the step found it. Restored is the event whose work was put back.
+	Work     *Work `json:"work,omitempty"`
+	Restored int64 `json:"restored,omitempty"`
+	Todo     *Todo `json:"todo,omitempty"`
 	// Archive is the SHA-256 of the archive's SHA256SUMS.
 	Archive string `json:"archive,omitempty"`
 }
@@ -129,9 +132,6 @@ type Review struct {
 	Verdict string `json:"verdict"`
 	// Answers holds the answer to each review criterion, by its id.
 	Answers map[string]string `json:"answers"`
-	Tree    string            `json:"tree"`
-	// Content is a digest of the changed files that are not documentation.
-	Content string `json:"content"`
 	// Producers are those whom the reviewer was found not to be.
 	Producers []string `json:"producers"`
 }
@@ -144,6 +144,8 @@ type Work struct {
 	Tree   string `json:"tree"`
 	// Patch is the SHA-256 of the uncommitted work, which is kept beside the journal. It is empty if there was none.
 	Patch string `json:"patch,omitempty"`
+	// Content is a digest of the changed files that are not documentation.
+	Content string `json:"content,omitempty"`
 }
 
 // Todo is one item of a cycle's list. A later one with the same number replaces it.
@@ -151,4 +153,11 @@ type Todo struct {
 	Number int    `json:"number"`
 	Text   string `json:"text"`
 	Done   bool   `json:"done"`
+}
+
+// Binding ties the runtime's session in its stamp to the stamp's worker, for good.
+type Binding struct {
+	Stamp
+	// Adopted is true for a session that gave no name, but edited files under the worker's lock.
+	Adopted bool `json:"adopted,omitempty"`
 }

@@ -1,6 +1,6 @@
 // Package tree answers questions about a git worktree. It is the one package that runs git.
 //
-// Nothing here writes to the repository, and git's hooks, file system monitor
+// Nothing here but [Repo.Restore] writes to the worktree, and git's hooks, file system monitor
 // and external diff programs are never run. Paths are relative to the
 // worktree's root, with forward slashes.
 package tree

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/user"
+	"slices"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// agentMarks are the variables by which a command can tell that an agent runs it.
+var agentMarks = []struct{ runtime, mark, session string }{
+	{"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
+	{"codex", "CODEX_SANDBOX", ""},
+	{"gemini", "GEMINI_CLI", ""},
+	{"cursor", "CURSOR_AGENT", ""},
+	{"copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
+	{"opencode", "OPENCODE", ""},
+	{"hermes", "HERMES_SESSION_ID", "HERMES_SESSION_ID"},
+	{"claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
+}
+
+func runningAgent() (runtime, session string) {
+	for _, agent := range agentMarks {
+		if os.Getenv(agent.mark) != "" {
+			return agent.runtime, os.Getenv(agent.session)
+		}
+	}
+	return "", ""
+}
+
+func userName() string {
+	if name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME")); name != "" {
+		return name
+	}
+	if current, err := user.Current(); err == nil {
+		return current.Username
+	}
+	return "me"
+}
+
+// moveFlags are those of every command that takes a step.
+type moveFlags struct {
+	Worker string `env:"UAH_WORKER" placeholder:"W" help:"Who takes the step. The default is UAH_WORKER, then the agent's name, then yours."`
+	formatFlag
+}
+
+// moved is what such a command prints as JSON: the status afterwards, and what came of the step.
+type moved struct {
+	engine.Status
+	engine.Outcome
+	Handoff *engine.Handoff `json:"handoff,omitempty"`
+}
+
+func (f moveFlags) take(in *invocation, move engine.Move) error {
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	move.Runtime, move.Session = runningAgent()
+	move.Worker = cmp.Or(f.Worker, move.Runtime, userName())
+	progress := in.err.Progress()
+	move.Progress = progress.Set
+	var result moved
+	result.Outcome, err = w.Move(in.ctx, move)
+	progress.Stop()
+	if err != nil {
+		return f.failed(in, err)
+	}
+	// Whoever has let go of the cycle is not the one to take its next step.
+	asker := move.Worker
+	if result.Taken() && move.Action == journal.ActionReview {
+		asker = ""
+	}
+	if result.Status, err = w.Status(in.ctx, asker); err != nil {
+		return f.failed(in, err)
+	}
+	if result.Taken() && move.Action == journal.ActionResume {
+		handoff, err := w.Handoff(in.ctx)
+		if err != nil {
+			return f.failed(in, err)
+		}
+		result.Handoff = &handoff
+	}
+	return f.report(in, move.Action, result)
+}
+
+func (f moveFlags) report(in *invocation, action journal.Action, result moved) error {
+	switch {
+	case f.json():
+		if err := in.out.JSON(result); err != nil {
+			return err
+		}
+	case result.Handoff != nil:
+		in.out.Warnings(result.Decision.Warn)
+		in.out.Printf("%s", term.Lines(result.Handoff.Markdown()))
+	default:
+		in.out.Moved(action, result.Outcome, result.Status)
+	}
+	if !result.Taken() {
+		in.err.Refused("uah cycle "+string(action), result.Decision, result.Next.Command)
+	}
+	switch {
+	case slices.ContainsFunc(result.Decision.Deny, func(r policies.Reason) bool { return r.Rule == "gates-error" && r.Layer == "" }):
+		return term.Failed
+	case !result.Taken() || len(result.Setbacks) > 0 && result.Setbacks[0].Rule != "changes-asked":
+		return term.Refused
+	}
+	return nil
+}
+
+// failed gives programs a document to read even when there is no outcome.
+func (f formatFlag) failed(in *invocation, cause error) error {
+	if f.json() {
+		_ = in.out.JSON(map[string]any{"version": 1, "error": cause.Error()}) // the cause says more
+	}
+	return asRefusal(cause)
+}
+
+// asRefusal tells the engine's few noes that come as errors from its failures.
+func asRefusal(err error) error {
+	switch {
+	case errors.Is(err, engine.ErrDamaged):
+		return term.Refusal{What: err.Error(), Next: "uah log recover"}
+	case errors.Is(err, engine.ErrLiveCycle):
+		return term.Refusal{What: err.Error(), Next: "uah cycle status"}
+	}
+	return err
+}

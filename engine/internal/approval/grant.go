@@ -1,0 +1,142 @@
+package approval
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/plugins/secrets"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+const (
+	// requestLife is how long a request is listed after it was made. Asking again lists it again.
+	requestLife = 24 * time.Hour
+	maxRollback = 4 << 10
+)
+
+// Terms are what an approver adds to a request. The zero value is one use, within the profile's time.
+type Terms struct {
+	// For lets the request be repeated for so long, and Always with no end.
+	For    time.Duration
+	Always bool
+	// Rollback says how to undo what is approved.
+	Rollback string
+}
+
+func (d Desk) lapsed(request journal.Request) bool { return d.Now.Sub(request.Time) > requestLife }
+
+// Pending lists the requests that wait for an answer, oldest first.
+func (d Desk) Pending(ctx context.Context, r journal.Reader) ([]journal.Request, error) {
+	var recent []string
+	for event, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindRequest}, Newest: true}) {
+		var request journal.Request
+		if err == nil {
+			err = event.Decode(&request)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if d.lapsed(request) {
+			break
+		}
+		if !slices.Contains(recent, request.ID) {
+			recent = append(recent, request.ID)
+		}
+	}
+	pending := []journal.Request{}
+	for _, id := range slices.Backward(recent) {
+		f, err := readFile(ctx, r, id)
+		if err != nil {
+			return nil, err
+		}
+		if !f.answered && f.request.Cycle == d.Cycle {
+			pending = append(pending, *f.request)
+		}
+	}
+	return pending, nil
+}
+
+// Request returns the latest request with an id, answered or not.
+func (d Desk) Request(ctx context.Context, r journal.Reader, id string) (journal.Request, error) {
+	f, err := readFile(ctx, r, id)
+	switch {
+	case err != nil:
+		return journal.Request{}, err
+	case f.request == nil:
+		return journal.Request{}, fmt.Errorf("there is no request %s in this worktree\nnext: uah approve", id)
+	case f.request.Cycle != d.Cycle:
+		return journal.Request{}, fmt.Errorf("request %s was made before the cycle changed: have it asked again", id)
+	}
+	return *f.request, nil
+}
+
+// Grant signs the request as it was shown, and records that if the policies allow it.
+func (d Desk) Grant(ctx context.Context, j *journal.Journal, request journal.Request, key *sign.Key, terms Terms) (journal.Grant, policies.Decision, error) {
+	approval, err := d.sign(ctx, request, key, terms)
+	if err != nil {
+		return journal.Grant{}, policies.Decision{}, err
+	}
+	record, err := d.judge(ctx, "grant", approval, request, &file{}, key.Protected)
+	if err != nil || record.Decision.Outcome != policies.Allow {
+		return journal.Grant{}, record.Decision, err
+	}
+	approval.Decided = []policies.Record{record}
+	if err := j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
+		_, err := tx.Append(ctx, journal.KindApproval, request.ID, approval)
+		return errors.Join(err, tx.KeepRules(ctx, d.Policies.Digest(), d.Policies.Bytes()))
+	}); err != nil {
+		return journal.Grant{}, policies.Decision{}, err
+	}
+	return approval.Grant, record.Decision, nil
+}
+
+func (d Desk) sign(ctx context.Context, request journal.Request, key *sign.Key, terms Terms) (journal.Approval, error) {
+	if terms.For < 0 || len(terms.Rollback) > maxRollback {
+		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", maxRollback>>10)
+	}
+	approver, err := d.find(ctx, key.Public)
+	if err != nil {
+		return journal.Approval{}, err
+	}
+	grant := journal.Grant{
+		Version: formatVersion, Request: request.ID, Kind: request.Kind, Digest: request.Digest, Text: request.Text,
+		Repository: d.Repository, Cycle: d.Cycle, Approver: approver.Name, Issued: d.Now, Nonce: rand.Text(),
+	}
+	grant.Rollback, _ = secrets.Redact(terms.Rollback)
+	switch grant.Reusable = terms.Always || terms.For > 0; {
+	case terms.For > 0:
+		grant.Expires = d.Now.Add(terms.For)
+	case !terms.Always:
+		grant.Expires = d.Now.Add(d.Rules.TTL.Duration)
+	}
+	signature, err := key.Sign(ctx, grant.Message())
+	return journal.Approval{Stamp: journal.Stamp{Time: d.Now, Cycle: d.Cycle}, Grant: grant, Key: key.Public.String(), Signature: signature}, err
+}
+
+// Revoke withdraws a request and every grant for it. It needs no key, since it only takes away.
+func (d Desk) Revoke(ctx context.Context, j *journal.Journal, request journal.Request) error {
+	return j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
+		f, err := readFile(ctx, tx.Reader, request.ID)
+		if err != nil {
+			return err
+		}
+		if len(f.approvals) == 0 {
+			f.approvals = []journal.Approval{{}}
+		}
+		for _, approval := range f.approvals {
+			if _, err := tx.Append(ctx, journal.KindReceipt, request.ID, journal.Receipt{
+				Stamp: journal.Stamp{Time: d.Now, Cycle: d.Cycle}, Request: request.ID, Kind: Revoked, Text: request.Text,
+				Nonce: approval.Grant.Nonce, Approver: approval.Grant.Approver,
+			}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

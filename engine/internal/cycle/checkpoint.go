@@ -1,0 +1,127 @@
+package cycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+func patchName(sum string) string { return filepath.Join("checkpoints", sum+".patch") }
+
+func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
+	if err := t.surveyWork(ctx); err != nil {
+		return nil, err
+	}
+	return t.keep(ctx, t.survey)
+}
+
+// keep stores the uncommitted work as a patch. A patch cannot be redacted and still
+// be applied, so it stays out of the journal, and so out of evidence.
+func (m *Machine) keep(ctx context.Context, v *survey) (*journal.Work, error) {
+	work := v.Work
+	if len(v.uncommitted) == 0 {
+		return &work, nil
+	}
+	patch, err := v.snapshot.Diff(ctx, v.Commit)
+	if err == nil {
+		// Opening the journal makes the state folder ignore itself.
+		_, err = m.Host.Journal(ctx)
+	}
+	if work.Patch = digest(patch); err == nil {
+		err = writeFile(filepath.Join(m.Dir, patchName(work.Patch)), patch)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("keep the uncommitted work: %w", err)
+	}
+	_ = m.writeForUser(patchName(work.Patch), patch) // a second copy, out of reach of "git clean -x"
+	return &work, nil
+}
+
+func (m *Machine) readPatch(work journal.Work) ([]byte, error) {
+	if work.Patch == "" {
+		return nil, nil
+	}
+	for _, dir := range []string{m.Dir, m.UserDir} {
+		if patch, err := os.ReadFile(filepath.Join(dir, patchName(work.Patch))); err == nil && digest(patch) == work.Patch {
+			return patch, nil
+		}
+	}
+	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, patchName(work.Patch)))
+}
+
+// findCheckpoint returns the event that the move names, or else the latest that kept some work.
+func (t *turn) findCheckpoint() (int64, error) {
+	for _, e := range slices.Backward(t.state.steps) {
+		latest := t.Number == 0 && e.Action != journal.ActionRestore
+		if e.Work != nil && e.Work.Patch != "" && (latest || e.Seq == int64(t.Number)) {
+			_, err := t.readPatch(*e.Work)
+			return e.Seq, err
+		}
+	}
+	return 0, errors.New("there is no such checkpoint with uncommitted work in it\nnext: uah cycle log")
+}
+
+func (t *turn) restore(ctx context.Context) error {
+	wanted := t.state.steps[len(t.state.steps)-1].Restored
+	i := slices.IndexFunc(t.state.steps, func(e entry) bool { return e.Seq == wanted })
+	return t.putBack(ctx, *t.state.steps[i].Work)
+}
+
+// revert undoes every change that closure would refuse. The step has just kept them all.
+func (t *turn) revert(ctx context.Context) error {
+	v := t.survey
+	var lost []string
+	frozen := slices.DeleteFunc(slices.Clone(v.frozenChanged), func(name string) bool {
+		_, ignored := v.files.Ignored[name]
+		if ignored {
+			lost = append(lost, name)
+		}
+		return ignored
+	})
+	var errs []error
+	if len(v.outOfScope) > 0 {
+		errs = append(errs, t.putBack(ctx, journal.Work{Commit: v.Base}, v.outOfScope...))
+	}
+	if len(frozen) > 0 {
+		errs = append(errs, t.putBack(ctx, t.state.frozenAt, frozen...))
+	}
+	if v.goalChanged {
+		errs = append(errs, t.revertGoal())
+	}
+	if len(lost) > 0 {
+		errs = append(errs, fmt.Errorf("git does not keep %q, so put that back by hand", lost))
+	}
+	return errors.Join(errs...)
+}
+
+func (t *turn) putBack(ctx context.Context, work journal.Work, paths ...string) error {
+	patch, err := t.readPatch(work)
+	if err != nil {
+		return err
+	}
+	restored, err := t.Repo.Restore(ctx, work.Commit, patch, paths...)
+	t.outcome.Files = append(t.outcome.Files, restored...)
+	return err
+}
+
+// revertGoal sets the edited goal aside, because a patch leaves goals out.
+func (t *turn) revertGoal() error {
+	files := t.survey.files
+	file, err := cue.Find(os.DirFS(t.Repo.Root), "goal")
+	if err != nil {
+		return err
+	}
+	aside := filepath.Join(t.Dir, "checkpoints", fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
+	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(t.Repo.Root, file), aside)); err != nil {
+		return err
+	}
+	t.outcome.Files = append(t.outcome.Files, files.GoalFile)
+	return os.WriteFile(filepath.Join(t.Repo.Root, files.GoalFile), files.GoalText, fs.FileMode(0o644))
+}

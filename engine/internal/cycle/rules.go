@@ -1,0 +1,79 @@
+package cycle
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// Rules are the engine's rules, field for field. A field that is added to them must be frozen here too.
+type Rules struct {
+	// Goal is nil when there is none.
+	Goal     *cue.Goal
+	Profile  cue.Profile
+	Policies *policies.Set
+}
+
+// thawed is frozen rules, read back.
+type thawed struct {
+	frozen journal.Frozen
+	rules  *Rules
+}
+
+// FrozenRules returns the rules of the cycle's start or last amendment.
+func (m *Machine) FrozenRules(ctx context.Context, s *State) (*Rules, error) {
+	if kept := m.rules.Load(); kept != nil && kept.frozen == s.Frozen {
+		return kept.rules, nil
+	}
+	j, err := m.Host.Journal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, rules := j.Reader, &Rules{}
+	encoded, err := r.Rules(ctx, s.Frozen.Policies)
+	if err = errors.Join(err, thaw(ctx, r, s.Frozen.Goal, &rules.Goal), thaw(ctx, r, s.Frozen.Profile, &rules.Profile)); err != nil {
+		return nil, damaged(err)
+	}
+	if rules.Policies, err = policies.Open(encoded); err != nil {
+		return nil, err
+	}
+	m.rules.Store(&thawed{s.Frozen, rules})
+	return rules, nil
+}
+
+func thaw(ctx context.Context, r journal.Reader, digest string, into any) error {
+	encoded, err := r.Rules(ctx, digest)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(encoded, into)
+}
+
+// freezer gathers what a step must store by digest.
+type freezer map[string][]byte
+
+func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error) {
+	frozen := &journal.Frozen{Policies: rules.Policies.Digest()}
+	f[frozen.Policies] = rules.Policies.Bytes()
+	for name, value := range map[*string]any{&frozen.Goal: rules.Goal, &frozen.Profile: rules.Profile, &frozen.Files: files} {
+		encoded, err := json.Marshal(value)
+		if err != nil {
+			return nil, fmt.Errorf("freeze the rules: %w", err)
+		}
+		*name = digest(encoded)
+		f[*name] = encoded
+	}
+	return frozen, nil
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}

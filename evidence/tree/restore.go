@@ -1,0 +1,76 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Restore gives files the content that they have in commit with patch applied, and
+// removes those that are not there. With no paths it restores the files of the patch.
+// It changes the worktree's files, but neither its index nor its history.
+func (r Repo) Restore(ctx context.Context, commit string, patch []byte, paths ...string) ([]string, error) {
+	scratch, err := os.MkdirTemp("", "uah-restore-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	g := r.git("GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+scratch,
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(r.CommonDir, "objects")))
+	patched, err := g.stage(ctx, commit, patch)
+	if len(paths) == 0 {
+		paths = patched
+	}
+	if err == nil {
+		err = g.checkOut(ctx, paths)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("restore files: %w", err)
+	}
+	return paths, nil
+}
+
+// stage fills the index with a commit and a patch, and returns the paths of the patch.
+func (g git) stage(ctx context.Context, commit string, patch []byte) ([]string, error) {
+	commit, err := g.orEmpty(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := g.run(ctx, nil, "read-tree", commit); err != nil || len(patch) == 0 {
+		return nil, err
+	}
+	if _, err := g.run(ctx, patch, "apply", "--cached", "--whitespace=nowarn"); err != nil {
+		return nil, err
+	}
+	out, err := g.run(ctx, nil, "diff-index", "--cached", "-z", "--name-only", "--no-renames", commit, "--")
+	return records(out), err
+}
+
+func (g git) checkOut(ctx context.Context, paths []string) error {
+	files, err := g.index(ctx)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(g.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var present []byte
+	for _, name := range paths {
+		if _, found := slices.BinarySearchFunc(files, name, func(f File, name string) int { return strings.Compare(f.Path, name) }); found {
+			present = append(append(present, name...), 0)
+		} else if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if present != nil {
+		_, err = g.run(ctx, present, "checkout-index", "--force", "-z", "--stdin")
+	}
+	return err
+}
