@@ -29,6 +29,8 @@ type Proof struct {
 	*gates.Result
 	// Seq is 0 for a result that was not recorded.
 	Seq int64 `json:"-"`
+
+	goal *cue.Goal
 }
 
 // Check runs the gates. With a base, the rules are the base's, so that a change
@@ -42,7 +44,7 @@ func (w *Worktree) Check(ctx context.Context, options CheckOptions) (*Proof, err
 	if err != nil {
 		return nil, err
 	}
-	proof := &Proof{Result: result}
+	proof := &Proof{Result: result, goal: rules.Goal}
 	if _, err := w.GoalFile(); errors.Is(err, ErrNoGoal) && !w.HasJournal() && !options.Record {
 		return proof, nil
 	}

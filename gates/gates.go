@@ -127,6 +127,11 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if err != nil {
 		return nil, err
 	}
+	if c.Signing {
+		if c.result.Source, err = c.snapshot.Source(ctx, c.base); err != nil {
+			return nil, err
+		}
+	}
 	if err := c.judgeChange(ctx); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type gateCheckCmd struct {
 	From  string `placeholder:"DIR" help:"With --no-run, read the results that --save kept."`
 
 	WriteBaseline bool `help:"First accept the secrets that are there now, so that only new ones fail."`
+
+	signingFlags
 }
 
 // given is a flag that may be left out but not left empty, as by an unset variable
@@ -70,21 +72,37 @@ func (c gateCheckCmd) Validate() error {
 	if c.WriteBaseline && (c.Base != "" || c.Staged) {
 		return errors.New("--write-baseline reads the whole worktree, so it takes neither --base nor --staged")
 	}
+	if c.Bundle == "" && c.signingFlags != (signingFlags{}) {
+		return errors.New("there is nothing to sign without --bundle FILE")
+	}
 	return nil
 }
 
 func (c gateCheckCmd) Run(in *invocation) error {
 	proof, err := c.check(in)
-	if err != nil {
+	if proof == nil {
 		return c.abandon(in, err)
 	}
-	return c.report(in, proof.Result)
+	verdict := c.report(in, proof.Result)
+	if err != nil {
+		return err
+	}
+	if c.Bundle != "" {
+		in.err.Printf("Wrote %s. To verify it: %s\n", c.Bundle, c.verifyCommand(c.Bundle))
+	}
+	return verdict
 }
 
 func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	w, err := in.worktree()
 	if err != nil {
 		return nil, err
+	}
+	var signing engine.Signing
+	if c.Bundle != "" {
+		if signing, err = c.signing(in); err != nil {
+			return nil, err
+		}
 	}
 	progress := in.err.Progress()
 	defer progress.Stop()
@@ -103,6 +121,9 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 			return nil, err
 		}
 		in.err.Printf("Wrote %s. Commit it, and revoke any of its secrets that are real.\n", strings.Join(written, " and "))
+	}
+	if c.Bundle != "" {
+		return w.BundleCheck(in.ctx, options, signing)
 	}
 	return w.Check(in.ctx, options)
 }

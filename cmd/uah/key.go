@@ -65,14 +65,10 @@ type keyShowCmd struct {
 
 func (c keyShowCmd) Run(in *invocation) error {
 	if c.Key == "" {
-		prefix, err := sign.DefaultPrefix()
-		if err != nil {
+		var err error
+		if _, c.Key, err = in.defaultKey(); err != nil {
 			return err
 		}
-		if _, _, err := sign.OpenDefault(in.ctx, in.prompt()); err != nil {
-			return err
-		}
-		c.Key = prefix + sign.PublicSuffix
 	}
 	public, err := sign.ReadPublicKey(in.ctx, c.Key)
 	if err != nil {

@@ -61,13 +61,24 @@ func (d Damage) Error() string {
 
 // Follow checks that e comes next and moves the head to it. Its error is a [Damage].
 func (h *Head) Follow(e Event) error {
+	next := *h
+	if err := next.FollowLink(e); err != nil {
+		return err
+	}
+	if digest(e.Payload) != e.Digest {
+		return Damage{e.Seq, "its payload was changed"}
+	}
+	*h = next
+	return nil
+}
+
+// FollowLink is [Head.Follow] for an event whose payload is kept elsewhere.
+func (h *Head) FollowLink(e Event) error {
 	switch {
 	case e.Seq != h.Seq+1:
 		return Damage{h.Seq + 1, fmt.Sprintf("it is missing, and event %d stands in its place", e.Seq)}
 	case e.Previous != h.Hash:
 		return Damage{e.Seq, "it does not follow the event before it"}
-	case digest(e.Payload) != e.Digest:
-		return Damage{e.Seq, "its payload was changed"}
 	case e.link() != e.Hash:
 		return Damage{e.Seq, "its hash does not match its content"}
 	}

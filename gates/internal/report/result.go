@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -60,6 +61,8 @@ type Result struct {
 	Omitted []string `json:"omitted,omitempty"`
 	Notes   []string `json:"notes,omitempty"`
 	Gates   []Gate   `json:"gates"`
+	// Source is the code as checked. It is set only for a result that will be signed.
+	Source tree.Source `json:"-"`
 }
 
 // Covers reports whether the result speaks for the files that have this tree id.
