@@ -32,9 +32,8 @@ type Worktree struct {
 	rules   *Rules
 	watched *watchedFiles
 
-	journalMu   sync.Mutex
-	journal     *journal.Journal
-	journalInfo fs.FileInfo
+	journalMu sync.Mutex
+	journal   *journal.Journal
 
 	cycle *cycle.Machine
 }
@@ -76,24 +75,16 @@ func (w *Worktree) HasJournal() bool {
 func (w *Worktree) Journal(ctx context.Context) (*journal.Journal, error) {
 	w.journalMu.Lock()
 	defer w.journalMu.Unlock()
-	file := w.statePath(journalFile)
-	// After "git clean -x", writes to the open file would succeed and be lost.
-	if info, err := os.Stat(file); w.journal != nil && err == nil && os.SameFile(info, w.journalInfo) {
+	if w.journal != nil && w.journal.Current() {
 		return w.journal, nil
 	}
 	_ = w.closeJournal() // its file is gone
 	if err := w.makeStateDir(); err != nil {
 		return nil, err
 	}
-	j, err := journal.Open(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	if w.journalInfo, err = os.Stat(file); err != nil {
-		return nil, errors.Join(err, j.Close())
-	}
-	w.journal = j
-	return j, nil
+	var err error
+	w.journal, err = journal.Open(ctx, w.statePath(journalFile))
+	return w.journal, err
 }
 
 func (w *Worktree) statePath(name ...string) string {

@@ -22,6 +22,9 @@ const (
 	formatVersion = 1
 	// busyTimeout is how long a writer waits for the others before it gives up.
 	busyTimeout = 10 * time.Second
+	// checkpointPages is four times SQLite's default. A checkpoint waits for the
+	// disk, and this way it meets about one call in a thousand.
+	checkpointPages = 4000
 )
 
 const tables = `
@@ -50,7 +53,11 @@ func writeError(err error) error { return unavailable{fmt.Errorf("write the jour
 // Journal is an open journal. It is safe for concurrent use, also across processes.
 type Journal struct {
 	Reader
-	db *sql.DB
+	db   *sql.DB
+	file string
+
+	seenMu sync.Mutex
+	seen   files
 
 	mu         sync.Mutex
 	writer     *writer
@@ -78,7 +85,8 @@ func open(ctx context.Context, file string) (*Journal, error) {
 	}
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"),
-		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(FULL)", busyTimeout.Milliseconds()),
+		RawQuery: fmt.Sprintf("_pragma=busy_timeout(%d)&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(%d)",
+			busyTimeout.Milliseconds(), checkpointPages),
 	}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
@@ -93,7 +101,7 @@ func open(ctx context.Context, file string) (*Journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{Reader: Reader{db}, db: db}, nil
+	return &Journal{Reader: Reader{db}, db: db, file: file, seen: statFiles(file)}, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {

@@ -88,6 +88,8 @@ func (r Reader) Head(ctx context.Context) (head Head, err error) {
 	return head, err
 }
 
+var errRulesChanged = errors.New("the journal is damaged: stored rules are missing or were changed")
+
 // Rules returns what [Tx.KeepRules] stored, having checked it against its digest.
 func (r Reader) Rules(ctx context.Context, want string) ([]byte, error) {
 	var content []byte
@@ -95,24 +97,9 @@ func (r Reader) Rules(ctx context.Context, want string) ([]byte, error) {
 		return nil, err
 	}
 	if digest(content) != want {
-		return nil, fmt.Errorf("the journal is damaged: its rules %.12s are missing or were changed", want)
+		return nil, fmt.Errorf("%w: %.12s", errRulesChanged, want)
 	}
 	return content, nil
-}
-
-// Verify checks the whole chain and returns its end. A broken chain is a [Damage].
-// A chain that was cut short still verifies: compare the head with one kept elsewhere.
-func (r Reader) Verify(ctx context.Context) (Head, error) {
-	var head Head
-	for e, err := range r.Events(ctx, Filter{}) {
-		if err == nil {
-			err = head.Follow(e)
-		}
-		if err != nil {
-			return head, err
-		}
-	}
-	return head, nil
 }
 
 // scan reads at most one row. With none, into keeps its values.

@@ -1,6 +1,6 @@
 package runtimes
 
-var codex = Runtime{name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", parse: parseCodex, reply: replyCodex}
+var codex = Runtime{name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", parse: parseCodex, reply: replyClaude}
 
 var codexTools = tools{
 	{names: "Bash shell shell_command local_shell", kind: shell, command: "command", dir: "workdir"},
@@ -16,10 +16,4 @@ func parseCodex(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, claudeStages, codexTools)
 	e.Project = p.text("workspace_cwd")
 	return e, err
-}
-
-// Codex counts "allow" as a hook that failed.
-func replyCodex(e Event, a Answer) Reply {
-	a.Verdict = min(a.Verdict, Pass)
-	return replyClaude(e, a)
 }

@@ -35,8 +35,8 @@ func parseHermes(p object) (Event, error) {
 	switch call := &e.Call; {
 	case call.Kind == bookkeeping && call.Command != "":
 		call.Kind = shell // typed into a running process
-	case call.Kind == patch && len(call.Paths) > 0 && p.object("tool_input").text("mode") != "patch":
-		call.Kind = edit // the tool ignores the patch in its other mode
+	case call.Tool == "patch" && p.object("tool_input").text("mode") == "patch":
+		call.Kind = patch // whatever path is given beside it
 	}
 	return e, err
 }

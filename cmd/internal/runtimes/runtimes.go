@@ -81,6 +81,9 @@ func (r Runtime) Reply(e Event, a Answer) Reply {
 	if a.Verdict == Ask && !e.Asks {
 		a.Verdict = Deny
 	}
+	if a.Verdict == Approve && !e.Asks {
+		a = Answer{Verdict: Pass, Request: a.Request} // Codex would count "allow" as a hook that failed
+	}
 	if a.Verdict < Pass {
 		// Codex runs a call that is denied with no reason.
 		a.Text = cmp.Or(a.Text, "uah: refused")

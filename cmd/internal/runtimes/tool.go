@@ -71,7 +71,7 @@ func (t tool) read(name string, arguments any) Call {
 		Paths: texts(t.paths), URLs: texts(t.urls),
 		Content: lines(t.content), Patch: lines(t.patch), Pattern: lines(t.pattern), Glob: lines(t.glob),
 	}
-	if call.Patch != "" {
+	if call.Patch != "" && len(call.Paths) == 0 {
 		call.Kind = patch
 	}
 	return call

@@ -13,7 +13,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine"
 )
 
-// Answer answers one hook in this process. It leaves the worktree open: the process is about to end.
+// Answer answers one hook in this process.
 func Answer(ctx context.Context, request wire.Request) runtimes.Reply {
 	return answer(ctx, request, nil).Reply
 }
@@ -46,6 +46,7 @@ func answer(ctx context.Context, request wire.Request, resident *engine.Worktree
 	w := resident
 	if w == nil {
 		w = &engine.Worktree{Repo: repo}
+		defer w.Close()
 	} else if w.Repo != repo {
 		return wire.Response{Elsewhere: repo.Root}
 	}

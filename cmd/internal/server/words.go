@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,7 +23,7 @@ func wordCall(v engine.Verdict, asks bool) runtimes.Answer {
 	var a runtimes.Answer
 	switch {
 	case v.Outcome == policies.Allow:
-		a = word(runtimes.Pass, "uah: warning", v.Warn)
+		a = wordAllowed(v.Decision)
 	case v.Outcome == policies.Ask && asks:
 		a = word(runtimes.Ask, "uah: needs a person's approval", v.Ask)
 		a.Text += "\nWith nobody at this prompt, a person can run: uah approve " + v.Request
@@ -34,6 +35,21 @@ func wordCall(v engine.Verdict, asks bool) runtimes.Answer {
 	}
 	a.Request = v.Request
 	return a
+}
+
+func wordAllowed(d policies.Decision) runtimes.Answer {
+	var detail struct {
+		Observed   bool `json:"observed"`
+		SkipPrompt bool `json:"skip_prompt"`
+	}
+	_ = json.Unmarshal(d.Detail, &detail) // a paused call has none
+	switch {
+	case detail.Observed: // a trial must not steer the agent
+		return runtimes.Answer{Verdict: runtimes.Pass}
+	case detail.SkipPrompt && len(d.Ask)+len(d.Warn) == 0:
+		return runtimes.Answer{Verdict: runtimes.Approve, Text: "uah: the profile allows this without a prompt"}
+	}
+	return word(runtimes.Pass, "uah: warning", d.Warn)
 }
 
 func wordStop(d policies.Decision) runtimes.Answer {

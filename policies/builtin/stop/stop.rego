@@ -59,11 +59,7 @@ deny contains {
 
 undo := "undo those changes if you made them; otherwise leave them, and tell the goal's owner"
 
-shown := 8
-
-some_of(names) := concat(", ", sort(names)) if count(names) <= shown
-
-some_of(names) := sprintf("%s and %d more", [concat(", ", first), count(names) - shown]) if {
-	count(names) > shown
-	first := array.slice(sort(names), 0, shown)
-}
+some_of(names) := sprintf("%s and %d more", [concat(", ", first), count(names) - count(first)]) if {
+	first := array.slice(sort(names), 0, 8)
+	count(first) < count(names)
+} else := concat(", ", sort(names))
