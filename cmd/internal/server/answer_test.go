@@ -1,0 +1,75 @@
+package server
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/engine"
+)
+
+func newWorktree(t testing.TB) *engine.Worktree {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	dir := t.TempDir()
+	if out, err := exec.Command("git", "init", "-q", "-b", "main", dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	w, err := engine.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { w.Close() })
+	return w
+}
+
+func bash(w *engine.Worktree, command string, env ...string) wire.Request {
+	payload := fmt.Appendf(nil, `{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash", "tool_input": {"command": %q}}`, command)
+	return wire.Request{Runtime: "claude", Dir: w.Repo.Root, Env: append(env, os.Environ()...), Payload: payload}
+}
+
+func TestHomeIsTheCallersAndNotTheServers(t *testing.T) {
+	w := newWorktree(t)
+	const command = "touch /srv/agent/.local/state/uah/x"
+	own, other := answer(t.Context(), bash(w, command, "HOME=/srv/agent"), w), answer(t.Context(), bash(w, command), w)
+	if !strings.Contains(own.Stdout, "level 4") || strings.Contains(other.Stdout, "level 4") {
+		t.Errorf("got %+v in its own home, and %+v in another", own, other)
+	}
+}
+
+func TestAnotherWorktreeIsLeftToItsOwnServer(t *testing.T) {
+	w, other := newWorktree(t), newWorktree(t)
+	if got := answer(t.Context(), bash(other, "ls"), w); got.Elsewhere != other.Repo.Root || w.HasJournal() {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPanicBlocks(t *testing.T) {
+	w := newWorktree(t)
+	got := answer(nil, bash(w, "ls"), w) //nolint:staticcheck // The missing context is what panics.
+	if got.Code != 2 || !strings.Contains(got.Stderr, "uah crashed") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func BenchmarkAnswer(b *testing.B) {
+	w := newWorktree(b)
+	goal := filepath.Join(w.Repo.Root, ".uah", "goal.json")
+	if err := os.Mkdir(filepath.Dir(goal), 0o755); err != nil {
+		b.Fatal(err)
+	}
+	if err := os.WriteFile(goal, []byte(`{"id": "a", "outcome": "b", "acceptance": [{"id": "c", "gate": "tests"}]}`), 0o644); err != nil {
+		b.Fatal(err)
+	}
+	commands := []string{"git status # %d", "go test ./... -run Test%d", "cat a%d.py | grep -n TODO | head", "touch a%d.py"}
+	answer(b.Context(), bash(w, "ls"), w)
+	for i := 0; b.Loop(); i++ {
+		if got := answer(b.Context(), bash(w, fmt.Sprintf(commands[i%len(commands)], i)), w); got != (wire.Response{}) {
+			b.Fatalf("got %+v", got)
+		}
+	}
+}
