@@ -15,7 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
 
-const commandTimeout = 4 * time.Minute
+const commandTimeout = 2 * time.Minute
 
 // desk is one new user's home and repository. Programs get its environment and nothing else.
 type desk struct {
@@ -112,7 +112,7 @@ func (d *desk) must(args ...string) string {
 func (d *desk) session(c client, dir, prompt string) {
 	d.t.Helper()
 	_, all, err := d.run(dir, append(c.headless[:len(c.headless):len(c.headless)], prompt)...)
-	if d.t.Logf("%s: %v\n%.6000s", prompt, err, all); err != nil {
+	if d.t.Logf("%s: %v\n%.3000s", prompt, err, all); err != nil {
 		d.t.Fail()
 	}
 }

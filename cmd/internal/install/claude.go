@@ -19,7 +19,7 @@ var claude = runtime{
 func claudeHooks(path string) hookFile {
 	return hookFile{
 		path, []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "Stop", "SessionEnd"},
-		func(guard bool) any { return group(blockingHandler("claude", guard)) },
+		func(_ string, guard bool) any { return group(blockingHandler("claude", guard)) },
 	}
 }
 

@@ -25,7 +25,15 @@ const codexSettings = ".codex/config.toml"
 
 var codexHooks = hookFile{
 	".codex/hooks.json", []string{"PreToolUse", "PostToolUse", "SessionStart", "Stop", "SessionEnd"},
-	func(guard bool) any { return group(blockingHandler("codex", guard)) },
+	func(event string, guard bool) any { return group(codexHandler(event, guard)) },
+}
+
+func codexHandler(event string, guard bool) handler {
+	h := blockingHandler("codex", guard)
+	if event == "SessionEnd" {
+		h.Timeout = 3 // Codex allows no more, and warns on every run
+	}
+	return h
 }
 
 func codexConfig() string { return userPath("CODEX_HOME", ".codex", "config.toml") }
@@ -44,7 +52,7 @@ func codexTrust(p *project) []part {
 		groups, _ := p.setting(hook.path, hook.entry.Path...).([]any)
 		event := strings.ToLower(capital.ReplaceAllString(codexHooks.events[i], "_$0"))
 		key := fmt.Sprintf("%s:%s:%d:0", p.shared.absolute(hook.path), event, slices.IndexFunc(groups, hook.entry.Is))
-		parts = append(parts, set(codexConfig(), codexHash(event, blockingHandler("codex", i == 0)), "hooks", "state", key, "trusted_hash"))
+		parts = append(parts, set(codexConfig(), codexHash(event, codexHandler(codexHooks.events[i], i == 0)), "hooks", "state", key, "trusted_hash"))
 	}
 	return parts
 }
@@ -117,7 +125,7 @@ func askCodex(ctx context.Context, root string) (trusted, asked bool) {
 		}
 		running := 0
 		for _, hook := range reply.Result.Data[0].Hooks {
-			if strings.HasPrefix(hook.Command, hookLine("codex")) && hook.Enabled && hook.TrustStatus == "trusted" {
+			if strings.HasPrefix(hook.Command, hookCall("codex")) && hook.Enabled && hook.TrustStatus == "trusted" {
 				running++
 			}
 		}

@@ -22,12 +22,12 @@ var copilot = runtime{
 }
 
 // Copilot drops stderr, so the reason goes out as JSON. Without the exit code, a second JSON object would let the call run.
-var copilotGuard = hookLine("copilot") + ` || { echo '{"permissionDecision":"deny","permissionDecisionReason":"` + missingText + `"}'; exit 2; }`
+var copilotGuard = hookCall("copilot") + ` || { echo '{"permissionDecision":"deny","permissionDecisionReason":"` + missingText + `"}'; exit 2; }`
 
 var copilotHooks = hookFile{
 	".github/hooks/uah.json", []string{"preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "agentStop", "sessionEnd"},
-	func(guard bool) any {
-		line := hookLine("copilot")
+	func(_ string, guard bool) any {
+		line := hookLine(hookCall("copilot"), false)
 		if guard {
 			line = copilotGuard
 		}

@@ -25,11 +25,11 @@ var cursor = runtime{
 
 var cursorHooks = hookFile{
 	".cursor/hooks.json", []string{"preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "stop", "sessionEnd"},
-	func(guard bool) any {
+	func(_ string, guard bool) any {
 		return struct {
 			Command    string `json:"command"`
 			Timeout    int    `json:"timeout"`
 			FailClosed bool   `json:"failClosed,omitempty"`
-		}{blockingHandler("cursor", guard).Command, hookSeconds, guard}
+		}{hookLine(hookCall("cursor"), guard), hookSeconds, guard}
 	},
 }

@@ -11,29 +11,27 @@ const geminiSettings = ".gemini/settings.json"
 var gemini = runtime{
 	name: "gemini", programs: []string{"gemini"}, traces: []string{".gemini", "GEMINI.md"}, skills: sharedSkills,
 	parts: func(p *project) []part {
-		return append(geminiHooks(geminiSettings, "gemini").parts(), p.instructions("GEMINI.md"))
+		return append(geminiHooks(geminiSettings, hookCall("gemini")).parts(), p.instructions("GEMINI.md"))
 	},
 	user: func(p *project) []part {
 		return append(geminiUserHooks().parts(), set(geminiFile("trustedFolders.json"), "TRUST_FOLDER", p.Repo.Root))
 	},
-	guard:   geminiHooks(geminiSettings, "gemini").guard(guardLine("gemini")),
+	guard:   geminiHooks(geminiSettings, hookCall("gemini")).guard(guardLine("gemini")),
 	payload: snakePayload("BeforeTool", "run_shell_command"), obstacles: geminiObstacles,
 	can: Abilities{Stop: true, Gap: "in a subfolder it runs only the user's own hooks, which uah init --user adds"},
 }
 
 func geminiFile(name string) string { return userPath("GEMINI_CLI_HOME", "", ".gemini/"+name) }
 
-func geminiHooks(path, arguments string) hookFile {
-	return hookFile{path, []string{"BeforeTool", "AfterTool", "SessionStart", "AfterAgent", "SessionEnd"}, func(guard bool) any {
-		h := blockingHandler(arguments, guard)
-		h.Name, h.Timeout, h.OnFailure = "uah", h.Timeout*1000, ""
-		return group(h)
+func geminiHooks(path, call string) hookFile {
+	return hookFile{path, []string{"BeforeTool", "AfterTool", "SessionStart", "AfterAgent", "SessionEnd"}, func(_ string, guard bool) any {
+		return group(handler{Type: "command", Name: "uah", Command: hookLine(call, guard), Timeout: hookSeconds * 1000})
 	}}
 }
 
 // geminiUserHooks are the only ones that Gemini CLI loads when it starts in a subfolder.
 func geminiUserHooks() hookFile {
-	return geminiHooks(geminiFile("settings.json"), "gemini --if-governed")
+	return geminiHooks(geminiFile("settings.json"), userCall("gemini"))
 }
 
 func geminiObstacles(_ context.Context, p *project) (found []Check) {

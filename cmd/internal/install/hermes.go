@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -14,7 +13,7 @@ import (
 var hermes = runtime{
 	name: "hermes", programs: []string{"hermes"}, traces: []string{".hermes.md"}, skills: sharedSkills,
 	parts: func(p *project) []part {
-		return append([]part{p.instructions(cmp.Or(p.Overlay, hermesInstructions[0]))}, hermesHooks(hermesSample, hookProgram).parts()...)
+		return append([]part{p.instructions(cmp.Or(p.Overlay, hermesInstructions[0]))}, hermesHooks(hermesSample, hookProgram+" hermes --if-governed").parts()...)
 	},
 	user: hermesUserParts, guard: hermesGuard,
 	payload: snakePayload("pre_tool_call", "terminal"), obstacles: hermesObstacles,
@@ -27,30 +26,25 @@ const hermesSample = ".uah/hermes-hooks.yaml"
 // Hermes reads only the first of these that exists, so a new one could hide the user's.
 var hermesInstructions = []string{".hermes.md", "AGENTS.override.md", "AGENTS.md", "CLAUDE.md"}
 
-const hermesArguments = " hermes --if-governed"
-
 func hermesFile(name string) string { return userPath("HERMES_HOME", ".hermes", name) }
 
 // Hermes uses no shell, so fail_closed does the work of a guard.
-func hermesHooks(path, program string) hookFile {
-	return hookFile{path, []string{"pre_tool_call", "post_tool_call", "pre_llm_call", "pre_verify", "on_session_finalize"}, func(guard bool) any {
+func hermesHooks(path, call string) hookFile {
+	return hookFile{path, []string{"pre_tool_call", "post_tool_call", "pre_llm_call", "pre_verify", "on_session_finalize"}, func(_ string, guard bool) any {
 		return struct {
 			Command    string `json:"command"`
 			Timeout    int    `json:"timeout"`
 			FailClosed bool   `json:"fail_closed,omitempty"`
-		}{program + hermesArguments, hookSeconds, guard}
+		}{call, hookSeconds, guard}
 	}}
 }
 
 func hermesUserParts(*project) []part {
-	path := filepath.ToSlash(cmp.Or(program(hookProgram), hookProgram))
-	if strings.ContainsAny(path, " '\"\\") {
-		path = shellQuote(path)
-	}
-	hooks := hermesHooks(hermesFile("config.yaml"), path)
+	call := userCall("hermes")
+	hooks := hermesHooks(hermesFile("config.yaml"), call)
 	parts := hooks.parts()
 	for _, event := range hooks.events {
-		parts = append(parts, listed(hermesFile("shell-hooks-allowlist.json"), map[string]string{"event": event, "command": path + hermesArguments}, "approvals"))
+		parts = append(parts, listed(hermesFile("shell-hooks-allowlist.json"), map[string]string{"event": event, "command": call}, "approvals"))
 	}
 	return parts
 }

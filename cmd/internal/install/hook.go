@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/install/edit"
@@ -29,15 +30,30 @@ func finding(program string) string {
 	return "command -v " + program + ` >/dev/null || PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/` + launchers + `:$HOME/go/bin:$HOME/.local/bin"`
 }
 
-func hookLine(arguments string) string {
-	return finding(hookProgram) + "; " + hookProgram + " " + arguments
+func hookCall(runtime string) string { return finding(hookProgram) + "; " + hookProgram + " " + runtime }
+
+// hookLine is what a runtime runs. With exit code 2, uah-hook has given its own reason. Any other failure
+// would let a tool call run, so the guard before one turns it into a block. On other events it is dropped,
+// because Codex and Gemini CLI try again and again to stop while that hook fails.
+func hookLine(call string, guard bool) string {
+	if guard {
+		return call + " || { [ $? = 2 ] || echo '" + missingText + "' >&2; exit 2; }"
+	}
+	return call + " || { [ $? != 2 ] || exit 2; }"
 }
 
-// guardLine is for the hook before a tool call. Most runtimes run the call when that hook is missing or dies.
-// With exit code 2, uah-hook has given its own reason.
-func guardLine(arguments string) string {
-	return hookLine(arguments) + " || { [ $? = 2 ] || echo '" + missingText + "' >&2; exit 2; }"
+func guardLine(runtime string) string { return hookLine(hookCall(runtime), true) }
+
+// userCall is for the user's own settings, which apply in every folder and may name this machine's paths.
+func userCall(runtime string) string {
+	path := filepath.ToSlash(cmp.Or(program(hookProgram), hookProgram))
+	if !plainWord.MatchString(path) {
+		path = shellQuote(path)
+	}
+	return path + " " + runtime + " --if-governed"
 }
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
 
 // hookFile is a settings file that lists hooks by event, under "hooks".
 type hookFile struct {
@@ -45,12 +61,12 @@ type hookFile struct {
 	// events start with the one before a tool call.
 	events []string
 	// entry makes one item of an event's list.
-	entry func(guard bool) any
+	entry func(event string, guard bool) any
 }
 
 func (h hookFile) parts() (parts []part) {
 	for i, event := range h.events {
-		parts = append(parts, listed(h.path, h.entry(i == 0), "hooks", event))
+		parts = append(parts, listed(h.path, h.entry(event, i == 0), "hooks", event))
 	}
 	return parts
 }
@@ -87,12 +103,12 @@ type handler struct {
 
 func group(h handler) any { return map[string]any{"hooks": []handler{h}} }
 
-// blockingHandler leaves later events unguarded, because a Stop hook that always fails makes Codex loop.
-func blockingHandler(name string, guard bool) handler {
+func blockingHandler(runtime string, guard bool) handler {
+	h := handler{Type: "command", Command: hookLine(hookCall(runtime), guard), Timeout: hookSeconds}
 	if guard {
-		return handler{Type: "command", Command: guardLine(name), Timeout: hookSeconds, OnFailure: "block"}
+		h.OnFailure = "block"
 	}
-	return handler{Type: "command", Command: hookLine(name), Timeout: hookSeconds}
+	return h
 }
 
 // snakePayload is the payload that goes with [handler].

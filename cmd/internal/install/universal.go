@@ -27,7 +27,7 @@ var universal = runtime{
 		}
 		return gitHookParts(p, p.clone)
 	},
-	guard: func(*project) (string, error) { return hookLine("universal"), nil },
+	guard: func(*project) (string, error) { return hookCall("universal"), nil },
 	payload: func(dir, command string) any {
 		return map[string]any{
 			"version": 1, "event": "pre_tool", "session": probeSession, "cwd": dir,

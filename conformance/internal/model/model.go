@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -41,9 +42,23 @@ type Server struct {
 func Start(t *testing.T, script Script) *Server {
 	s := &Server{script: script}
 	server := httptest.NewServer(s)
-	t.Cleanup(server.Close)
+	t.Cleanup(func() {
+		if server.Close(); t.Failed() && len(s.requests) > 0 {
+			t.Logf("the model's last request was kept in %s", keep(s.requests[len(s.requests)-1]))
+		}
+	})
 	s.URL = server.URL
 	return s
+}
+
+func keep(request string) string {
+	file, err := os.CreateTemp("", "uah-request-*.json")
+	if err != nil {
+		return err.Error()
+	}
+	defer file.Close()
+	fmt.Fprint(file, request)
+	return file.Name()
 }
 
 // Heard reports whether a client has sent text to the model.
