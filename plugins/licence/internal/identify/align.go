@@ -117,7 +117,7 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 			spare[c]--
 			dropped--
 			continue
-		case c >= firstWeighty && !(w.name && isSteward(w.text)):
+		case c >= firstWeighty && (!w.name || !isSteward(w.text)):
 			alters = true
 		case !w.name && !isFiller(w.text):
 			ordinary++

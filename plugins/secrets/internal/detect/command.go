@@ -39,8 +39,8 @@ func (s *scan) command(c *clue, at int) {
 		row++
 	}
 	text := s.upTo(at, maxCommand)
-	for at++; at < len(text); at++ {
-		switch {
+	for at = max(at+1, s.commandsFrom[row]); at < len(text); at++ {
+		switch s.commandsFrom[row] = at; {
 		case text[at] == '\n' && text[at-1] != '\\', oneOf(text[at], "|;&") && text[at-1] == ' ':
 			return
 		case text[at] == '-' && isBlank(text[at-1]):

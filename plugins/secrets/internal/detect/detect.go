@@ -49,7 +49,8 @@ type scan struct {
 	matches []Match
 	// A finder that has read far ahead notes where it stopped, so that no
 	// stretch of text is read once for each clue in it.
-	tokensFrom, namesFrom, keysFrom int
+	tokensFrom, namesFrom, keysFrom, wordEnd int
+	commandsFrom                             [len(passwordFlags)]int
 }
 
 func (s *scan) run() []Match {

@@ -126,5 +126,7 @@ func isExpression(text string) bool {
 	if end == len(text) {
 		return end == head
 	}
-	return oneOf(text[end], "([{<?") && !(len(text) >= 12 && oddness(text) >= 70 && classes(text) == 4 && !oneOf(text[len(text)-1], ")]({"))
+	// A generated password may have a bracket in it too.
+	generated := len(text) >= 12 && oddness(text) >= 70 && classes(text) == 4 && !oneOf(text[len(text)-1], ")]({")
+	return oneOf(text[end], "([{<?") && !generated
 }

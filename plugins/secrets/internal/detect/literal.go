@@ -75,7 +75,7 @@ func (s *scan) headerValue(v value, r role) value {
 		return v
 	}
 	start := s.skipBlanks(word)
-	end := skip(s.text, start, func(c byte) bool { return isUnquoted(c) && !oneOf(c, ",;)\\") })
+	end := skip(s.text, start, func(c byte) bool { return isUnquoted(c) && !oneOf(c, ",;)<\\") })
 	s.namesFrom = end
 	return value{start: start, end: end, quoted: v.quoted}
 }

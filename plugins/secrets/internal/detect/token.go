@@ -37,12 +37,12 @@ func (s *scan) token(c *clue, at int) {
 	p.once.Do(func() {
 		p.before, p.after = regexp.MustCompile(lead+`$`), regexp.MustCompile(`^`+rest)
 	})
-	end := skip(s.upTo(body, maxToken), body, isUnquoted)
-	found := p.after.FindStringIndex(s.text[body:end])
+	s.wordEnd = skip(s.upTo(body, maxToken), max(body, s.wordEnd), isUnquoted)
+	found := p.after.FindStringIndex(s.text[body:s.wordEnd])
 	if found == nil {
 		return
 	}
-	end = body + found[1]
+	end := body + found[1]
 	if inside {
 		start -= len(p.before.FindString(s.text[max(at-maxLead, 0):at]))
 		if start == at || !s.startsWord(start) {
