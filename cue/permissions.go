@@ -9,6 +9,8 @@ type Permissions struct {
 	Ports    []int             `json:"ports,omitempty"`
 	Rules    map[string]string `json:"rules,omitempty"`
 	Levels   map[string]string `json:"levels,omitempty"`
+
+	SkipPromptsToLevel *int `json:"skip_prompts_to_level,omitempty"`
 }
 
 // Hosts lists, as globs, the hosts that calls may reach, may not reach, and may send data to.

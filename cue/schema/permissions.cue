@@ -31,6 +31,9 @@ package schema
 
 	// levels changes the decision for a whole level.
 	levels: close({for level in ["0", "1", "2", "3", "unknown"] {(level)?: #Decision}})
+
+	// skip_prompts_to_level lets a call up to this level, to which no rule objects, skip the runtime's own prompt.
+	skip_prompts_to_level?: 0 | 1 | 2
 }
 
 #Level: 0 | 1 | 2 | 3 | 4 | error("a level is a number from 0 (reading) to 4 (never allowed)")

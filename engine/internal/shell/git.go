@@ -20,6 +20,7 @@ func (a *Analysis) git(c *command) {
 	for _, object := range c.All("object") {
 		if _, file, ok := strings.Cut(object, ":"); ok && file != "" {
 			object = file
+			a.seen[[2]string{"committed", a.absolute(file)}] = true
 		}
 		if known(object) && places.IsSecretName(object) && !c.Is("blind") {
 			c.input, c.readAny = c.input+a.read(object), true
@@ -36,6 +37,10 @@ func (a *Analysis) git(c *command) {
 		if repository := c.Last("url"); repository != "" {
 			dir := cmp.Or(c.Last("into"), strings.TrimSuffix(path.Base(repository), ".git"))
 			a.fillDir(dir, a.hole(hole{label: repository, taint: taint{downloaded: strings.Contains(repository, ":")}}))
+		}
+	case "commit":
+		if skipped := a.vars["SKIP"]; skipped != nil { // pre-commit's way to leave hooks out
+			a.Fact("skip-hooks", "SKIP="+strings.Join(skipped, " "))
 		}
 	case "add":
 		a.gitAdd(c)

@@ -26,6 +26,9 @@ func (a *Analysis) http(c *command) {
 	}
 	for _, url := range urls {
 		a.reach(c, url)
+		if method == "DELETE" && programs.Listed("(database-url)", url+"/") {
+			c.Become("wipe-data")
+		}
 		if c.Is("saves") && c.Last("write") == "" && !c.Is("blind") {
 			name, _, _ := strings.Cut(path.Base(url), "?")
 			a.store(cmp.Or(c.Last("into"), ".")+"/"+name, a.hole(hole{label: url, taint: taint{downloaded: true}}), false)

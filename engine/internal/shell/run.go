@@ -206,12 +206,24 @@ func (a *Analysis) qualify(c *command) {
 			}
 		}
 	}
+	if c.Does("build") && !c.Is("network") && c.Last("bind")+c.Last("port") == "" {
+		a.bindsEverywhere(c)
+	}
 	if c.Does("migrate") && a.aimsAtProduction(c) {
 		c.Become("deploy")
 	}
 	for i, fact := range c.Facts {
 		if fact.Kind == "deploy" && slices.ContainsFunc(c.All("cluster"), isLocalCluster) {
 			c.Facts[i].Kind = "local-infra"
+		}
+	}
+}
+
+// bindsEverywhere spots the wildcard address among the words given to a server that the table cannot see into.
+func (a *Analysis) bindsEverywhere(c *command) {
+	for _, word := range slices.Concat(c.args, a.vars["HOST"]) {
+		if address := word[strings.IndexByte(word, '=')+1:]; address == "0.0.0.0" || strings.HasPrefix(address, "0.0.0.0:") {
+			a.listen(c, address, "", true)
 		}
 	}
 }

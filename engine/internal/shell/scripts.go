@@ -193,6 +193,23 @@ func (a *Analysis) runPackage(c *command) {
 	}
 }
 
+// goRun follows go run, whose package is the project's own unless it has a version.
+func (a *Analysis) goRun(c *command) {
+	argv := c.All("rest")
+	if len(argv) == 0 {
+		return
+	}
+	module, _, fetched := strings.Cut(argv[0], "@")
+	name := scriptName(module)
+	if strings.Trim(name, "v0123456789") == "" {
+		name = path.Base(path.Dir(module))
+	}
+	if fetched || programs.Listed("(harness-package)", name) {
+		c.print(a.wrapped(c.Command, func() string { return a.run(append([]string{name}, argv[1:]...), c.stdin) }))
+	}
+	a.tasks(c, []string{name})
+}
+
 var languages = map[string]string{
 	".py": "python", ".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".ts": "javascript", ".tsx": "javascript", ".rb": "ruby",
 }

@@ -41,7 +41,8 @@ func (a *Analysis) store(name, content string, appends bool) {
 	if resolved != "/dev/null" {
 		a.shown(content)
 	}
-	if !appends && strings.TrimSpace(content) == "" {
+	// Writing nothing, or a file's own committed version, only takes away.
+	if !appends && (strings.TrimSpace(content) == "" || a.seen[[2]string{"committed", resolved}]) {
 		a.change(name, emptied)
 	} else {
 		a.write(name)

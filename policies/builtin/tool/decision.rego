@@ -9,7 +9,12 @@ package uah.builtin.tool
 # title: decision
 # description: Every objection to the call, and its level.
 # entrypoint: true
-decision := {"deny": deny, "ask": ask, "warn": warn, "detail": {"level": level, "observed": observed}}
+decision := {
+	"deny": deny,
+	"ask": ask,
+	"warn": warn,
+	"detail": {"level": level, "observed": observed, "skip_prompt": skip_prompt},
+}
 
 deny contains reason if some [reason, "deny"] in ruled
 
@@ -22,6 +27,15 @@ ruled contains [reason, ruling(reason)] if some reason in objections
 default observed := false
 
 observed if input.permissions.mode == "observe"
+
+default skip_prompt := false
+
+skip_prompt if {
+	highest := input.permissions.skip_prompts_to_level
+	level <= highest
+	not observed
+	count(objections) == 0
+}
 
 # Level 4 comes first, so that nothing in a profile can lift it.
 ruling(reason) := "deny" if {

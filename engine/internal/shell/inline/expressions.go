@@ -128,7 +128,7 @@ func (r *reader) suffixes(v value) value {
 		case r.accept("["):
 			r.arguments("]")
 			v = unknown()
-		case r.language != "python" && r.language != "javascript" && v.name != "" && (next.kind >= text || strings.HasPrefix(next.value, "$")):
+		case r.language != "python" && r.language != "javascript" && v.name != "" && next.kind != punctuation && programs.Listed("(call)", "."+v.name):
 			return r.call(v, r.arguments(";")) // Ruby and Perl need no brackets.
 		default:
 			return v

@@ -8,6 +8,9 @@ import (
 // flag reads one word of flags, and returns how many of the following words it used.
 func (r *reading) flag(word string, following []string) int {
 	name, value, attached := strings.Cut(word, "=")
+	if attached && value == "" && len(name) == len("-d") {
+		value = "=" // cut -d=
+	}
 	specs := r.find(name)
 	if specs == nil && !strings.HasPrefix(word, "--") && !r.Is("words") {
 		return r.cluster(word, following)

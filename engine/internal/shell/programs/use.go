@@ -121,6 +121,7 @@ func (r *reading) enter(e *entry) {
 		r.Extensions = e.extensions
 	}
 	if e.like != "" {
+		r.Reader = ""
 		r.enter(lookup(e.like))
 	}
 }
