@@ -54,7 +54,8 @@ func (l Layer) only(subject string) Layer {
 	return l
 }
 
-func compile(layer Layer) (*compiled, error) {
+// parse reads METADATA only on request, since deciding does not need it.
+func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, error) {
 	modules := map[string]*ast.Module{}
 	data := map[string]any{}
 	var faults []error
@@ -62,14 +63,20 @@ func compile(layer Layer) (*compiled, error) {
 		name := path.Join(layer.Dir, file)
 		if isData(file) {
 			if err := addData(data, path.Dir(file), layer.Files[file]); err != nil {
-				faults = append(faults, fmt.Errorf("%s: %w", name, err))
+				faults = append(faults, Finding{name, 1, 1, false, err.Error()})
 			}
 			continue
 		}
-		module, err := ast.ParseModuleWithOpts(name, layer.Files[file], ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities()})
+		options := ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), ProcessAnnotation: metadata}
+		module, err := ast.ParseModuleWithOpts(name, layer.Files[file], options)
 		modules[name], faults = module, append(faults, located(err))
 	}
-	if err := errors.Join(faults...); err != nil {
+	return modules, data, errors.Join(faults...)
+}
+
+func compile(layer Layer) (*compiled, error) {
+	modules, data, err := parse(layer, false)
+	if err != nil {
 		return nil, err
 	}
 	compiler := ast.NewCompiler().WithCapabilities(capabilities())
@@ -94,9 +101,9 @@ func compileTeam(layer Layer, subjects []string) (*compiled, error) {
 		})
 		switch first, _, nested := strings.Cut(subject, "."); {
 		case ours && first == builtinLayer:
-			return nil, fmt.Errorf("%s:%d:%d: package uah.builtin is reserved: add rules in uah.tool, uah.gate and the like", name, at.Row, at.Col)
+			return nil, findingAt(at, "package uah.builtin is reserved: add rules in uah.tool, uah.gate and the like")
 		case ours && objects && !nested && !slices.Contains(subjects, subject):
-			return nil, fmt.Errorf("%s:%d:%d: nothing asks package uah.%s: use one of uah.%s", name, at.Row, at.Col, subject, strings.Join(subjects, ", uah."))
+			return nil, findingAt(at, "nothing asks package uah.%s: use one of uah.%s", subject, strings.Join(subjects, ", uah."))
 		}
 	}
 	return c, nil
@@ -141,10 +148,11 @@ func located(err error) error {
 		if function, ok := strings.CutPrefix(message, "undefined function "); ok && ast.BuiltinMap[function] != nil {
 			message = function + " is not available: policies see only their input, where the time is input.now"
 		}
-		if at := e.Location; at != nil {
-			message = fmt.Sprintf("%s:%d:%d: %s", at.File, at.Row, at.Col, message)
+		if e.Location == nil {
+			faults = append(faults, errors.New(message))
+		} else {
+			faults = append(faults, findingAt(e.Location, "%s", message))
 		}
-		faults = append(faults, errors.New(message))
 	}
 	return errors.Join(faults...)
 }
