@@ -78,7 +78,7 @@ func Enrol(approver Approver) error { return approval.Enrol(approver) }
 
 // desk returns no journal where there is none yet.
 func (w *Worktree) desk(ctx context.Context) (desk approval.Desk, j *journal.Journal, err error) {
-	state, err := w.cycle.State(ctx)
+	state, err := w.machine().State(ctx)
 	if err != nil {
 		return desk, nil, err
 	}
@@ -89,5 +89,5 @@ func (w *Worktree) desk(ctx context.Context) (desk approval.Desk, j *journal.Jou
 	if w.HasJournal() {
 		j, err = w.Journal(ctx)
 	}
-	return w.cycle.Desk(state, rules.Profile, rules.Policies), j, err
+	return w.machine().Desk(state, rules.Profile, rules.Policies), j, err
 }

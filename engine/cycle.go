@@ -36,30 +36,30 @@ const MaxNote = cycle.MaxNote
 // Move takes one step of the cycle, if the transition policies allow it.
 // A refusal is an outcome, not an error, and is recorded like any step.
 func (w *Worktree) Move(ctx context.Context, move Move) (Outcome, error) {
-	return w.cycle.Move(ctx, move)
+	return w.machine().Move(ctx, move)
 }
 
 // Status says where the cycle stands, and changes nothing. The worker, who may
 // be "", is named in the next command when nobody has the lock.
 func (w *Worktree) Status(ctx context.Context, worker string) (Status, error) {
-	return w.cycle.Status(ctx, worker)
+	return w.machine().Status(ctx, worker)
 }
 
 // Handoff gathers the goal, the decisions, what failed, the changed files and the next step.
-func (w *Worktree) Handoff(ctx context.Context) (Handoff, error) { return w.cycle.Handoff(ctx) }
+func (w *Worktree) Handoff(ctx context.Context) (Handoff, error) { return w.machine().Handoff(ctx) }
 
 // Steps lists the steps of the latest cycle, taken or refused, or with all those of every cycle.
-func (w *Worktree) Steps(ctx context.Context, all bool) ([]Step, error) { return w.cycle.Log(ctx, all) }
+func (w *Worktree) Steps(ctx context.Context, all bool) ([]Step, error) { return w.machine().Log(ctx, all) }
 
 // Recover acknowledges a damaged history, so that work can go on. It erases and rebuilds
 // nothing. The caller must make sure that a person wants it.
 func (w *Worktree) Recover(ctx context.Context, by, reason string) (Recovery, error) {
-	return w.cycle.Recover(ctx, by, reason)
+	return w.machine().Recover(ctx, by, reason)
 }
 
 // RulesInForce returns the rules that a live cycle froze, or else those of [Worktree.Rules].
 func (w *Worktree) RulesInForce(ctx context.Context) (*Rules, error) {
-	state, err := w.cycle.State(ctx)
+	state, err := w.machine().State(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,13 @@ func (w *Worktree) rulesOf(ctx context.Context, state *cycle.State) (*Rules, err
 	if !state.Live() {
 		return w.Rules()
 	}
-	rules, err := w.cycle.FrozenRules(ctx, state)
+	rules, err := w.machine().FrozenRules(ctx, state)
 	return (*Rules)(rules), err
+}
+
+func (w *Worktree) machine() *cycle.Machine {
+	w.cycleOnce.Do(func() { w.cycle = w.newMachine() })
+	return w.cycle
 }
 
 func (w *Worktree) newMachine() *cycle.Machine {

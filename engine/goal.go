@@ -20,7 +20,7 @@ var ErrNoGoal = errors.New("this worktree has no goal: draft one with: uah goal 
 var ErrLiveCycle = errors.New("a cycle is working on the goal, which changes only by uah cycle amend, and ends by uah cycle close or abort")
 
 func (w *Worktree) outsideCycle(ctx context.Context) error {
-	state, err := w.cycle.State(ctx)
+	state, err := w.machine().State(ctx)
 	if err == nil && (state.Live() || state.Name == cycle.Closed) {
 		return ErrLiveCycle
 	}

@@ -23,5 +23,5 @@ func (w *Worktree) End(ctx context.Context, from Caller) error {
 	if err := w.recordOnce(ctx, from, journal.KindSessionEnd, from.Session, journal.Session{Hook: from.hook()}); err != nil {
 		return err
 	}
-	return w.cycle.WriteHandoff(ctx)
+	return w.machine().WriteHandoff(ctx)
 }

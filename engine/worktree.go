@@ -35,7 +35,8 @@ type Worktree struct {
 	journalMu sync.Mutex
 	journal   *journal.Journal
 
-	cycle *cycle.Machine
+	cycleOnce sync.Once
+	cycle     *cycle.Machine
 }
 
 // Open returns the worktree that holds dir. It reads no rule and creates no file.
@@ -44,9 +45,7 @@ func Open(dir string) (*Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Worktree{Repo: repo}
-	w.cycle = w.newMachine()
-	return w, nil
+	return &Worktree{Repo: repo}, nil
 }
 
 // Close releases the journal.
