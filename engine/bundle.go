@@ -91,8 +91,18 @@ func cycleStart(ctx context.Context, r journal.Reader, e journal.Event, goal str
 	return otherwise, nil
 }
 
-// bundleClosure writes the evidence of a cycle that has been closed. It reads
-// only the journal and git's objects, so it can be tried again at any time.
+// Seal returns what a [Move] that closes a cycle needs to sign its bundle. The bundle
+// goes into the cycle's archive, and a copy of it to s.File, if that is set.
+func (w *Worktree) Seal(s Signing) func(ctx context.Context, cycle, file string) error {
+	return func(ctx context.Context, cycle, file string) error {
+		if err := w.bundleClosure(ctx, cycle, Signing{s.Signer, file, s.UAH}); err != nil || s.File == "" {
+			return err
+		}
+		return evidence.Copy(file, s.File)
+	}
+}
+
+// bundleClosure reads only the journal and git's objects, so it can be tried again at any time.
 func (w *Worktree) bundleClosure(ctx context.Context, cycle string, s Signing) error {
 	j, err := w.Journal(ctx)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/universal-agent-harness/uah/evidence/internal/archive"
 	"github.com/universal-agent-harness/uah/evidence/internal/bundle"
 	"github.com/universal-agent-harness/uah/evidence/internal/page"
 	"github.com/universal-agent-harness/uah/evidence/internal/report"
@@ -35,6 +36,14 @@ var Schema string
 func Write(ctx context.Context, file string, material Material, signer sign.Signer) error {
 	if err := bundle.Write(ctx, file, material, signer); err != nil {
 		return fmt.Errorf("write the bundle %s: %w", file, err)
+	}
+	return nil
+}
+
+// Copy puts a copy of a bundle in another file, whole or not at all.
+func Copy(from, to string) error {
+	if err := archive.Copy(from, to); err != nil {
+		return fmt.Errorf("copy the bundle to %s: %w", to, err)
 	}
 	return nil
 }

@@ -38,13 +38,29 @@ func (m Member) Digest() (string, error) {
 
 // Write replaces file in one step. Its bytes depend on the members, their order and modified alone.
 func Write(file string, members []Member, modified time.Time) error {
+	return replace(file, func(w io.Writer) error { return pack(w, members, modified) })
+}
+
+// Copy replaces to in one step.
+func Copy(from, to string) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	return replace(to, func(w io.Writer) error {
+		_, err := io.Copy(w, in)
+		return err
+	})
+}
+
+func replace(file string, fill func(io.Writer) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(file), ".uah-bundle-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(temp.Name())
-	err = pack(temp, members, modified)
-	if err == nil {
+	if err = fill(temp); err == nil {
 		err = errors.Join(temp.Chmod(0o644), temp.Sync())
 	}
 	if err = errors.Join(err, temp.Close()); err != nil {

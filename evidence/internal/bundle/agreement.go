@@ -8,8 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/universal-agent-harness/uah/evidence/internal/archive"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
@@ -78,15 +76,9 @@ func (b *Bundle) checkGates() error {
 		return fmt.Errorf("it is about the tree %.12s, and the statement about %.12s", b.Result.Tree, id)
 	}
 	// Each pass must be a decision of the journal's, so that replaying the journal covers it.
-	for i, record := range gjson.GetBytes(b.Files[GatesFile], "gates").Array() {
-		record = record.Get("decision")
-		if i >= len(b.Result.Gates) || b.Result.Gates[i].Verdict != "pass" {
-			continue
-		}
-		name, decision := b.Result.Gates[i].Name, record.Get("decision")
-		if !slices.Contains(proof.decisions, digestJSON([]byte(record.Raw))) || record.Get("input.gate").Str != name ||
-			decision.Get("outcome").Str != policies.Allow.String() || decision.Get("detail.verdict").Str != "pass" {
-			return fmt.Errorf("gate %s is said to pass, but the journal holds no such decision", name)
+	for _, gate := range b.Result.Gates {
+		if gate.Verdict == "pass" && !slices.Contains(proof.passed, gate.Name) {
+			return fmt.Errorf("gate %s is said to pass, but the journal holds no such decision", gate.Name)
 		}
 	}
 	return nil

@@ -65,6 +65,8 @@ type Cycle struct {
 	Reviewer    string   `json:"reviewer,omitempty"`
 	Corrections int      `json:"corrections"`
 	Amendments  int      `json:"amendments"`
+	// Recoveries counts the times that the journal was found damaged, with some of its history lost.
+	Recoveries int `json:"recoveries"`
 }
 
 // Worker is a name, and the least that any of its steps knew of it.

@@ -60,10 +60,11 @@ type Refusal struct {
 	Unenforced bool `json:"unenforced,omitempty"`
 }
 
-// proof is what is remembered of a run of the gates: digests, since its result may be large.
+// proof is what is remembered of a run of the gates: its result only by digest, since that may be large.
 type proof struct {
 	profile, policies, result string
-	decisions                 []string
+	// passed names the gates that a recorded decision let pass.
+	passed []string
 }
 
 // ReadStory follows the chain of journal.jsonl. It returns what it could read even with an error.
@@ -110,8 +111,9 @@ func (s *Story) take(e Event) error {
 	case journal.KindCycle:
 		step := Step{Seq: e.Seq}
 		err := e.Decode(&step.Step)
-		step.Decided = nil
-		s.Steps = append(s.Steps, step)
+		if step.Decided = nil; step.Cycle != "" {
+			s.Steps = append(s.Steps, step)
+		}
 		return errors.Join(err, s.keep(len(e.Payload)-len(gjson.GetBytes(e.Payload, "decided").Raw)))
 	case journal.KindRefusal:
 		var step journal.Step
@@ -194,20 +196,20 @@ func (s *Story) refuse(e Event, stamp journal.Stamp, r Refusal) error {
 }
 
 func (s *Story) takeProof(e Event) error {
-	var check struct {
-		Profile, Policies string
-		Result            json.RawMessage
-		Decided           []json.RawMessage
-	}
+	var check journal.Check
 	if err := e.Decode(&check); err != nil {
 		return err
 	}
 	p := proof{profile: check.Profile, policies: check.Policies, result: digestJSON(check.Result)}
+	size := len(p.profile) + len(p.policies)
 	for _, record := range check.Decided {
-		p.decisions = append(p.decisions, digestJSON(record))
+		if record.Decision.Outcome == policies.Allow && gjson.GetBytes(record.Decision.Detail, "verdict").Str == "pass" {
+			name := gjson.GetBytes(record.Input, "gate").Str
+			p.passed, size = append(p.passed, name), size+len(name)+16
+		}
 	}
 	s.proofs[e.Seq] = p
-	return s.keep(len(p.profile) + len(p.policies) + 80*len(p.decisions))
+	return s.keep(size)
 }
 
 // digestJSON does not depend on spacing.

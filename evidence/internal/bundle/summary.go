@@ -122,18 +122,21 @@ func (s *Story) cycle() *Cycle {
 		return nil
 	}
 	c := &Cycle{ID: s.Steps[0].Cycle, Workers: []Worker{}}
-	if origin := s.Steps[0].Origin; origin != nil {
-		c.Previous, c.Corrections = origin.Previous, origin.Corrections
-	}
 	if review := s.review(); review != nil {
 		c.Reviewer = review.Reviewer
 	}
 	for _, step := range s.Steps {
+		if step.Origin != nil {
+			c.Previous, c.Corrections = step.Origin.Previous, step.Origin.Corrections
+		}
 		if step.To == "correction" && step.From != step.To && step.Action != journal.ActionResume {
 			c.Corrections++
 		}
-		if step.Action == journal.ActionAmend {
+		switch step.Action {
+		case journal.ActionAmend:
 			c.Amendments++
+		case journal.ActionRecover:
+			c.Recoveries++
 		}
 		c.note(Worker{step.Worker, cmp.Or(step.Identity, identities[0])})
 	}

@@ -70,3 +70,10 @@ warn contains {"rule": "hooks-not-enforcing", "message": sprintf("tool calls mad
 	n := input.statement.calls.unenforced
 	n > 0
 }
+
+# METADATA
+# title: history-lost
+# description: The chain of a recovered journal holds, but the events that were lost are not in it.
+warn contains {"rule": "history-lost", "message": "the journal was damaged and recovered, so events may be missing"} if {
+	input.statement.cycle.recoveries > 0
+}
