@@ -72,7 +72,7 @@ func TestRelativesAreToldApart(t *testing.T) {
 		inside("The Software shall be used for Good, not Evil."): "JSON",
 		isc: "ISC",
 		strings.Replace(isc, iscCondition, "", 1):                                  "0BSD",
-		strings.ReplaceAll(isc, "THE AUTHOR", "THE ECLIPSE WIDGET CO LTD"):         "ISC",
+		strings.ReplaceAll(isc, "THE AUTHOR", "THE ECLIPSE RESEARCH CO LTD"):       "ISC",
 		mit + "\nPortions are derived from a parser under this licence:\n\n" + isc: "ISC AND MIT",
 		"Use this under either licence, at your option.\n\n" + mit + "\n" + isc:    "ISC OR MIT",
 		"SPDX-License-Identifier: mit or Apache-2.0\n":                             "MIT OR Apache-2.0",
@@ -86,6 +86,7 @@ func TestRelativesAreToldApart(t *testing.T) {
 		strings.Replace(mit, "is hereby granted", "is not hereby granted", 1):                    "",
 		strings.Replace(mit, "to any person", "to any person living in our village", 1):          "",
 		strings.Replace(isc, "for any purpose", "for research purposes", 1):                      "",
+		mit + "\nThis licence does not extend to our rivals.\n":                                  "",
 		mit[:len(mit)/2]:                         "",
 		"Copyright Acme. All rights reserved.\n": "",
 		"":                                       "",
@@ -98,7 +99,7 @@ func TestRelativesAreToldApart(t *testing.T) {
 
 func TestLayoutAndNamesDoNotMatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		holder := rapid.SampledFrom([]string{"Zoë Ångström", "The Widget Authors <team@widget.test>", "ACME, Inc. (https://acme.test)"}).Draw(t, "holder")
+		holder := rapid.SampledFrom([]string{"Zoë Ångström", "The Widget Authors <team@widget.test>", "Enterprise Research, Inc. (https://acme.test)"}).Draw(t, "holder")
 		margin := rapid.SampledFrom([]string{"", "> ", " * ", "// "}).Draw(t, "margin")
 		width, column := rapid.IntRange(20, 200).Draw(t, "width"), 0
 		var text strings.Builder

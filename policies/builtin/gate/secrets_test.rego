@@ -3,6 +3,7 @@ package uah.builtin.gate_test
 import data.uah.builtin.gate
 
 scan(config, finding) := detail if {
+	# regal ignore:with-outside-test-context
 	detail := gate.decision.detail with input as {"plugin": "secrets", "config": config, "findings": [finding]}
 }
 

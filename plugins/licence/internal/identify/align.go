@@ -117,7 +117,7 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 			spare[c]--
 			dropped--
 			continue
-		case c >= firstWeighty && (!w.name || !isSteward(w.text)):
+		case c >= firstWeighty && (!w.name || removed == "" || !isInNames(w.text)):
 			alters = true
 		case !w.name && !isFiller(w.text):
 			ordinary++
@@ -130,9 +130,13 @@ func (t *text) weigh(start, end int, removed string) (changed int, alters bool) 
 	return added + dropped, alters || added > maxName || dropped > added+maxDropped || ordinary > min(dropped+maxOrdinary-1, maxOrdinary)
 }
 
-// isSteward tells the names that must stay in their own licences, but may be a holder's in any other.
-func isSteward(word string) bool {
-	return word == "mozilla" || word == "apache" || word == "eclipse" || word == "gnu"
+// isInNames tells the weighty words that may also be part of a holder's name.
+func isInNames(word string) bool {
+	switch word {
+	case "mozilla", "apache", "eclipse", "gnu", "research", "government", "academic", "educational", "commercial", "nuclear", "personal", "may":
+		return true
+	}
+	return false
 }
 
 // isFiller tells the words that join names, or that some copies have and others lack.

@@ -13,7 +13,7 @@ func (r remark) String() string {
 	for _, w := range r {
 		text.WriteString(" " + w.text)
 	}
-	return text.String() + " "
+	return strings.ReplaceAll(text.String(), " do not edit", "") + " " // a generator's warning is no term
 }
 
 // has reports whether the remark holds one of a list of phrases, separated by commas.
@@ -42,9 +42,15 @@ func (t *text) remainder(passages []passage) (remarks []remark) {
 		}
 		trimmed[p.Reference] = true
 	}
+	notice := 0 // the line of the last copyright notice
 	for i, w := range t.words {
+		if w.text == "copyright" && (i == 0 || t.words[i-1].line < w.line) {
+			notice = w.line
+		}
 		switch {
 		case explained[i]:
+		case w.line == notice && (w.name || isFiller(w.text)): // a holder may be called anything
+			explained[i] = true
 		case i > 0 && !explained[i-1] && w.line <= t.words[i-1].line+1:
 			remarks[len(remarks)-1] = append(remarks[len(remarks)-1], w)
 		default:
@@ -56,19 +62,19 @@ func (t *text) remainder(passages []passage) (remarks []remark) {
 
 const (
 	// restricting phrases impose or withhold something.
-	restricting = `must, shall, may not, cannot, can not, not be, not use, not for, not allowed, not permitted, not granted, not grant,
-		not include, not apply to, no right, no one, nobody, never, prohibited, prohibits, forbidden, barred, banned, excluded, restricted, restriction,
-		commercial, commercially, for profit, non profit, military, weapons, evil, nuclear, proprietary, confidential, enterprise,
-		only be, only for, only if, only to, use only, purposes only, solely, provided that, on condition, following condition, additional condition,
-		additional conditions, additional terms, additional clause, commons clause, notwithstanding, required to, requires, have to, need to, agree, agrees,
-		you acknowledge, pay, payment, fee, fees, royalty, royalties, purchase, revenue, subscription, expires, terminate, terminates, revoked,
-		written permission, written consent, permission is, hereby`
-	// crediting words mark a paragraph as being about who wrote what, and under which licence.
-	crediting = `copyright, copyrights, license, licenses, licensed, licensing, author, authors, contributors, contributions, portions, derived, based,
-		file, files, code, project, library, libraries, contains, includes, bundles, see, written, developed, maintained, originally, trademark, trademarks,
-		public domain`
+	restricting = `must, shall, not, cannot, never, no one, nobody, no right, only, solely, unless, prohibited, prohibits, forbidden, barred, banned,
+		disallowed, excluded, restricted, restriction, commercial, commercially, for profit, non profit, personal use, military, weapons, evil,
+		nuclear, proprietary, confidential, enterprise, provided that, on condition, following condition, additional condition, additional conditions,
+		additional terms, additional clause, commons clause, notwithstanding, required, requires, obliged, obligated, have to, need, needs, agree,
+		agrees, licensee, you are, you will, you acknowledge, pay, payment, fee, fees, royalty, royalties, purchase, revenue, subscription, expires,
+		terminate, terminates, revoked, written permission, written consent, permission is, hereby`
+	// crediting phrases mark a paragraph as being about who wrote what, and under which licence.
+	crediting = `copyright, copyrights, under, licensed, licenses, license applies, license file, license text, the license, following, portions, derived,
+		based on, adapted, ported, contains, includes, bundles, uses, see, written by, developed by, maintained by, contributions, contributors,
+		third party, originally, trademark, trademarks, public domain, free software, open source, covered by, governed by,
+		created by, derivative work of, copied, located in, repository, repositories, generated, automatically`
 	// maxAside is how many lower-case words a remark may have without saying what it is about.
-	maxAside = 7
+	maxAside = 6
 )
 
 // furtherTerms finds the first remark that reads as terms rather than as a title or credits.

@@ -51,7 +51,7 @@ func Read(text []byte) ([]Component, error) {
 		return nil, err
 	}
 	switch {
-	case document.Format == "CycloneDX":
+	case strings.EqualFold(document.Format, "CycloneDX"):
 		return document.cycloneDX.list()
 	case document.SPDXVersion != "":
 		return document.spdxDocument.list()
