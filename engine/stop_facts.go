@@ -20,6 +20,8 @@ const maxStrays = 500
 type stopFacts struct {
 	Goal    string `json:"goal"`
 	Runtime string `json:"runtime"`
+	// Mode is the profile's: "enforce" or "observe".
+	Mode    string `json:"mode"`
 	Tree    string `json:"tree"`
 	Changed int    `json:"changed"`
 	// Frozen and OutOfScope list the changed files that the goal does not let change.
@@ -30,7 +32,7 @@ type stopFacts struct {
 }
 
 func (w *Worktree) stopFacts(ctx context.Context, from Caller, rules *Rules) (stopFacts, error) {
-	facts := stopFacts{Goal: rules.Goal.ID, Runtime: from.Runtime, Frozen: []string{}, OutOfScope: []string{}}
+	facts := stopFacts{Goal: rules.Goal.ID, Runtime: from.Runtime, Mode: rules.Profile.Permissions.Mode, Frozen: []string{}, OutOfScope: []string{}}
 	j, err := w.Journal(ctx)
 	if err != nil {
 		return facts, err
@@ -113,9 +115,16 @@ func (w *Worktree) survey(ctx context.Context, rules *Rules, since string) (surv
 	return work, err
 }
 
-// stopBase is the merge base. With no other branch to merge into, it is where
-// the session began, so that committing a change does not hide it.
+// stopBase is the cycle's base, or else the merge base. With no other branch to
+// merge into, it is where the session began, so that committing a change does not hide it.
 func (w *Worktree) stopBase(ctx context.Context, since string) (string, error) {
+	state, err := w.machine().State(ctx)
+	if err != nil {
+		return "", err
+	}
+	if state.Live() {
+		return w.Repo.Fork(ctx, state.Origin.Commit)
+	}
 	head, err := w.Repo.Head(ctx)
 	if err != nil || head == "" {
 		return "", err

@@ -6,17 +6,17 @@
 package policies
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
-	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -95,10 +95,7 @@ func (s *Set) Decide(ctx context.Context, subject string, input any) (Record, er
 	if record.Input, err = json.Marshal(input); err != nil {
 		return record, fmt.Errorf("encode the input of the %s policies: %w", subject, err)
 	}
-	parsed, err := ast.ValueFromReader(bytes.NewReader(record.Input))
-	if err != nil {
-		return record, fmt.Errorf("decode the input of the %s policies: %w", subject, err)
-	}
+	parsed := inputTerm(gjson.ParseBytes(record.Input)).Value
 	queries, err := s.prepare(ctx, subject)
 	if err != nil {
 		return record, err
@@ -116,13 +113,36 @@ func (s *Set) Decide(ctx context.Context, subject string, input any) (Record, er
 	return record, nil
 }
 
+// shipped holds the compiled rules of this program by subject, as func() (query, error).
+// Every set shares them, so an edit to a team's rules recompiles only those.
+var shipped sync.Map
+
+func shippedQuery(subject string) (query, error) {
+	compile, _ := shipped.LoadOrStore(subject, sync.OnceValues(func() (query, error) {
+		return builtinQuery(context.Background(), Builtin(), subject)
+	}))
+	return compile.(func() (query, error))()
+}
+
+// Warm compiles a subject's built-in rules in the background, while the caller reads its other rules.
+func Warm(subject string) {
+	go shippedQuery(subject) //nolint:errcheck // The first decision gets the same error.
+}
+
+func (s *Set) builtinQuery(ctx context.Context, subject string) (query, error) {
+	if maps.Equal(s.layers[0].Files, Builtin().Files) && s.layers[0].Dir == Builtin().Dir {
+		return shippedQuery(subject)
+	}
+	return builtinQuery(ctx, s.layers[0], subject)
+}
+
 func (s *Set) prepare(ctx context.Context, subject string) ([]query, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if queries, ok := s.queries[subject]; ok {
 		return queries, nil
 	}
-	first, err := builtinQuery(ctx, s.layers[0], subject)
+	first, err := s.builtinQuery(ctx, subject)
 	if err != nil {
 		return nil, err
 	}

@@ -1,3 +1,9 @@
+// A process that lives for a millisecond has no use for the container's CPU limit, or for named mappings.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
+
 // Command uah-hook answers an agent's hook as "uah hook" does, in a fraction of
 // the time: it hands the payload to a resident server, which it starts on demand.
 package main
@@ -12,6 +18,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
@@ -34,7 +41,7 @@ func main() {
 		if err != nil {
 			return runtimes.Reply{}, err
 		}
-		dir, _ := os.Getwd() // the payload usually names one
+		dir, _ := syscall.Getwd() // the payload usually names one
 		request := wire.Request{
 			Runtime: args[0], IfGoverned: len(args) == 2, Dir: dir, Env: os.Environ(), Payload: payload,
 			Delivery: strconv.FormatInt(time.Now().UnixNano(), 36) + "." + strconv.FormatInt(int64(os.Getpid()), 36),

@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server"
@@ -38,7 +39,7 @@ func (c hookCmd) Run(in *invocation) error {
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(256 << 20)
 	runtime.Run(func(payload []byte) (runtimes.Reply, error) {
-		dir, _ := os.Getwd() // the payload usually names one
+		dir, _ := syscall.Getwd() // the payload usually names one
 		return server.Answer(in.ctx, wire.Request{
 			Runtime: c.Runtime, IfGoverned: c.IfGoverned, Delivery: c.Retry, Retry: c.Retry != "",
 			Dir: dir, Env: os.Environ(), Payload: payload,

@@ -35,7 +35,10 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 	}
 	committed := false
 	defer func() {
-		if !committed && j.writer.exec(ctx, "ROLLBACK") != nil {
+		if committed {
+			return
+		}
+		if j.writer.kept = ""; j.writer.exec(ctx, "ROLLBACK") != nil {
 			_ = j.dropWriter() // the first error says more
 		}
 	}()
@@ -56,7 +59,7 @@ func (j *Journal) begin(ctx context.Context, durability Durability) error {
 		if err != nil {
 			return err
 		}
-		j.writer = &writer{conn, map[string]*sql.Stmt{}}
+		j.writer = &writer{conn: conn, statements: map[string]*sql.Stmt{}}
 	}
 	if fresh || j.durability != durability {
 		// A pragma acts when it is prepared, so it cannot be kept.
@@ -102,14 +105,13 @@ func (tx *Tx) Append(ctx context.Context, kind, key string, payload any) (Event,
 
 // KeepRules stores policies, a goal or a profile under its SHA-256, unless it is there already.
 func (tx *Tx) KeepRules(ctx context.Context, digest string, content []byte) error {
-	// Looking first saves copying the content into SQLite for every call.
-	var kept int
-	if err := tx.scan(ctx, "SELECT 1 FROM rules WHERE digest = ?", []any{digest}, &kept); err != nil || kept == 1 {
-		return err
+	if tx.writer.kept == digest {
+		return nil
 	}
-	if err := tx.writer.exec(ctx, "INSERT INTO rules VALUES (?, ?)", digest, content); err != nil {
+	if err := tx.writer.exec(ctx, "INSERT OR IGNORE INTO rules VALUES (?, ?)", digest, content); err != nil {
 		return writeError(err)
 	}
+	tx.writer.kept = digest
 	return nil
 }
 
@@ -118,6 +120,8 @@ func (tx *Tx) KeepRules(ctx context.Context, digest string, content []byte) erro
 type writer struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// kept is the digest of the rules that were stored last. Call after call names the same.
+	kept string
 }
 
 func (w *writer) prepare(ctx context.Context, query string) (statement *sql.Stmt, err error) {

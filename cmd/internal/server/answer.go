@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/policies"
 )
 
 // Answer answers one hook in this process.
@@ -47,6 +48,9 @@ func answer(ctx context.Context, request wire.Request, resident *engine.Worktree
 	if w == nil {
 		w = &engine.Worktree{Repo: repo}
 		defer w.Close()
+		if event.Stage == runtimes.PreTool {
+			policies.Warm("tool")
+		}
 	} else if w.Repo != repo {
 		return wire.Response{Elsewhere: repo.Root}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
@@ -111,8 +112,11 @@ func (n sessionNote) recall() string {
 	return string(root)
 }
 
+// lastKept saves a server from reading the same note for every call.
+var lastKept atomic.Value
+
 func (n sessionNote) keep(repo tree.Repo) {
-	if n == "" || n.recall() == repo.Root {
+	if kept := [2]string{string(n), repo.Root}; n == "" || lastKept.Swap(kept) == kept || n.recall() == repo.Root {
 		return
 	}
 	dir := filepath.Dir(string(n))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,10 +16,17 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/policies"
 )
 
-// watchEvery is how often a server looks whether it is still wanted.
-const watchEvery = 250 * time.Millisecond
+const (
+	// watchEvery is how often a server looks whether it is still wanted.
+	watchEvery = 250 * time.Millisecond
+	// spareWorkers is how many goroutines stay after a rush of hooks.
+	spareWorkers = 2
+	// gcPercent halves the share of calls that meet a collection, for about 10 MB.
+	gcPercent = 200
+)
 
 // server holds nothing that an answer depends on, so it can be killed at any moment.
 type server struct {
@@ -28,6 +36,9 @@ type server struct {
 	anchors map[string]os.FileInfo
 	// lastUsed is in Unix nanoseconds.
 	lastUsed atomic.Int64
+
+	workers sync.WaitGroup
+	waiting atomic.Int32
 }
 
 // Serve answers the hooks of the worktree at root, on the socket that uah-hook
@@ -63,15 +74,33 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 		s.waitUntilUnwanted(ctx, idle)
 		s.retire(listener)
 	}()
-	var hooks sync.WaitGroup
-	defer hooks.Wait()
-	for {
-		conn, err := listener.Accept()
-		if err != nil {
-			return nil //nolint:nilerr // whoever is still waiting gets an answer from "uah hook"
+	debug.SetGCPercent(gcPercent)
+	policies.Warm("tool")
+	s.addWorker(context.WithoutCancel(ctx), listener)
+	s.workers.Wait()
+	return nil
+}
+
+// addWorker starts a goroutine that answers one hook after another. A new one for
+// each hook would spend much of its time growing a stack deep enough for Rego.
+func (s *server) addWorker(ctx context.Context, listener net.Listener) {
+	s.waiting.Add(1)
+	s.workers.Go(func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return // whoever is still waiting gets an answer from "uah hook"
+			}
+			if s.waiting.Add(-1) == 0 {
+				s.addWorker(ctx, listener)
+			}
+			s.serve(ctx, conn)
+			if s.waiting.Load() >= spareWorkers {
+				return
+			}
+			s.waiting.Add(1)
 		}
-		hooks.Go(func() { s.serve(context.WithoutCancel(ctx), conn) })
-	}
+	})
 }
 
 func (s *server) serve(ctx context.Context, conn net.Conn) {

@@ -9,7 +9,9 @@ package uah.builtin.stop
 # title: decision
 # description: Every objection to stopping now.
 # entrypoint: true
-decision := {"deny": deny, "ask": set(), "warn": set()}
+decision := {"deny": set(), "ask": set(), "warn": deny} if {
+	input.mode == "observe"
+} else := {"deny": deny, "ask": set(), "warn": set()}
 
 # METADATA
 # title: stale-proof

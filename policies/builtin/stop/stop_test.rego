@@ -30,3 +30,10 @@ test_green_gates_do_not_excuse_a_stray_change if {
 test_a_long_list_is_cut_short if {
 	endswith(reasons({"frozen": split("a b c d e f g h i j", " ")})["frozen-file"], "g, h and 2 more.")
 }
+
+test_observing_turns_refusals_into_warnings if {
+	red := object.union(clean, {"gates": {"tests": "fail"}})
+	enforced := stop.decision with input as red
+	observed := stop.decision with input as object.union(red, {"mode": "observe"})
+	[count(enforced.deny), count(observed.deny), observed.warn] == [1, 0, enforced.deny]
+}
