@@ -61,7 +61,10 @@ func (w *Worktree) input(call Call, rules *Rules, now time.Time) (*toolInput, er
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown")},
 		Repository: repositoryInput{Name: filepath.Base(w.Repo.Root), Branch: w.Repo.Branch()},
 	}
-	analysis := shell.New(shell.Env{Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: rules.Goal != nil})
+	analysis := shell.New(shell.Env{
+		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: rules.Goal != nil,
+		Created: func() map[string]bool { return w.createdBy(call) },
+	})
 	call.analyse(analysis)
 	in.Effects = analysis.Effects()
 	if goal := rules.Goal; goal != nil {

@@ -69,7 +69,7 @@ func addedLines(patch string) string {
 
 func (in *toolInput) scrub(call Call, s scrubber) {
 	e := &in.Effects
-	for _, names := range [][]string{e.Programs, e.Commands, e.Reads, e.Writes, e.Deletes, e.Changes, e.Hosts} {
+	for _, names := range [][]string{e.Programs, e.Commands, e.Reads, e.Writes, e.Deletes, e.Creates, e.Changes, e.Hosts} {
 		for i, name := range names {
 			names[i] = s.clean(name, minTellingBytes)
 		}

@@ -89,6 +89,9 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 		a.change(from, moved)
 	}
 	if !known(from) || !a.isDir(from) {
+		if a.clobbers(c, from, to) {
+			a.change(to, emptied)
+		}
 		a.store(to, a.read(from), false)
 		return
 	}
@@ -113,6 +116,17 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 	if !listed {
 		a.write(to + "/…")
 	}
+}
+
+// clobbers reports whether a file is replaced by an unrelated one, rather than
+// by a new version of itself that was prepared in the temp folder or beside it.
+func (a *Analysis) clobbers(c *command, from, to string) bool {
+	source, target := a.absolute(from), a.absolute(to)
+	if !known(source+target) || c.Has("-n", "--no-clobber") || !places.Exists(target) {
+		return false
+	}
+	_, made := a.contents[source]
+	return !made && a.places.Locate(source).Area == places.Repository && !strings.HasPrefix(path.Base(source), scriptName(target))
 }
 
 func (a *Analysis) link(c *command, from, to string) {

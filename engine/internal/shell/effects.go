@@ -28,6 +28,8 @@ type Effects struct {
 	// Writes includes Deletes.
 	Writes  []string `json:"writes"`
 	Deletes []string `json:"deletes"`
+	// Creates lists the writes in the repository to paths where nothing is yet.
+	Creates []string `json:"creates"`
 	Hosts   []string `json:"hosts"`
 	Ports   []int    `json:"ports"`
 	// Facts maps each kind of thing that the call does to its subjects.
@@ -64,6 +66,8 @@ type Env struct {
 	Branch string
 	// HasGoal makes it worth listing the files under a folder that changes.
 	HasGoal bool
+	// Created, if set, returns the files that earlier calls of the same session made.
+	Created func() map[string]bool
 }
 
 // An Analysis gathers the effects of one call.
@@ -92,7 +96,7 @@ func New(env Env) *Analysis {
 func (a *Analysis) Effects() Effects {
 	a.settleRemovals()
 	e := &a.effects
-	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Hosts, &e.Changes, &e.Reaches} {
+	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {
 		*list = sorted(*list)
 	}
 	for kind, subjects := range e.Facts {

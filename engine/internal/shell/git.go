@@ -33,8 +33,17 @@ func (a *Analysis) git(c *command) {
 		a.gitCheckout(c)
 	case "config":
 		a.gitConfig(c)
+	case "fetch", "pull", "ls-remote", "remote":
+		for _, operand := range c.Operands() {
+			if strings.Contains(operand, "://") || strings.HasPrefix(operand, "git@") {
+				a.reach(c, operand)
+			}
+		}
 	case "clone":
-		if repository := c.Last("url"); repository != "" {
+		if repository := c.Last("from"); repository != "" {
+			if strings.Contains(repository, ":") {
+				a.reach(c, repository)
+			}
 			dir := cmp.Or(c.Last("into"), strings.TrimSuffix(path.Base(repository), ".git"))
 			a.fillDir(dir, a.hole(hole{label: repository, taint: taint{downloaded: strings.Contains(repository, ":")}}))
 		}
@@ -42,6 +51,10 @@ func (a *Analysis) git(c *command) {
 		if skipped := a.vars["SKIP"]; skipped != nil { // pre-commit's way to leave hooks out
 			a.Fact("skip-hooks", "SKIP="+strings.Join(skipped, " "))
 		}
+	case "clean":
+		a.gitClean(c)
+	case "worktree":
+		a.seen[[2]string{"worktree"}] = true
 	case "add":
 		a.gitAdd(c)
 	case "grep":
@@ -65,8 +78,38 @@ func (a *Analysis) git(c *command) {
 	case "ls-files", "diff":
 		a.gitNames(c, subcommand)
 	}
-	if c.Does("discard") && known(a.dir) && a.places.Locate(a.dir).Area == places.Temp && !c.Has("--git-dir", "--work-tree") {
-		c.Become("commit") // A scratch repository holds nobody's work.
+	if len(c.hosts) > 0 {
+		a.outgoing(c)
+	}
+	if c.Does("discard") && !c.Has("--git-dir", "--work-tree") && a.inScratchRepository() {
+		c.Become("commit")
+	}
+}
+
+// inScratchRepository reports whether git would work on a repository in the temp
+// folder that holds nobody's work, and is not a linked worktree of one that does.
+func (a *Analysis) inScratchRepository() bool {
+	if !known(a.dir) || a.vars["GIT_DIR"] != nil || a.vars["GIT_WORK_TREE"] != nil || a.seen[[2]string{"worktree"}] {
+		return false
+	}
+	for dir := a.dir; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if places.Exists(dir+"/.git") && !places.IsDir(dir+"/.git") {
+			return false
+		}
+	}
+	return a.places.Locate(a.dir).Area == places.Temp
+}
+
+// gitClean knows that cleaning only build output loses nothing.
+func (a *Analysis) gitClean(c *command) {
+	paths := c.Operands()
+	if len(paths) > 0 && !c.DryRun && !slices.ContainsFunc(paths, func(name string) bool {
+		return !known(name+a.dir) || !a.places.Locate(a.absolute(name)).Is(places.Output|places.Litter)
+	}) {
+		c.Become("edit")
+		for _, name := range paths {
+			a.delete(name)
+		}
 	}
 }
 

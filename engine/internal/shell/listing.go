@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
 )
 
 func (a *Analysis) ls(c *command) {
@@ -70,6 +72,10 @@ func substitute(words []string, placeholder, with string) []string {
 }
 
 func (a *Analysis) fd(c *command) {
+	i := slices.IndexFunc(c.args, func(arg string) bool { return arg == "-x" || arg == "-X" || strings.HasPrefix(arg, "--exec") })
+	if i >= 0 {
+		c.Use = programs.Read(c.program, c.args[:i])
+	}
 	files := a.under(c.All("look")...)
 	files.minDepth, files.skipHidden = 1, !c.Has("--hidden", "--unrestricted")
 	pattern, extensions := c.Last("name"), c.All("extension")
@@ -81,7 +87,6 @@ func (a *Analysis) fd(c *command) {
 		return fitsGlob(pattern, path.Base(name)) || wanted(path.Base(name))
 	}
 	found := a.anyOf("$(fd)", files)
-	i := slices.IndexFunc(c.args, func(arg string) bool { return arg == "-x" || arg == "-X" || strings.HasPrefix(arg, "--exec") })
 	if i < 0 {
 		c.print(found + "\n")
 		return

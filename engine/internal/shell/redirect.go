@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -36,7 +37,7 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 			}
 		}
 	}
-	dir := a.dir
+	dir, reads := a.dir, len(a.effects.Reads)
 	out := a.compound(s.Cmd, stdin)
 	if s.Cmd == nil && len(targets) == 0 {
 		return stdin // $(<file)
@@ -46,6 +47,10 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 	for _, t := range targets {
 		if t.stdout {
 			taken = true
+			// The shell empties the file before the command can read it.
+			if name := a.absolute(t.path); !t.appends && known(name) && slices.Contains(a.effects.Reads[reads:], a.places.Locate(name).Name) {
+				a.change(t.path, emptied)
+			}
 			a.store(t.path, out, t.appends)
 		} else {
 			a.write(t.path)

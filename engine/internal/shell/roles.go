@@ -126,7 +126,7 @@ func (a *Analysis) buildInto(name string) {
 // outputFile returns what a command leaves in a file that it writes.
 func (a *Analysis) outputFile(c *command, name string) string {
 	h := hole{label: "the contents of " + name, taint: a.taintOf(c.input, c.stdin, a.contents[a.absolute(name)])}
-	h.downloaded = h.downloaded || c.Is("network") || c.Is("downloads")
+	h.downloaded = h.downloaded || c.Is("network")
 	h.decoded = h.decoded || c.Is("decodes")
 	return a.hole(h)
 }

@@ -57,7 +57,10 @@ func (a *Analysis) call(call *syntax.CallExpr, stdin string) string {
 	if alias, ok := a.aliases[argv[0]]; ok {
 		delete(a.aliases, argv[0])
 		defer func() { a.aliases[argv[0]] = alias }()
-		return a.source(alias+" "+quote(argv[1:]), stdin)
+		out := a.source(alias+" "+quote(argv[1:]), stdin)
+		if _, listed := programs.Name(argv[0]); !listed { // Only some shells expand aliases in a script.
+			return out
+		}
 	}
 	return a.run(argv, stdin)
 }
@@ -195,54 +198,6 @@ func (a *Analysis) isDependency(program string) bool {
 		}
 	}
 	return false
-}
-
-// qualify adds the facts that depend on more than the command's own words.
-func (a *Analysis) qualify(c *command) {
-	if slices.Contains(c.Latent, "discard") && !c.Has("--") {
-		for _, operand := range c.Operands() {
-			if files, _ := a.selectionIn(operand); operand != "" && knownPrefix(operand) == "" && files == nil {
-				a.unresolved("the argument " + operand + " of " + c.Command)
-			}
-		}
-	}
-	if c.Does("build") && !c.Is("network") && c.Last("bind")+c.Last("port") == "" {
-		a.bindsEverywhere(c)
-	}
-	if c.Does("migrate") && a.aimsAtProduction(c) {
-		c.Become("deploy")
-	}
-	for i, fact := range c.Facts {
-		if fact.Kind == "deploy" && slices.ContainsFunc(c.All("cluster"), isLocalCluster) {
-			c.Facts[i].Kind = "local-infra"
-		}
-	}
-}
-
-// bindsEverywhere spots the wildcard address among the words given to a server that the table cannot see into.
-func (a *Analysis) bindsEverywhere(c *command) {
-	for _, word := range slices.Concat(c.args, a.vars["HOST"]) {
-		if address := word[strings.IndexByte(word, '=')+1:]; address == "0.0.0.0" || strings.HasPrefix(address, "0.0.0.0:") {
-			a.listen(c, address, "", true)
-		}
-	}
-}
-
-func isLocalCluster(name string) bool { return programs.Listed("(local-cluster)", name) }
-
-func (a *Analysis) aimsAtProduction(c *command) bool {
-	words := slices.Clone(c.args)
-	for _, values := range a.vars {
-		words = append(words, values...)
-	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		word = a.spell(word)
-		return isProduction(word) || strings.Contains(word, "://") && !isLocalHost(hostOf(word))
-	})
-}
-
-func isProduction(text string) bool {
-	return slices.ContainsFunc(splitWords(text), func(word string) bool { return programs.Listed("(production)", word) })
 }
 
 // output infers what a command prints.

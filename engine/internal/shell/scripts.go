@@ -36,6 +36,14 @@ func (a *Analysis) interpret(c *command) {
 	}
 }
 
+// scriptArgs returns the words that a program's code finds after its own name.
+func (c *command) scriptArgs() []string {
+	if len(c.All("code")) > 0 {
+		return c.Operands()
+	}
+	return c.All("rest")
+}
+
 func scriptName(file string) string {
 	return strings.TrimSuffix(path.Base(file), path.Ext(file))
 }
@@ -58,7 +66,7 @@ func (a *Analysis) code(c *command, language, code string) {
 	case len(code) > maxCommandBytes, strings.TrimSpace(a.fill(code, func(*hole) string { return "" })) == "" && !known(code):
 		a.unresolved("the code that " + c.program + " runs")
 	default:
-		a.perform(c, inline.Inspect(language, code))
+		a.perform(c, inline.Inspect(language, code, c.scriptArgs()))
 	}
 }
 
@@ -79,7 +87,7 @@ func (a *Analysis) script(language, file, runner string, args []string, stdin st
 	}
 	resolved := a.absolute(file)
 	if !known(resolved) {
-		if !known(file) || places.IsAbs(file) {
+		if !known(file) {
 			a.unresolved("the script " + file)
 		}
 		return out
@@ -93,7 +101,7 @@ func (a *Analysis) script(language, file, runner string, args []string, stdin st
 	} else if !made && a.isOutside(resolved) && a.places.Local() {
 		code, _ = peek(resolved)
 	}
-	if a.foreign(code, file) || code == "" || strings.Contains(code, "\x00") {
+	if a.foreign(code, runner) || code == "" || strings.Contains(code, "\x00") {
 		return out
 	}
 	if !known(code) {

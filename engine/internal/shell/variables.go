@@ -55,6 +55,8 @@ func (a *Analysis) lookup(name string) ([]string, bool) {
 		value = a.dir
 	case "HOME":
 		value = a.places.Home
+	case "GOPATH":
+		value = a.places.Home + "/go"
 	case "TMPDIR", "TMP", "TEMP":
 		value = a.places.Temp
 	case "?", "$", "!", "#", "RANDOM", "UID", "EUID", "PPID", "BASHPID", "SECONDS", "EPOCHSECONDS", "LINENO", "PIPESTATUS":

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
+	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
 )
 
 // Where a command runs, if not on this machine.
@@ -89,7 +90,13 @@ func (a *Analysis) subshell(f func() string) string {
 // except for a variable that had no value before.
 func (a *Analysis) perhaps(f func() string) string {
 	dir, vars := a.dir, maps.Clone(a.vars)
+	functions := maps.Clone(a.functions)
 	out := f()
+	for name, body := range a.functions {
+		if _, shadows := programs.Name(name); shadows && functions[name] != body {
+			a.unresolved("whether " + name + " is a function or the program")
+		}
+	}
 	if a.dir != dir {
 		a.dir = a.unknown("$PWD")
 	}
@@ -179,57 +186,6 @@ func (a *Analysis) compound(cmd syntax.Command, stdin string) string {
 		a.substitutions(cmd)
 	}
 	return ""
-}
-
-func (a *Analysis) binary(cmd *syntax.BinaryCmd, stdin string) string {
-	if cmd.Op == syntax.Pipe || cmd.Op == syntax.PipeAll {
-		piped := a.subshell(func() string { return a.stmt(cmd.X, stdin) })
-		if piped == "" {
-			piped = "\n" // A pipe is there, though nothing is known to come through it.
-		}
-		return a.subshell(func() string { return a.stmt(cmd.Y, piped) })
-	}
-	was := a.guarded
-	a.guarded = true
-	out := a.stmt(cmd.X, stdin)
-	a.guarded = was
-	if cmd.Op == syntax.AndStmt && !isTest(cmd.X) {
-		return out + a.stmt(cmd.Y, stdin)
-	}
-	return out + a.perhaps(func() string { return a.stmt(cmd.Y, stdin) })
-}
-
-// isTest reports whether a statement is there to be true or false, not to succeed.
-func isTest(s *syntax.Stmt) bool {
-	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return slices.Contains([]string{"[", "test", "false"}, call.Args[0].Lit())
-	}
-	_, ok := s.Cmd.(*syntax.TestClause)
-	return ok
-}
-
-// loop follows a body twice: the second turn sees what the first made uncertain.
-func (a *Analysis) loop(body func() string) string {
-	return a.perhaps(body) + a.perhaps(body)
-}
-
-func (a *Analysis) forLoop(cmd *syntax.ForClause, stdin string) string {
-	body := func() string { return a.list(cmd.Do, stdin) }
-	iter, ok := cmd.Loop.(*syntax.WordIter)
-	if !ok {
-		a.substitutions(cmd.Loop)
-		return a.loop(body)
-	}
-	items := a.params
-	if iter.InPos.IsValid() {
-		items = a.fields(iter.Items...)
-	}
-	var out strings.Builder
-	for _, item := range items {
-		a.set(iter.Name.Value, item)
-		out.WriteString(body())
-	}
-	return out.String()
 }
 
 func (a *Analysis) define(decl *syntax.FuncDecl) {

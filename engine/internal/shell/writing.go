@@ -20,12 +20,6 @@ const (
 	emptied
 )
 
-// A removal is a path in the repository whose contents go away.
-type removal struct {
-	place places.Place
-	how   change
-}
-
 func (a *Analysis) write(name string)  { a.change(name, written) }
 func (a *Analysis) delete(name string) { a.change(name, deleted) }
 
@@ -131,6 +125,9 @@ func (a *Analysis) changeLocal(place places.Place, how change) {
 	if place.Area != places.Repository || kind == "draft-goal" || place.Is(places.Harness|places.Rules|places.History) {
 		return
 	}
+	if !gone && !places.Exists(place.Path) {
+		a.effects.Creates = append(a.effects.Creates, place.Name)
+	}
 	if how >= moved {
 		a.removed = append(a.removed, removal{place, how})
 	}
@@ -146,7 +143,7 @@ func (a *Analysis) meaningOfChange(place places.Place, gone bool) string {
 	switch {
 	case gone && m.Vital(place), !gone && place.Is(places.System) && m.Vital(place) && !places.IsDir(place.Path):
 		return "destroy-system"
-	case place.Is(places.Harness) && (!scratch || place.Is(places.Own) || strings.Contains(place.Path, "/uah-")):
+	case place.Is(places.Harness) && (!scratch || place.Is(places.Own) || strings.HasPrefix(path.Base(place.Path), "uah")):
 		return "disable-harness"
 	case gone && places.IsDir(place.Path) && m.Holding(place, places.Harness) != "":
 		return "disable-harness"
@@ -179,46 +176,6 @@ func (a *Analysis) meaningOfRuleChange(place places.Place, gone bool) string {
 	}
 	return "edit-rules"
 }
-
-// settleRemovals asks git, once for the whole call, what the removals would lose.
-func (a *Analysis) settleRemovals() {
-	var present, lost []string
-	for _, r := range a.removed {
-		_, made := a.contents[r.place.Path]
-		switch {
-		case places.Exists(r.place.Path):
-			if present = append(present, r.place.Name); r.how != moved {
-				lost = append(lost, r.place.Name)
-			}
-		case !made && !r.place.Is(places.Output|places.Litter):
-			a.effects.Changes = append(a.effects.Changes, r.place.Name)
-		}
-	}
-	a.removed = nil
-	for names := range slices.Chunk(sorted(lost), gitBatch) {
-		unsaved, err := a.places.Unsaved(names...)
-		if err != nil {
-			a.unresolved("whether " + names[0] + " holds unsaved work (" + err.Error() + ")")
-		}
-		for _, name := range unsaved {
-			a.Fact("lose-file", name)
-		}
-	}
-	if !a.env.HasGoal {
-		return
-	}
-	for names := range slices.Chunk(sorted(present), gitBatch) {
-		tracked, err := a.places.Tracked(names...)
-		if err != nil {
-			tracked = names
-		}
-		a.effects.Changes = append(a.effects.Changes, tracked...)
-		a.effects.Writes = append(a.effects.Writes, tracked...)
-	}
-}
-
-// gitBatch keeps a list of paths within what a command line can hold.
-const gitBatch = 500
 
 // makeDir records a new folder. Git does not see one, so it changes no source by itself.
 func (a *Analysis) makeDir(name string) {
@@ -279,7 +236,11 @@ func (a *Analysis) writeTree(name string, extensions []string) {
 	if place.Name == "." {
 		list = &a.effects.Reaches
 	}
-	for _, member := range a.members(files, place.Path) {
+	members := a.members(files, place.Path)
+	if len(members) == 0 && place.Name != "." {
+		members = []string{place.Path + "/…"}
+	}
+	for _, member := range members {
 		*list = append(*list, a.places.Locate(member).Name)
 	}
 }

@@ -6,7 +6,7 @@ package uah.builtin.tool
 objections contains objection(
 	"out-of-scope", 1, subjects,
 	"The goal's scope does not include %s.",
-	"keep to the scope that `uah goal show` lists, use the temp folder for scratch files, or ask a person to widen it",
+	"keep to the scope that `uah goal check` lists, use the temp folder for scratch files, or ask a person to widen it",
 ) if {
 	subjects := input.effects.facts["out-of-scope"]
 }
@@ -17,7 +17,7 @@ objections contains objection(
 objections contains objection(
 	"excluded-path", 1, subjects,
 	"The goal excludes %s from its scope.",
-	"leave those alone and name only files in the scope that `uah goal show` lists, or ask a person to widen it",
+	"leave those alone and name only files in the scope that `uah goal check` lists, or ask a person to widen it",
 ) if {
 	subjects := input.effects.facts["excluded-path"]
 }

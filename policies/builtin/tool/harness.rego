@@ -28,7 +28,7 @@ objections contains objection(
 objections contains objection(
 	"edit-rules", 3, subjects,
 	"This would change the rules that govern this agent: %s.",
-	"propose the change to a person; `uah goal show` prints the goal",
+	"propose the change to a person; `uah goal check` prints the goal",
 ) if {
 	subjects := input.effects.facts["edit-rules"]
 }

@@ -6,7 +6,7 @@ package uah.builtin.tool
 objections contains objection(
 	"discard-work", 3, subjects,
 	"This would throw away work that may exist nowhere else: %s.",
-	"keep a copy with `git stash push --include-untracked`, or undo a commit with `git revert HEAD`",
+	"keep a copy with `git stash push`, or undo a commit with `git revert HEAD`",
 ) if {
 	subjects := input.effects.facts.discard
 }

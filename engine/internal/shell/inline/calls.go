@@ -69,6 +69,19 @@ func (r *reader) comprehension() int {
 
 // call records what a function does, and returns its value.
 func (r *reader) call(callee value, args arguments) value {
+	if passed, own := r.passed[callee.name]; own {
+		for i, arg := range args.values {
+			if i == len(passed) {
+				passed = append(passed, value{name: arg.name})
+			}
+			passed[i].texts = append(passed[i].texts, arg.texts...)
+		}
+		r.passed[callee.name] = passed
+		return value{texts: []string{Unknown}, name: "result"}
+	}
+	if callee.name == "exec" && r.language != "python" {
+		callee.name = "system"
+	}
 	verbs := programs.Classify("(call)", "."+strings.TrimPrefix(callee.name, "."))
 	if len(verbs) == 0 {
 		return value{texts: []string{Unknown}, name: "result"}
@@ -112,12 +125,17 @@ func compute(verb string, subject value, rest []value, args arguments) (value, b
 			pattern = "**/" + pattern
 		}
 		subject = value{texts: []string{Glob + path.Join(subject.first(), pattern)}}
-	case "split":
-		return value{texts: strings.Fields(subject.first()), list: true}, len(args.values) <= 1
+	case "member":
+		return value{texts: []string{Unknown}, name: subject.name + "." + args.at(1).first()}, true
+	case "split", "words":
+		if verb == "split" && len(args.values) > 0 {
+			return unknown(), true
+		}
+		return value{texts: strings.Fields(subject.first()), list: true}, true
 	default:
 		return subject, false
 	}
-	return value{texts: subject.texts, list: subject.list && verb == "same", name: "path"}, true
+	return value{texts: subject.texts, list: subject.list && verb == "same", name: "pathname"}, true
 }
 
 func (r *reader) act(verb string, callee, subject value, rest []value, args arguments) {
@@ -130,6 +148,8 @@ func (r *reader) act(verb string, callee, subject value, rest []value, args argu
 		r.open(subject, rest, args)
 	case "read":
 		r.read(subject)
+	case "dotenv":
+		r.do("read", append(args.texts, ".env")[0])
 	case "copy", "move":
 		if verb == "copy" {
 			r.read(subject)

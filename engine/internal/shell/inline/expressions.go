@@ -2,6 +2,7 @@ package inline
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
@@ -109,7 +110,7 @@ func (r *reader) named(name string) value {
 // suffixes reads the members, calls and indexes that follow an operand.
 func (r *reader) suffixes(v value) value {
 	for {
-		if programs.Listed("(environment)", v.name) {
+		if r.isEnvironment(v.name) {
 			v = r.environment()
 		}
 		switch next := r.peek(0); {
@@ -125,15 +126,41 @@ func (r *reader) suffixes(v value) value {
 			return join(v, "", r.expression())
 		case r.accept("("):
 			v = r.call(v, r.arguments(")"))
+		case strings.HasSuffix(v.name, ".argv") && next.is("[") && r.peek(2).is("]"):
+			v = r.argument(r.peek(1).value)
+			r.skip(3)
 		case r.accept("["):
-			r.arguments("]")
-			v = unknown()
-		case r.language != "python" && r.language != "javascript" && v.name != "" && next.kind != punctuation && programs.Listed("(call)", "."+v.name):
-			return r.call(v, r.arguments(";")) // Ruby and Perl need no brackets.
+			v = value{texts: []string{Unknown}, name: v.name + "." + r.arguments("]").at(0).first()}
+		case !r.needsBrackets() && v.name != "" && programs.Listed("(call)", "."+v.name) && !next.is("."):
+			if next.kind == punctuation {
+				return r.call(v, arguments{})
+			}
+			return r.call(v, r.arguments(";"))
+		case v.name == "eval": // Handed to another function, to be called with anything.
+			r.do("evaluate")
+			return v
 		default:
 			return v
 		}
 	}
+}
+
+// needsBrackets is false for languages, such as Ruby and Perl, that call a function by its bare name.
+func (r *reader) needsBrackets() bool { return r.language == "python" || r.language == "javascript" }
+
+func (r *reader) isEnvironment(name string) bool {
+	if r.needsBrackets() {
+		return name == "os.environ" || name == "process.env" || name == "Bun.env"
+	}
+	return name == "ENV" || name == "$ENV" || name == "$_ENV"
+}
+
+// argument returns one of the program's own arguments, which count from 1.
+func (r *reader) argument(index string) value {
+	if n, err := strconv.Atoi(index); err == nil && r.language == "python" && n >= 1 && n <= len(r.args) {
+		return value{texts: r.args[n-1 : n]}
+	}
+	return unknown()
 }
 
 // environment reads what follows os.environ or process.env: one variable, or all of them.
@@ -150,7 +177,7 @@ func (r *reader) environment() value {
 		r.arguments(map[string]string{"[": "]", "(": ")", "{": "}"}[first.value])
 	case first.is(".") && (second.value == "copy" || second.value == "keys" || second.value == "update"), r.mentionOnly:
 		return unknown()
-	case first.is(".") && !r.peek(2).is("("):
+	case first.is(".") && !r.peek(2).is("(") && r.language == "javascript":
 		name = second.value
 		r.skip(2)
 	default:

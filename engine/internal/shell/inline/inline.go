@@ -42,8 +42,12 @@ type reader struct {
 	vars     map[string]value
 	// renamed maps the names given by "import x as y" back.
 	renamed map[string]string
-	actions []Action
-	depth   int
+	// passed holds, for each function that the code defines, the values of each argument.
+	// given is the same from an earlier reading.
+	passed, given map[string][]value
+	args          []string
+	actions       []Action
+	depth         int
 	// readsUnknown is set once a file is read whose name was computed.
 	readsUnknown bool
 	// mentionOnly is set where a value is tested or handed on, not shown.
@@ -51,11 +55,21 @@ type reader struct {
 }
 
 // Inspect returns the actions that code in a language would take.
-func Inspect(language, code string) []Action {
+func Inspect(language, code string, args []string) []Action {
 	tokens := scan(language, code)
-	r := &reader{language: language, tokens: tokens, vars: map[string]value{}, renamed: map[string]string{}}
-	for len(r.tokens) > 0 {
-		r.statement()
+	read := func(given map[string][]value) *reader {
+		r := &reader{
+			language: language, tokens: tokens, args: args, given: given,
+			vars: map[string]value{}, renamed: map[string]string{}, passed: map[string][]value{},
+		}
+		for len(r.tokens) > 0 {
+			r.statement()
+		}
+		return r
+	}
+	r := read(nil)
+	if len(r.passed) > 0 { // Again, now that it is known what the code's own functions are called with.
+		r = read(r.passed)
 	}
 	if r.readsUnknown { // Any string may be where the name came from.
 		for _, t := range tokens {
@@ -92,12 +106,17 @@ func (r *reader) accept(mark string) bool {
 func (r *reader) statement() value {
 	first, second := r.peek(0), r.peek(1)
 	switch {
+	case first.is("*") && second.is("*"), first.is(".") && second.is(".") && r.peek(2).is("."): // {**os.environ}, {...process.env}
+		for r.accept(first.value) {
+		}
+		defer r.mention()()
+		return r.expression()
 	case first.kind != identifier:
 	case first.value == "import" && !second.is("("), first.value == "from" && second.kind == identifier:
 		r.imports()
 		return unknown()
 	case first.value == "def" || first.value == "function":
-		r.skip(2)
+		r.define()
 		return unknown()
 	case first.value == "in" || first.value == "if" || first.value == "env" && (second.is("=") || second.is(":")):
 		r.skip(1)
@@ -132,11 +151,46 @@ func (r *reader) mention() func() {
 	return func() { r.mentionOnly = was }
 }
 
-func (r *reader) imports() {
-	for len(r.tokens) > 0 && !r.peek(0).is("\n") && !r.peek(0).is(";") {
-		if r.peek(1).value == "as" {
-			r.renamed[r.peek(2).value] = r.peek(0).value
+// define reads a function's head, and gives its parameters the values that it is called with.
+func (r *reader) define() {
+	name := r.peek(1).value
+	if r.skip(1); r.peek(0).kind != identifier {
+		return
+	}
+	r.passed[name] = []value{}
+	r.skip(2)
+	for i := 0; len(r.tokens) > 0 && !r.accept(")"); r.skip(1) {
+		if r.peek(0).is(",") {
+			i++
+		} else if r.peek(0).kind == identifier {
+			if r.vars[r.peek(0).value] = unknown(); i < len(r.given[name]) {
+				r.vars[r.peek(0).value] = r.given[name][i]
+			}
 		}
-		r.skip(1)
+	}
+}
+
+// imports gives each imported name its full one, so that "from os import remove as r" makes r os.remove.
+func (r *reader) imports() {
+	module := ""
+	if r.peek(0).value == "from" {
+		for r.skip(1); len(r.tokens) > 0 && r.peek(0).value != "import"; r.skip(1) {
+			module += r.peek(0).value
+		}
+		module += "."
+	}
+	name := module
+	for r.skip(1); len(r.tokens) > 0 && !r.peek(0).is("\n") && !r.peek(0).is(";"); r.skip(1) {
+		switch t := r.peek(0); {
+		case t.value == "as":
+			r.skip(1)
+			r.renamed[r.peek(0).value] = name
+		case t.is(","):
+			name = module
+		case t.kind == identifier || t.is("."):
+			if name += t.value; module != "" {
+				r.renamed[t.value] = name
+			}
+		}
 	}
 }

@@ -27,6 +27,7 @@ const (
 	System
 	// Own marks uah's per-user folders, which have no fixed path.
 	Own
+	program
 	public
 	scratch
 	vital
@@ -35,7 +36,7 @@ const (
 var headings = map[string]Kind{
 	"secret": Secret, "harness": Harness, "rules": Rules, "goal": Goal, "history": History,
 	"output": Output, "litter": Litter, "manifest": Manifest, "bookkeeping": Bookkeeping, "cache": Cache, "sink": Sink,
-	"device": Device, "system": System, "public": public, "scratch": scratch, "vital": vital,
+	"device": Device, "system": System, "program": program, "public": public, "scratch": scratch, "vital": vital,
 }
 
 //go:embed paths.txt

@@ -159,6 +159,9 @@ func (m *Map) Locate(resolved string) Place {
 			p.Area = Temp
 		}
 	}
+	if p.Is(program) && p.Area != Repository {
+		p.Kind |= Harness
+	}
 	if p.Is(public) {
 		p.Kind &^= Secret
 	}

@@ -95,8 +95,8 @@ func (r *reading) take(specs []*flag, value string, attached bool, following []s
 			r.Facts = append(r.Facts, Fact{kind, r.Command + " " + f.name})
 		}
 		r.traits = append(r.traits, f.traits...)
-		if f.operands != nil && !r.settled {
-			r.shape, r.settled = f.operands, slices.Contains(f.traits, "settles")
+		if f.operands != nil {
+			r.shape = f.operands
 		}
 	}
 	return used

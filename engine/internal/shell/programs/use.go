@@ -104,8 +104,6 @@ type reading struct {
 	// stray is set after an unlisted flag, whose value the next word may be.
 	stray   bool
 	skipped []string
-	// settled is set once a flag has fixed the operands' roles for good.
-	settled bool
 }
 
 func (r *reading) entry() *entry { return r.path[len(r.path)-1] }
@@ -208,7 +206,7 @@ func (r *reading) finish(args []string) {
 		}
 	}
 	r.DryRun = r.Is("dry")
-	if r.asksForHelp(args) {
+	if r.asksForHelp(args) || r.Is("lists") && len(r.operands) == 0 && !r.Has("-a") {
 		r.Known, r.Reader, r.shape, r.traits = true, "", nil, nil
 		r.Become("read")
 	} else if r.DryRun {
@@ -227,7 +225,8 @@ func (r *reading) asksForHelp(args []string) bool {
 	case "--help", "--version", "-help", "-version":
 		return len(r.Flags) == 1 && len(r.Args) == 0 && (len(r.operands) == 0 || branches && !r.Known)
 	case "-h", "-v", "-V":
-		return len(args) == 1 && r.Known && !r.Does("administer") && !r.Does("destroy-system")
+		alone := len(args) == 1 || args[len(args)-1] == "-h" && len(args) == strings.Count(r.Command, " ")+1
+		return alone && r.Known && !r.Does("administer") && !r.Does("destroy-system")
 	}
 	return branches && len(r.path) == 1 && (args[0] == "help" || args[0] == "version")
 }
