@@ -45,7 +45,7 @@ func (c Caller) earlier(ctx context.Context, r journal.Reader, key string, kinds
 			return e, false, err
 		}
 		age := time.Since(was.Time).Abs()
-		retried := c.Retry && was.Delivery == c.Delivery
+		retried := c.Delivery != "" && was.Delivery == c.Delivery
 		twin := was.Via != c.Via && was.Runtime == c.Runtime && was.Session == c.Session && age < twinWindow
 		if retried || twin || !c.Retry || age > retryWindow {
 			return e, retried || twin, nil

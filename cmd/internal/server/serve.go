@@ -107,7 +107,8 @@ func (s *server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	s.lastUsed.Store(time.Now().UnixNano())
 	_ = conn.SetDeadline(time.Now().Add(runtimes.Deadline))
-	if request, err := wire.ReceiveRequest(conn); err == nil {
+	// After a suspension, say, the hook may have had its answer from elsewhere long ago.
+	if request, err := wire.ReceiveRequest(conn); err == nil && time.Since(request.Sent) < wire.Patience {
 		_ = answer(ctx, request, s.worktree).Send(conn) // the hook tries again by itself
 	}
 }

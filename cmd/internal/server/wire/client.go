@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// patience leaves a hook the time to get its answer elsewhere when a server hangs.
-	patience = 7 * time.Second
 	// lockPatience is far longer than anyone holds the lock.
 	lockPatience = 2 * time.Second
 	// maxSocketPath fits every system's sockaddr_un.
@@ -95,7 +93,7 @@ func dial(socket string) (conn, error) {
 		return 0, err
 	}
 	fd, err := open(socket, func(fd int, address syscall.Sockaddr) error {
-		timeout := syscall.NsecToTimeval(patience.Nanoseconds())
+		timeout := syscall.NsecToTimeval(Patience.Nanoseconds())
 		return errors.Join(
 			syscall.SetsockoptTimeval(fd, syscall.SOL_SOCKET, syscall.SO_RCVTIMEO, &timeout),
 			syscall.SetsockoptTimeval(fd, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, &timeout),

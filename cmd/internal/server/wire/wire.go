@@ -10,6 +10,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 )
@@ -18,6 +19,9 @@ const (
 	// version opens every message. Other versions use other sockets, so they should never meet.
 	version    = "uah-hook/1"
 	maxMessage = 2 * runtimes.MaxPayload
+
+	// Patience is how long a hook waits for a server. It leaves the time to get an answer elsewhere.
+	Patience = 7 * time.Second
 
 	// IfGoverned is the flag of a hook that is installed for every folder.
 	IfGoverned = "--if-governed"
@@ -30,9 +34,11 @@ type Request struct {
 	// Delivery is unique to the run. Retry says that a server may have answered it already.
 	Delivery string
 	Retry    bool
-	Dir      string
-	Env      []string
-	Payload  []byte
+	// Sent is filled in as the request is sent.
+	Sent    time.Time
+	Dir     string
+	Env     []string
+	Payload []byte
 }
 
 // Getenv returns a variable of the hook's environment.
@@ -53,13 +59,16 @@ type Response struct {
 
 // Send writes the request in one piece.
 func (r Request) Send(w io.Writer) error {
-	return send(w, r.Runtime, strconv.FormatBool(r.IfGoverned), r.Delivery, r.Dir, strings.Join(r.Env, "\x00"), string(r.Payload))
+	return send(w, r.Runtime, strconv.FormatBool(r.IfGoverned), r.Delivery,
+		strconv.FormatInt(time.Now().UnixNano(), 10), r.Dir, strings.Join(r.Env, "\x00"), string(r.Payload))
 }
 
 // ReceiveRequest reads what [Request.Send] wrote.
 func ReceiveRequest(from io.Reader) (r Request, err error) {
-	var ifGoverned, env, payload string
-	err = receive(from, &r.Runtime, &ifGoverned, &r.Delivery, &r.Dir, &env, &payload)
+	var ifGoverned, sent, env, payload string
+	err = receive(from, &r.Runtime, &ifGoverned, &r.Delivery, &sent, &r.Dir, &env, &payload)
+	nanoseconds, _ := strconv.ParseInt(sent, 10, 64) // with none, it has waited too long
+	r.Sent = time.Unix(0, nanoseconds)
 	r.IfGoverned, r.Env, r.Payload = ifGoverned == "true", strings.Split(env, "\x00"), []byte(payload)
 	return r, err
 }
