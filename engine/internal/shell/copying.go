@@ -71,7 +71,7 @@ func (a *Analysis) download(c *command, host, from, to string, uploads bool) {
 // destination returns where one source ends up.
 func (a *Analysis) destination(c *command, from, to string) string {
 	into := c.Has("--target-directory") || strings.HasSuffix(to, "/") || len(c.All("from")) > 1 || a.isDir(to)
-	if !into || c.Has("--no-target-directory") || c.program == "rsync" && strings.HasSuffix(from, "/") {
+	if !into || c.Has("--no-target-directory") || c.Is("links") && c.Has("-n") || c.program == "rsync" && strings.HasSuffix(from, "/") {
 		return to
 	}
 	return to + "/" + path.Base(from)
@@ -192,7 +192,7 @@ func (a *Analysis) tar(c *command) {
 		if archive != "" && archive != "-" {
 			content = a.read(archive)
 		}
-		if c.Has("--extract") && !c.Has("--to-stdout") {
+		if c.Has("--extract", "--get") && !c.Has("--to-stdout") {
 			a.extract(dir, c.Operands(), content)
 		}
 		c.print(a.unknown("$(tar)", content))

@@ -26,7 +26,7 @@ func (a *Analysis) interpret(c *command) {
 			a.process(c, c.Operands())
 		}
 	case script != "" && script != "-" && script != "/dev/stdin" && !c.Has("-s"):
-		a.tasks(c, append(rest[:min(1, len(rest))], scriptName(script)))
+		a.tasks(c, append([]string{scriptName(script)}, rest[:min(1, len(rest))]...))
 		c.print(a.script(language, script, c.program, rest, c.stdin))
 	case c.stdin == "":
 		a.unresolved("what is typed into " + c.program)
@@ -54,7 +54,7 @@ func (a *Analysis) module(c *command, module string, args []string) {
 		c.print(a.wrapped(c.program, func() string { return a.run(append([]string{name}, args...), c.stdin) }))
 		return
 	}
-	a.tasks(c, append(args[:min(1, len(args))], path.Ext("." + module)[1:]))
+	a.tasks(c, append([]string{path.Ext("." + module)[1:]}, args[:min(1, len(args))]...))
 }
 
 // code follows a program's text in any language.

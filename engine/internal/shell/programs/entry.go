@@ -31,7 +31,7 @@ type operand struct {
 
 type flag struct {
 	meaning
-	name   string // the last spelling, by convention the long one
+	name   string // the long spelling, if it has one
 	valued bool
 	role   string
 	values []string // if any, the meaning holds only for these
@@ -91,7 +91,7 @@ func (e *entry) addFlag(token string) {
 	parts := strings.Split(token, ":")
 	spellings, role, valued := strings.Cut(parts[0], "=")
 	names := strings.Split(spellings, ",")
-	f := &flag{name: names[len(names)-1], valued: valued, role: role}
+	f := flag{valued: valued, role: role}
 	if strings.HasPrefix(role, "(") {
 		f.role, f.values = "", strings.Split(strings.Trim(role, "()"), ",")
 	}
@@ -101,9 +101,24 @@ func (e *entry) addFlag(token string) {
 	if e.flags == nil {
 		e.flags = map[string][]*flag{}
 	}
-	for _, name := range names {
-		e.flags[name] = append(e.flags[name], f)
+	for i, name := range names {
+		spelt := f
+		spelt.name = longSpelling(names[i:])
+		e.flags[name] = append(e.flags[name], &spelt)
 	}
+}
+
+// longSpelling returns the long flag that follows a short one, as in -r,-R,--recursive.
+func longSpelling(names []string) string {
+	for _, name := range names {
+		if strings.HasPrefix(name, "--") {
+			return name
+		}
+		if !strings.EqualFold(name, names[0]) {
+			break
+		}
+	}
+	return names[0]
 }
 
 func (e *entry) child(word string) *entry {
