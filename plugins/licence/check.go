@@ -33,8 +33,8 @@ type config struct {
 	Overrides   map[string]string
 }
 
-// Check identifies licences. It gives a finding for every component, with the
-// ways to comply among its facts, and leaves the judgement to the policy.
+// Check identifies licences. Given an allow or deny list, it has a finding for every
+// component, with the ways to comply among its facts, for the policy to judge.
 func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	var c config
 	if err := request.Configure(&c); err != nil {
@@ -61,7 +61,10 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 		if !d.Licence.Known() {
 			unknown++
 		}
-		findings = append(findings, d.finding())
+		// With no list there is nothing to judge, and thousands of findings take Rego a second.
+		if c.Allow != nil || c.Deny != nil {
+			findings = append(findings, d.finding())
+		}
 	}
 	details := map[string]any{
 		"project":  nil,

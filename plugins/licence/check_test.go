@@ -139,7 +139,7 @@ func TestSeveralFiles(t *testing.T) {
 }
 
 func TestDependenciesOfEverySourceAreCountedOnce(t *testing.T) {
-	report, err := run(`{"overrides": {"d@4": "0BSD"}}`, map[string]string{
+	report, err := run(`{"deny": [], "overrides": {"d@4": "0BSD"}}`, map[string]string{
 		"sboms s.json": `{"bomFormat": "CycloneDX", "components": [{"name": "a", "version": "1"}]}`,
 		"lists package-lock.json": `{"lockfileVersion": 3, "packages": {"": {}, "node_modules/a": {"version": "1", "license": "Zlib"},
 			"node_modules/b": {"version": "2"}, "node_modules/c": {"version": "3"}, "node_modules/d": {"version": "4"}}}`,

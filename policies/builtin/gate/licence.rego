@@ -6,8 +6,8 @@ package uah.builtin.gate
 failing contains i if {
 	input.plugin == "licence"
 	input.distribution == "public"
-	some i, finding in input.findings
-	finding.rule in {"no-licence", "unknown-project-licence"}
+	some i in uncommon_licence_findings
+	input.findings[i].rule in {"no-licence", "unknown-project-licence"}
 }
 
 # METADATA
@@ -15,8 +15,9 @@ failing contains i if {
 # description: A component passes if one of its options has only acceptable licences.
 failing contains i if {
 	licences_are_listed
+	count(refused_options) > 0
 	some i, finding in input.findings
-	finding.facts.options in refused_options
+	refused_options[finding.facts.options]
 	not exempt_component(finding)
 }
 
@@ -26,24 +27,30 @@ failing contains i if {
 failing contains i if {
 	licences_are_listed
 	not input.config.sboms
-	some i, finding in input.findings
-	finding.rule in {"unread-dependencies", "unread-component"}
+	some i in uncommon_licence_findings
+	input.findings[i].rule in {"unread-dependencies", "unread-component"}
 }
 
 # METADATA
 # title: unreadable-list
 # description: A broken lock file may name any component.
-unmeasured contains {"rule": finding.rule, "message": finding.message} if {
+unmeasured contains {"rule": "unreadable-list", "message": finding.message} if {
 	licences_are_listed
-	some finding in input.findings
+	some i in uncommon_licence_findings
+	finding := input.findings[i]
 	finding.rule == "unreadable-list"
 }
 
+# An unknown licence that passes, as it does a deny list, is still listed.
 hidden contains i if {
 	input.plugin == "licence"
-	some i, finding in input.findings
-	not finding.rule in licence_notes
-	not i in failing
+	notes := {n |
+		some n in uncommon_licence_findings
+		not input.findings[n].rule in {"no-licence", "unread-dependencies"}
+	}
+	listed := notes | failing
+	some i, _ in input.findings
+	not listed[i]
 }
 
 advice contains "replace the component, or change the licence gate's allow, deny or overrides" if {
@@ -52,12 +59,17 @@ advice contains "replace the component, or change the licence gate's allow, deny
 	input.findings[i].facts.options
 }
 
-# A deny list lets an unknown licence through, but not in silence.
-licence_notes contains "unknown-licence" if licences_are_listed
+# There may be thousands of components, so the rules above pass over them as seldom
+# as they can, and each distinct expression is judged once.
+uncommon_licence_findings contains i if {
+	some i, finding in input.findings
+	finding.rule != "component-licence"
+}
 
-licence_notes contains "unknown-project-licence"
-
-licence_notes contains "unreadable-list"
+refused_options contains options if {
+	some options in {finding.facts.options | some finding in input.findings}
+	not usable_component(options)
+}
 
 licences_are_listed if {
 	input.plugin == "licence"
@@ -70,11 +82,9 @@ exempt_component(finding) if {
 	finding.facts.development
 }
 
-# Thousands of components share a few expressions, so each is judged once.
-refused_options contains options if {
-	some options in {finding.facts.options | some finding in input.findings}
-	every terms in options {
-		some term in terms
-		not acceptable_licence(term)
+usable_component(options) if {
+	some terms in options
+	every term in terms {
+		acceptable_licence(term)
 	}
 }
