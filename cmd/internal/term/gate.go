@@ -67,6 +67,9 @@ func (b gateBody) print(gate gates.Gate) {
 	if gate.Command != nil && gate.Command.Output != "" && (b.all || len(failing) == 0) {
 		b.quote(gate.Command.Output, -1)
 	}
+	for _, next := range first(gate.Next, shownSteps, b.all) {
+		b.Printf(indent+"%s %s\n", Strong.Of("next:"), next)
+	}
 	for _, warning := range gate.Warnings {
 		b.reason("warning: ", warning)
 	}
@@ -78,9 +81,6 @@ func (b gateBody) print(gate gates.Gate) {
 		}
 	}
 	b.findings("note: ", notes, max(shownNotes, added))
-	for _, next := range first(gate.Next, shownSteps, b.all) {
-		b.Printf(indent+"%s %s\n", Strong.Of("next:"), next)
-	}
 }
 
 func (b gateBody) reason(label, reason string) {

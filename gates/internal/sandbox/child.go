@@ -97,6 +97,11 @@ func compile(wasm []byte, dir string) (compiled, error) {
 	if c.module, err = c.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), wasm); err != nil {
 		return compiled{}, fmt.Errorf("is not a WASM module that can be run: %w", err)
 	}
+	for _, function := range c.module.ImportedFunctions() {
+		if from, name, _ := function.Import(); from != wasi_snapshot_preview1.ModuleName {
+			return compiled{}, fmt.Errorf("imports %s.%s, and plugins are given only WASI preview 1", from, name)
+		}
+	}
 	return c, nil
 }
 

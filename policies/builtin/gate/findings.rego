@@ -11,14 +11,13 @@ failing contains i if {
 
 unwaived := failing - {pair[0] | some pair in waived}
 
-unwaived_by_rule[rule] contains i if {
-	some i in unwaived
-	rule := input.findings[i].rule
-}
+# Grouping by rule in one partial set would take quadratic time.
+unwaived_rules := array.slice(sort({input.findings[i].rule | some i in unwaived}), 0, 10)
 
-# One reason for each rule keeps a thousand findings from making a thousand reasons.
+# One reason for each of the first rules keeps a thousand findings from making a thousand reasons.
 finding_failures contains {"rule": rule, "message": message} if {
-	some rule, positions in unwaived_by_rule
+	some rule in unwaived_rules
+	positions := [i | some i in unwaived; input.findings[i].rule == rule]
 	first := input.findings[min(positions)]
 	message := concat("", [place(first), first.message, more(count(positions) - 1)])
 }
