@@ -23,6 +23,7 @@ type Profile struct {
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`
 	Assets       Assets          `json:"assets"`
+	Policies     Policies        `json:"policies"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`
@@ -36,8 +37,9 @@ const (
 
 var builtinProfiles = []string{"minimal", "software", "expert"}
 
-// LoadProfile reads the profile in file and those that it extends. With no file it gives the default profile.
-func LoadProfile(fsys fs.FS, file string) (Profile, error) {
+// LoadProfile reads the profile in file and those that it extends, over any floors.
+// With no file it gives the default profile.
+func LoadProfile(fsys fs.FS, file string, floors ...Floor) (Profile, error) {
 	s, err := loadSchema("#Profile")
 	if err != nil {
 		return Profile{}, err
@@ -46,11 +48,19 @@ func LoadProfile(fsys fs.FS, file string) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
+	under, err := floorSources(s, floors)
+	if err != nil {
+		return Profile{}, err
+	}
+	return s.resolve(own, under)
+}
+
+func (s schema) resolve(own, floors sources) (Profile, error) {
 	inherited, err := readBuiltinProfiles(s.ctx, own)
 	if err != nil {
 		return Profile{}, err
 	}
-	all := slices.Concat(own, inherited)
+	all := slices.Concat(own, floors, inherited)
 	var profile Profile
 	value, err := s.decode(all, &profile)
 	if err != nil {
@@ -64,7 +74,7 @@ func LoadProfile(fsys fs.FS, file string) (Profile, error) {
 		profile.Files = append(profile.Files, written.file)
 	}
 	profile.Install.resolvePaths(own)
-	if err := join(profile.resolveGates(s, value, own, all)); err != nil {
+	if err := join(profile.resolveGates(s, value, slices.Concat(own, floors), all)); err != nil {
 		return Profile{}, err
 	}
 	return profile, nil

@@ -69,10 +69,16 @@ func readSource(ctx *cue.Context, fsys fs.FS, file string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	s := source{file: file}
-	if s.value, err = parse(ctx, file, text); err == nil {
-		err = s.value.Validate(cue.Concrete(true))
+	value, err := parse(ctx, file, text)
+	if err != nil {
+		return source{}, syntaxErrors(file, err)
 	}
+	return newSource(file, value)
+}
+
+func newSource(file string, value cue.Value) (source, error) {
+	s := source{file: file, value: value}
+	err := value.Validate(cue.Concrete(true))
 	var encoded []byte
 	if err == nil {
 		encoded, err = s.value.MarshalJSON()

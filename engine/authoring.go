@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/universal-agent-harness/uah/policies"
 )
-
-// PoliciesDir holds a repository's own rules, from its root.
-const PoliciesDir = policiesDir
 
 // TestPolicies runs the tests of the policies below dir. Their cases are decided
 // at the worktree's root with no goal, so that a task in progress cannot change a result.
@@ -34,18 +32,20 @@ func (w *Worktree) Candidate(fsys fs.FS, dir string) (*policies.Set, error) {
 }
 
 func (w *Worktree) withCandidate(fsys fs.FS, dir string) (*Rules, error) {
-	if _, err := fs.Stat(fsys, dir); err != nil && dir != policiesDir {
+	if _, err := fs.Stat(fsys, dir); err != nil && dir != PoliciesDir {
 		return nil, fmt.Errorf("read the policies: %w", err)
 	}
 	layer, err := policies.ReadLayer(repositoryLayer, fsys, dir)
 	if err != nil {
 		return nil, err
 	}
-	profile, err := w.Profile()
+	rules, err := w.govern(&watchedFiles{root: w.Repo.Root}, "")
 	if err != nil {
 		return nil, err
 	}
-	return &Rules{Profile: profile, Policies: policies.New(layer)}, nil
+	others := slices.DeleteFunc(slices.Clone(rules.Policies.Layers()[1:]), func(l policies.Layer) bool { return l.Name == repositoryLayer })
+	rules.Policies = policies.New(append(others, layer)...)
+	return rules, nil
 }
 
 // Asks decides a recorded call again under today's policies and permissions, as if

@@ -20,6 +20,8 @@ type CheckOptions struct {
 	gates.Options
 	// Goal names a goal file, absolute or from the root, whose scope and frozen files the change must respect.
 	Goal string
+	// Floor names an organisation's profile, absolute or from the root, which the rules may not loosen.
+	Floor string
 	// Record puts the result in the journal even where there is no goal and no journal yet.
 	Record bool
 }
@@ -70,9 +72,14 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 			rules.Files, fromBase = baseFiles{base, own}, true
 		}
 	}
-	var err error
-	if rules.Profile, err = readProfile(rules.Files); err == nil {
-		rules.Policies, err = readPolicies(rules.Files)
+	for _, pulled := range w.refreshPolicies(ctx, rules.Files, options.Floor) {
+		if pulled.Reason != "" {
+			rules.Notes = append(rules.Notes, pulled.String())
+		}
+	}
+	governed, err := w.govern(rules.Files, options.Floor)
+	if err == nil {
+		rules.Profile, rules.Policies = governed.Profile, governed.Policies
 	}
 	if err != nil && fromBase {
 		return rules, fmt.Errorf("in the rules of %s (a change that mends them needs --accept-rules):\n%w", options.Base, err)

@@ -1,14 +1,17 @@
 package engine
 
 import (
+	"context"
 	"io/fs"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
 const (
-	policiesDir     = cue.Dir + "/policies"
+	// PoliciesDir holds a repository's own rules, from its root.
+	PoliciesDir     = cue.Dir + "/policies"
 	repositoryLayer = "repository"
 )
 
@@ -18,18 +21,21 @@ type Rules struct {
 	Goal     *cue.Goal
 	Profile  cue.Profile
 	Policies *policies.Set
+
+	// until, if set, is when time alone may change them.
+	until time.Time
 }
 
 // Rules returns the rules as the worktree's files give them now.
 func (w *Worktree) Rules() (*Rules, error) {
 	w.rulesMu.Lock()
 	defer w.rulesMu.Unlock()
-	if w.rules != nil && w.watched.unchanged() {
+	if w.rules != nil && (w.rules.until.IsZero() || time.Now().Before(w.rules.until)) && w.watched.unchanged() {
 		return w.rules, nil
 	}
 	previous := w.rules
 	w.rules, w.watched = nil, &watchedFiles{root: w.Repo.Root}
-	rules, err := readRules(w.watched)
+	rules, err := w.readRules(w.watched)
 	if err != nil {
 		return nil, err
 	}
@@ -42,46 +48,40 @@ func (w *Worktree) Rules() (*Rules, error) {
 
 // Profile returns the worktree's profile, whether or not its goal is valid.
 func (w *Worktree) Profile() (cue.Profile, error) {
-	return readProfile(&watchedFiles{root: w.Repo.Root})
-}
-
-// readRules reads the .uah folder of a worktree or a commit.
-func readRules(fsys fs.FS) (*Rules, error) {
-	profile, err := readProfile(fsys)
-	if err != nil {
-		return nil, err
-	}
-	goal, err := readGoal(fsys, profile)
-	if err != nil {
-		return nil, err
-	}
-	set, err := readPolicies(fsys)
-	if err != nil {
-		return nil, err
-	}
-	return &Rules{Goal: goal, Profile: profile, Policies: set}, nil
-}
-
-func readProfile(fsys fs.FS) (cue.Profile, error) {
-	file, err := cue.Find(fsys, "profile")
+	rules, err := w.govern(&watchedFiles{root: w.Repo.Root}, "")
 	if err != nil {
 		return cue.Profile{}, err
 	}
-	return cue.LoadProfile(fsys, file)
+	return rules.Profile, nil
 }
 
-func readGoal(fsys fs.FS, profile cue.Profile) (*cue.Goal, error) {
-	file, err := cue.Find(fsys, "goal")
-	if err != nil || file == "" {
-		return nil, err
-	}
-	return cue.LoadGoal(fsys, file, profile)
-}
-
-func readPolicies(fsys fs.FS) (*policies.Set, error) {
-	layer, err := policies.ReadLayer(repositoryLayer, fsys, policiesDir)
+// govern reads the profile and the policies of a worktree or a commit, under
+// the organisation's. floor may name one more floor's file.
+func (w *Worktree) govern(fsys fs.FS, floor string) (*Rules, error) {
+	fleet, err := w.fleet(fsys, floor)
 	if err != nil {
 		return nil, err
 	}
-	return policies.New(layer), nil
+	governance, err := fleet.Govern(context.Background()) // it reads only files
+	if err != nil {
+		return nil, err
+	}
+	own, err := policies.ReadLayer(repositoryLayer, fsys, PoliciesDir)
+	if err != nil {
+		return nil, err
+	}
+	return &Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...), until: governance.Until}, nil
+}
+
+// readRules adds the goal.
+func (w *Worktree) readRules(fsys fs.FS) (*Rules, error) {
+	rules, err := w.govern(fsys, "")
+	if err != nil {
+		return nil, err
+	}
+	file, err := cue.Find(fsys, "goal")
+	if err == nil && file != "" {
+		rules.Goal, err = cue.LoadGoal(fsys, file, rules.Profile)
+	}
+	return rules, err
 }

@@ -28,10 +28,11 @@ type gateCheckCmd struct {
 	Output  map[string]string `mapsep:"none" placeholder:"FORMAT=FILE" help:"Also write the result to FILE. Repeatable."`
 	Verbose bool              `short:"v" help:"List every finding."`
 
-	Base        given `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
-	AcceptRules bool  `help:"Let the change's own rules apply instead of REF's."`
-	Goal        given `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
-	Staged      bool  `help:"Scan what is staged for secrets, not the whole worktree."`
+	Base        given  `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
+	AcceptRules bool   `help:"Let the change's own rules apply instead of REF's."`
+	Goal        given  `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
+	Floor       string `placeholder:"FILE" help:"An organisation's profile, which the repository's may only tighten."`
+	Staged      bool   `help:"Scan what is staged for secrets, not the whole worktree."`
 
 	NoRun bool   `xor:"run" help:"Run no command: read the reports that are there."`
 	Save  string `xor:"run" placeholder:"DIR" help:"Keep the commands' results in DIR, for another job."`
@@ -112,6 +113,11 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	}}
 	if c.Goal != "" {
 		if options.Goal, err = fromRoot(w.Repo.Root, string(c.Goal)); err != nil {
+			return nil, err
+		}
+	}
+	if c.Floor != "" {
+		if options.Floor, err = fromRoot(w.Repo.Root, c.Floor); err != nil {
 			return nil, err
 		}
 	}

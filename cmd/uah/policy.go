@@ -32,6 +32,8 @@ type policyCmd struct {
 	Schema  policySchemaCmd  `cmd:"" help:"Print the JSON Schema of a subject's input."`
 	Replay  policyReplayCmd  `cmd:"" help:"Show which recorded decisions today's rules would change."`
 	Suggest policySuggestCmd `cmd:"" help:"Print profile lines for the most frequent asks."`
+	Build   policyBuildCmd   `cmd:"" help:"Make a signed OPA bundle from rules, data and a floor."`
+	Pull    policyPullCmd    `cmd:"" help:"Fetch, verify and cache the profile's policy bundles."`
 }
 
 func (policyCmd) Help() string {

@@ -63,7 +63,7 @@ func (r Repo) Source(ctx context.Context, base, commit string, leaveOut ...strin
 }
 
 func (r Repo) source(ctx context.Context, s Source) (_ Source, err error) {
-	s.Repository, s.PatchDigest = r.name(ctx), patchDigest(s.Diff)
+	s.Repository, s.PatchDigest = r.Name(ctx), patchDigest(s.Diff)
 	s.PatchID, err = r.PatchID(ctx, s.Diff)
 	return s, err
 }
@@ -78,7 +78,8 @@ func (r Repo) branchPoint(ctx context.Context, head string) string {
 	return head
 }
 
-func (r Repo) name(ctx context.Context) string {
+// Name is the origin's host and path or, without an origin, the folder's name.
+func (r Repo) Name(ctx context.Context) string {
 	remote, _ := r.git().lookup(ctx, "config", "--get", "remote.origin.url")
 	if address, err := url.Parse(remote); err == nil && address.Host != "" {
 		return address.Host + strings.TrimSuffix(address.Path, ".git")

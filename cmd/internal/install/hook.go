@@ -30,7 +30,9 @@ func finding(program string) string {
 	return "command -v " + program + ` >/dev/null || PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/` + launchers + `:$HOME/go/bin:$HOME/.local/bin"`
 }
 
-func hookCall(runtime string) string { return finding(hookProgram) + "; " + hookProgram + " " + runtime }
+func hookCall(runtime string) string {
+	return finding(hookProgram) + "; " + hookProgram + " " + runtime
+}
 
 // hookLine is what a runtime runs. With exit code 2, uah-hook has given its own reason. Any other failure
 // would let a tool call run, so the guard before one turns it into a block. On other events it is dropped,

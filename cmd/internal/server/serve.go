@@ -69,6 +69,7 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 	}
 	defer s.worktree.Close()
 
+	go s.worktree.KeepPoliciesFresh(ctx)
 	s.lastUsed.Store(time.Now().UnixNano())
 	go func() {
 		s.waitUntilUnwanted(ctx, idle)

@@ -1,0 +1,83 @@
+package uah.builtin.floor_test
+
+import data.uah.builtin.floor
+
+question(field, was, now) := {
+	"now": "2030-01-02T03:04:05Z",
+	"floor": "org",
+	"repository": "example.com/team/api",
+	"gates": ["secrets"],
+	"open": [],
+	"waivers": [],
+	"differences": [{"field": field, "path": split(field, "."), "floor": was, "profile": now}],
+}
+
+# Each is refused the other way round.
+tightenings := [
+	["distribution", "private", "public"],
+	["gates.lint", null, {"plugin": "command"}],
+	["gates.tests.command", null, ["make"]],
+	["gates.tests.config.thresholds", null, {"coverage": 80}],
+	["gates.tests.config.thresholds.coverage", 70, 80],
+	["gates.tests.config.thresholds.skipped.max", 5, 0],
+	["gates.licence.config.allow", ["MIT", "ISC"], ["MIT"]],
+	["gates.licence.config.deny", ["AGPL-*"], ["AGPL-*", "GPL-*"]],
+	["gates.secrets.config.exclude", ["docs/**"], null],
+	["waivers", [{"gate": "secrets"}], []],
+	["permissions.mode", "observe", "enforce"],
+	["permissions.hosts.allow", [], ["example.com"]],
+	["permissions.programs.mytool", 1, 3],
+	["permissions.programs.mytool", null, 4],
+	["permissions.rules.publish", null, "deny"],
+	["permissions.levels.2", "warn", "ask"],
+	["permissions.skip_prompts_to_level", 1, 0],
+	["cycle.states", ["implement"], ["implement", "review"]],
+	["approvals.ttl", "1h0m0s", "5m0s"],
+	["approvals.reuse", "always", "never"],
+	["policies.sources.more", null, {"url": "a"}],
+]
+
+test_tightening_is_allowed[row[0]] if {
+	some row in tightenings
+	floor.deny == set() with input as question(row[0], row[1], row[2])
+}
+
+test_loosening_is_refused[row[0]] if {
+	some row in tightenings
+	count(floor.deny) == 1 with input as question(row[0], row[2], row[1])
+}
+
+test_an_unforeseen_difference_is_refused[row[0]] if {
+	some row in [
+		["gates.secrets.paths", null, ["none"]],
+		["gates.lint.command", ["make", "lint"], ["true"]],
+		["permissions.programs.mytool", null, 1],
+		["permissions.rules.out-of-scope", null, "ask"],
+		["approvals.keys.someone", null, "key"],
+		["policies.sources.org.revision", null, "1"],
+	]
+	count(floor.deny) == 1 with input as question(row[0], row[1], row[2])
+}
+
+test_a_waiver_on_a_gate_of_the_repository_is_its_own_business if {
+	floor.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
+}
+
+test_an_open_field_is_free if {
+	asked := question("permissions.programs.mytool", null, 1)
+	floor.deny == set() with input as object.union(asked, {"open": ["permissions.programs"]})
+	count(floor.deny) == 1 with input as object.union(asked, {"open": ["permissions.prog"]})
+}
+
+waived(change) := object.union(question("gates.secrets", {}, null), {"waivers": [object.union(
+	{"repository": "example.com/team/*", "field": "gates.secrets", "reason": "r", "expires": "2030-01-02"},
+	change,
+)]})
+
+test_a_waiver_holds_for_its_repositories_field_and_days if {
+	floor.deny == set() with input as waived({})
+	count(floor.warn) == 1 with input as waived({})
+	every change in [{"expires": "2030-01-01"}, {"repository": "example.com/*"}, {"field": "gates.tests"}] {
+		count(floor.deny) == 1 with input as waived(change)
+	}
+}

@@ -1,0 +1,111 @@
+package uah.builtin.floor
+
+# A difference's floor or profile is null where that side does not set the field.
+
+# What decides nothing, or is read from the floor alone.
+tightens(d) if d.path[0] in {"extends", "assets", "install"}
+
+tightens(d) if d.field in {"policies.open", "policies.waivers", "cycle.lock.ttl"}
+
+# One more gate, or one more source of rules.
+tightens(d) if [d.path, d.floor] == [["gates", d.path[1]], null]
+
+tightens(d) if [d.path, d.floor] == [["policies", "sources", d.path[2]], null]
+
+# How a gate runs is each repository's to say, unless the floor has.
+tightens(d) if {
+	d.floor == null
+	gate_field(d) in {
+		"command", "dir", "env", "timeout", "needs", "files", "sha256",
+		"config.reports", "config.coverage", "config.sboms", "config.allow", "config.deny", "config.strict",
+	}
+}
+
+tightens(d) if {
+	d.floor == null
+	within(gate_field(d), "config.thresholds")
+}
+
+# The loader derives these from the fields above.
+tightens(d) if [d.path[0], d.path[2]] in {["gates", "reads"], ["gates", "automatic"]}
+
+tightens(d) if {
+	within(gate_field(d), "config.thresholds")
+	is_number(d.floor)
+	is_number(d.profile)
+	(d.profile < d.floor) == (d.path[count(d.path) - 1] == "max")
+}
+
+tightens(d) if {
+	d.field == "waivers"
+	every waiver in members(d.profile) - members(d.floor) {
+		not waiver.gate in input.gates
+	}
+}
+
+# Lists of what is forbidden or demanded may grow, and lists of what is permitted may shrink.
+tightens(d) if {
+	name(d) in {"gates.config.deny", "permissions.hosts.deny", "cycle.states"}
+	members(d.floor) - members(d.profile) == set()
+}
+
+tightens(d) if {
+	name(d) in {"permissions.hosts.upload", "permissions.ports", "gates.config.exclude"}
+	members(d.profile) - members(d.floor) == set()
+}
+
+# An empty allow list permits everything.
+tightens(d) if {
+	name(d) in {"gates.config.allow", "permissions.hosts.allow"}
+	count(members(d.profile)) > 0
+	members(d.profile) - members(d.floor) == set()
+}
+
+tightens(d) if [d.field, d.floor] == ["permissions.hosts.allow", []]
+
+tightens(d) if position(name(d), d.profile) > position(name(d), d.floor)
+
+tightens(d) if {
+	name(d) in {"permissions.programs", "permissions.tools"}
+	d.profile == 4
+}
+
+tightens(d) if {
+	name(d) in {"permissions.programs", "permissions.tools", "permissions.skip_prompts_to_level"}
+	is_number(d.floor)
+	is_number(d.profile)
+	(d.profile < d.floor) == (d.field == "permissions.skip_prompts_to_level")
+}
+
+tightens(d) if {
+	d.field == "approvals.ttl"
+	time.parse_duration_ns(d.profile) < time.parse_duration_ns(d.floor)
+}
+
+# Each scale runs from loose to strict. An unset rule may already ask or deny, so only "deny" is surely stricter.
+scales := {
+	"distribution": ["private", "public"],
+	"permissions.mode": ["observe", "enforce"],
+	"permissions.rules": ["allow", "warn", "ask", null, "deny"],
+	"permissions.levels": ["allow", "warn", "ask", null, "deny"],
+	"approvals.require": ["any", "signed"],
+	"approvals.reuse": ["always", "timed", "never"],
+	"approvals.personal_keys": [true, false],
+	"gates.config.strict": [false, true],
+}
+
+position(field, value) := i if {
+	some i, step in scales[field]
+	step == value
+}
+
+# name is a field without the names that users choose.
+name(d) := concat(".", ["gates", gate_field(d)]) if {
+	d.path[0] == "gates"
+} else := concat(".", array.slice(d.path, 0, 2)) if {
+	d.path[1] in {"programs", "tools", "rules", "levels"}
+} else := d.field
+
+gate_field(d) := concat(".", array.slice(d.path, 2, count(d.path))) if d.path[0] == "gates"
+
+members(list) := {member | some member in list}
