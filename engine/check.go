@@ -79,7 +79,7 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 	}
 	governed, err := w.govern(rules.Files, options.Floor)
 	if err == nil {
-		rules.Profile, rules.Policies = governed.Profile, governed.Policies
+		rules.Profile, rules.Policies, rules.Notes = governed.Profile, governed.Policies, append(rules.Notes, governed.waived...)
 	}
 	if err != nil && fromBase {
 		return rules, fmt.Errorf("in the rules of %s (a change that mends them needs --accept-rules):\n%w", options.Base, err)

@@ -49,7 +49,9 @@ func (w *Worktree) Status(ctx context.Context, worker string) (Status, error) {
 func (w *Worktree) Handoff(ctx context.Context) (Handoff, error) { return w.machine().Handoff(ctx) }
 
 // Steps lists the steps of the latest cycle, taken or refused, or with all those of every cycle.
-func (w *Worktree) Steps(ctx context.Context, all bool) ([]Step, error) { return w.machine().Log(ctx, all) }
+func (w *Worktree) Steps(ctx context.Context, all bool) ([]Step, error) {
+	return w.machine().Log(ctx, all)
+}
 
 // Recover acknowledges a damaged history, so that work can go on. It erases and rebuilds
 // nothing. The caller must make sure that a person wants it.

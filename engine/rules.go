@@ -24,6 +24,8 @@ type Rules struct {
 
 	// until, if set, is when time alone may change them.
 	until time.Time
+	// waived words each waiver of a floor that the profile relies on.
+	waived []string
 }
 
 // Rules returns the rules as the worktree's files give them now.
@@ -70,7 +72,7 @@ func (w *Worktree) govern(fsys fs.FS, floor string) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...), until: governance.Until}, nil
+	return &Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...), until: governance.Until, waived: governance.Waived}, nil
 }
 
 // readRules adds the goal.

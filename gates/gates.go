@@ -47,6 +47,8 @@ type Rules struct {
 	// Goal, if set, has its scope and frozen files checked. GoalFile never counts as a change.
 	Goal     *cue.Goal
 	GoalFile string
+	// Notes are shown with the result, such as a policy source that is out of reach.
+	Notes []string
 }
 
 // Options say how to check. The zero value runs every gate on every file.
@@ -103,7 +105,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	}
 	rules.Files = &serialFS{files: rules.Files}
 	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
-	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted}
+	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted, Notes: slices.Clone(rules.Notes)}
 	if c.scratch, err = tree.TempDir("uah-gates-"); err != nil {
 		return nil, err
 	}

@@ -116,7 +116,7 @@ func (c policyTestCmd) Run(in *invocation) error {
 }
 
 type policyReplayCmd struct {
-	policyFolder
+	Paths []string `arg:"" optional:"" name:"path" help:"A folder of candidate policies; evidence bundles and exported journals. The defaults are .uah/policies and this worktree's journal."`
 	formatFlag
 }
 
@@ -125,20 +125,8 @@ func (policyReplayCmd) Help() string {
 }
 
 func (c policyReplayCmd) Run(in *invocation) error {
-	w, fsys, dir, err := c.open(in)
+	backtest, err := c.replay(in)
 	if err != nil {
-		return err
-	}
-	candidate, err := w.Candidate(fsys, dir)
-	if err != nil {
-		return err
-	}
-	j, err := in.existingJournal()
-	if err != nil {
-		return err
-	}
-	var backtest authoring.Backtest
-	if err := backtest.Replay(in.ctx, candidate, "journal", j.Events(in.ctx, journal.Filter{})); err != nil {
 		return err
 	}
 	if c.json() {
@@ -149,6 +137,34 @@ func (c policyReplayCmd) Run(in *invocation) error {
 	}
 	in.out.Printf("%d of %d recorded decisions would change.\n", backtest.Changed, backtest.Decisions)
 	return nil
+}
+
+func (c policyReplayCmd) replay(in *invocation) (backtest authoring.Backtest, err error) {
+	var folder policyFolder
+	var files []string
+	for _, path := range c.Paths {
+		if info, err := os.Stat(path); err == nil && info.IsDir() && folder.Dir == "" {
+			folder.Dir = path
+		} else {
+			files = append(files, path)
+		}
+	}
+	w, fsys, dir, err := folder.open(in)
+	if err != nil {
+		return backtest, err
+	}
+	candidate, err := w.Candidate(fsys, dir)
+	for i := 0; err == nil && i < len(files); i++ {
+		err = backtest.Replay(in.ctx, candidate, files[i], authoring.History(files[i]))
+	}
+	if err != nil || len(files) > 0 {
+		return backtest, err
+	}
+	j, err := in.existingJournal()
+	if err == nil {
+		err = backtest.Replay(in.ctx, candidate, "journal", j.Events(in.ctx, journal.Filter{}))
+	}
+	return backtest, err
 }
 
 type policySuggestCmd struct {

@@ -34,6 +34,8 @@ type Member struct {
 type Governance struct {
 	Profile cue.Profile
 	Layers  []policies.Layer
+	// Waived words each waiver that the profile relies on.
+	Waived []string
 	// Until, if set, is when a bundle or a waiver may have run out.
 	Until time.Time
 }
@@ -115,7 +117,8 @@ func (m Member) Govern(ctx context.Context) (g Governance, err error) {
 	}
 	set := policies.New(g.Layers...)
 	for _, f := range p.floors {
-		err = errors.Join(err, m.holdTo(ctx, f, g.Profile, set))
+		waived, refusal := m.holdTo(ctx, f, g.Profile, set)
+		g.Waived, err = append(g.Waived, waived...), errors.Join(err, refusal)
 	}
 	// A change of key is a change of rules.
 	g.Profile.Files = append(g.Profile.Files, keyFiles...)

@@ -80,7 +80,7 @@ type difference struct {
 }
 
 // holdTo fails if the profile loosens the floor, naming the lines that do.
-func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *policies.Set) error {
+func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *policies.Set) (waived []string, err error) {
 	input := floorInput{
 		Version: 1, Now: time.Now().UTC(), Floor: f.Name, Gates: slices.Sorted(maps.Keys(f.profile.Gates)), Open: f.profile.Policies.Open,
 		Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
@@ -89,10 +89,10 @@ func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *p
 		input.Repository = m.Repo.Name(ctx)
 	}
 	record, err := set.Decide(ctx, "floor", input)
-	if err != nil || record.Decision.Outcome == policies.Allow {
-		return err
+	for _, reason := range record.Decision.Warn {
+		waived = append(waived, reason.Message)
 	}
-	var faults []error
+	faults := []error{err}
 	for _, reason := range slices.Concat(record.Decision.Deny, record.Decision.Ask) {
 		var path []string
 		if i := slices.IndexFunc(input.Differences, func(d difference) bool { return strings.HasPrefix(reason.Message, d.Field+" ") }); i >= 0 {
@@ -100,7 +100,7 @@ func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *p
 		}
 		faults = append(faults, profile.Fault(m.Files, path, fmt.Sprintf("%s (rule %s): undo that, or ask for a waiver in the signed bundle", reason.Message, reason.Rule)))
 	}
-	return errors.Join(faults...)
+	return waived, errors.Join(faults...)
 }
 
 func plain(profile cue.Profile) (fields any) {

@@ -1,0 +1,75 @@
+package authoring
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+	"os"
+	"path"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+// History yields the events in an evidence bundle, or in what "uah log --format json"
+// printed. It checks no signature: a back-test proves nothing to anyone else.
+func History(file string) iter.Seq2[journal.Event, error] {
+	return func(yield func(journal.Event, error) bool) {
+		if err := readHistory(file, yield); err != nil {
+			yield(journal.Event{}, err)
+		}
+	}
+}
+
+func readHistory(file string, yield func(journal.Event, error) bool) error {
+	opened, err := os.Open(file)
+	if err != nil {
+		return errors.Unwrap(err) // the caller names the file
+	}
+	defer opened.Close()
+	text, err := journalIn(bufio.NewReader(opened))
+	if err != nil {
+		return err
+	}
+	decoder := json.NewDecoder(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	for {
+		var value struct {
+			journal.Event
+			Events []journal.Event
+		}
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil || value.Events == nil && value.Kind == "" {
+			return errors.Join(errors.New("it is neither an evidence bundle nor an exported journal"), err)
+		}
+		if value.Events == nil {
+			value.Events = []journal.Event{value.Event}
+		}
+		for _, e := range value.Events {
+			if !yield(e, nil) {
+				return nil
+			}
+		}
+	}
+}
+
+func journalIn(r *bufio.Reader) (io.Reader, error) {
+	if magic, _ := r.Peek(2); !bytes.Equal(magic, []byte("\x1f\x8b")) {
+		return r, nil
+	}
+	unpacked, err := gzip.NewReader(r)
+	for members := tar.NewReader(unpacked); err == nil; {
+		var header *tar.Header
+		if header, err = members.Next(); err == nil && path.Clean(header.Name) == "journal.jsonl" {
+			return members, nil
+		}
+	}
+	return nil, errors.New("it is an archive with no journal.jsonl that can be read")
+}
