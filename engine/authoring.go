@@ -45,7 +45,7 @@ func (w *Worktree) withCandidate(fsys fs.FS, dir string) (*Rules, error) {
 	}
 	others := slices.DeleteFunc(slices.Clone(rules.Policies.Layers()[1:]), func(l policies.Layer) bool { return l.Name == repositoryLayer })
 	rules.Policies = policies.New(append(others, layer)...)
-	return rules, nil
+	return &rules.Rules, nil
 }
 
 // Asks decides a recorded call again under today's policies and permissions, as if

@@ -21,7 +21,11 @@ type Rules struct {
 	Goal     *cue.Goal
 	Profile  cue.Profile
 	Policies *policies.Set
+}
 
+// governed is rules, with what reading them under an organisation's showed.
+type governed struct {
+	Rules
 	// until, if set, is when time alone may change them.
 	until time.Time
 	// waived words each waiver of a floor that the profile relies on.
@@ -33,7 +37,7 @@ func (w *Worktree) Rules() (*Rules, error) {
 	w.rulesMu.Lock()
 	defer w.rulesMu.Unlock()
 	if w.rules != nil && (w.rules.until.IsZero() || time.Now().Before(w.rules.until)) && w.watched.unchanged() {
-		return w.rules, nil
+		return &w.rules.Rules, nil
 	}
 	previous := w.rules
 	w.rules, w.watched = nil, &watchedFiles{root: w.Repo.Root}
@@ -45,7 +49,7 @@ func (w *Worktree) Rules() (*Rules, error) {
 		rules.Policies = previous.Policies // already compiled
 	}
 	w.rules = rules
-	return rules, nil
+	return &rules.Rules, nil
 }
 
 // Profile returns the worktree's profile, whether or not its goal is valid.
@@ -59,7 +63,7 @@ func (w *Worktree) Profile() (cue.Profile, error) {
 
 // govern reads the profile and the policies of a worktree or a commit, under
 // the organisation's. floor may name one more floor's file.
-func (w *Worktree) govern(fsys fs.FS, floor string) (*Rules, error) {
+func (w *Worktree) govern(fsys fs.FS, floor string) (*governed, error) {
 	fleet, err := w.fleet(fsys, floor)
 	if err != nil {
 		return nil, err
@@ -72,11 +76,12 @@ func (w *Worktree) govern(fsys fs.FS, floor string) (*Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...), until: governance.Until, waived: governance.Waived}, nil
+	rules := Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...)}
+	return &governed{rules, governance.Until, governance.Waived}, nil
 }
 
 // readRules adds the goal.
-func (w *Worktree) readRules(fsys fs.FS) (*Rules, error) {
+func (w *Worktree) readRules(fsys fs.FS) (*governed, error) {
 	rules, err := w.govern(fsys, "")
 	if err != nil {
 		return nil, err

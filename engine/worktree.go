@@ -29,7 +29,7 @@ type Worktree struct {
 	Repo tree.Repo
 
 	rulesMu sync.Mutex
-	rules   *Rules
+	rules   *governed
 	watched *watchedFiles
 
 	journalMu sync.Mutex

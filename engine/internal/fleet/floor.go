@@ -109,13 +109,14 @@ func plain(profile cue.Profile) (fields any) {
 	return fields
 }
 
-// differences descends wherever both sides hold fields.
+// differences goes field by field, but a gate or a source that one side lacks is one difference.
 func differences(path []string, floor, profile any) []difference {
 	a, aHasFields := floor.(map[string]any)
 	b, bHasFields := profile.(map[string]any)
+	whole := len(path) == 2 && path[0] == "gates" || len(path) == 3 && path[0] == "policies"
 	found := []difference{}
 	switch {
-	case aHasFields && bHasFields:
+	case aHasFields && bHasFields, !whole && (aHasFields && profile == nil || bHasFields && floor == nil):
 		names := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {

@@ -17,7 +17,7 @@ tightenings := [
 	["distribution", "private", "public"],
 	["gates.lint", null, {"plugin": "command"}],
 	["gates.tests.command", null, ["make"]],
-	["gates.tests.config.thresholds", null, {"coverage": 80}],
+	["gates.tests.config.thresholds.coverage", null, 80],
 	["gates.tests.config.thresholds.coverage", 70, 80],
 	["gates.tests.config.thresholds.skipped.max", 5, 0],
 	["gates.licence.config.allow", ["MIT", "ISC"], ["MIT"]],

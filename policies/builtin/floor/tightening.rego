@@ -15,15 +15,11 @@ tightens(d) if [d.path, d.floor] == [["policies", "sources", d.path[2]], null]
 # How a gate runs is each repository's to say, unless the floor has.
 tightens(d) if {
 	d.floor == null
-	gate_field(d) in {
-		"command", "dir", "env", "timeout", "needs", "files", "sha256",
+	some field in [
+		"command", "dir", "env", "timeout", "needs", "files", "sha256", "config.thresholds",
 		"config.reports", "config.coverage", "config.sboms", "config.allow", "config.deny", "config.strict",
-	}
-}
-
-tightens(d) if {
-	d.floor == null
-	within(gate_field(d), "config.thresholds")
+	]
+	within(gate_field(d), field)
 }
 
 # The loader derives these from the fields above.
@@ -61,7 +57,10 @@ tightens(d) if {
 	members(d.profile) - members(d.floor) == set()
 }
 
-tightens(d) if [d.field, d.floor] == ["permissions.hosts.allow", []]
+tightens(d) if {
+	d.field == "permissions.hosts.allow"
+	count(members(d.floor)) == 0
+}
 
 tightens(d) if position(name(d), d.profile) > position(name(d), d.floor)
 
