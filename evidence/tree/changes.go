@@ -90,7 +90,7 @@ func (s *Snapshot) store(ctx context.Context) error {
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	if err := s.update(ctx, paths); err != nil {
+	if err := s.git.update(ctx, paths); err != nil {
 		return err
 	}
 	id, err := s.git.line(ctx, "write-tree", "--missing-ok")

@@ -2,13 +2,18 @@ package tree
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // survey is how the scratch index differs from the worktree.
@@ -122,12 +127,50 @@ func (s *Snapshot) rewrite(ctx context.Context, forget, drop []File) error {
 	return err
 }
 
-func (s *Snapshot) update(ctx context.Context, paths []string, flags ...string) error {
+// manyUntracked is how many new files it takes to be worth a process for each core.
+const manyUntracked = 500
+
+// hash brings the stale entries up to date. Git hashes on one core, so many new
+// files, which need nothing from the index, are shared out among empty ones.
+func (s *Snapshot) hash(ctx context.Context, found survey) error {
+	if len(found.untracked) < manyUntracked {
+		return s.git.update(ctx, found.stale, "--info-only")
+	}
+	shares := make([][]string, min(runtime.GOMAXPROCS(0), 8))
+	var tracked []string
+	for i, name := range found.stale {
+		if found.untracked[name] {
+			shares[i%len(shares)] = append(shares[i%len(shares)], name)
+		} else {
+			tracked = append(tracked, name)
+		}
+	}
+	hashed := make([][]File, len(shares))
+	var group errgroup.Group
+	for i, share := range shares {
+		own := s.repo.git(append(slices.Clone(s.git.env), "GIT_INDEX_FILE="+filepath.Join(s.scratch, fmt.Sprint("share", i)))...)
+		group.Go(func() (err error) {
+			if err = own.update(ctx, share, "--info-only"); err == nil {
+				hashed[i], err = own.index(ctx)
+			}
+			return err
+		})
+	}
+	if err := errors.Join(s.git.update(ctx, tracked, "--info-only"), group.Wait()); err != nil {
+		return err
+	}
+	// In order, each entry is appended instead of inserted.
+	files := slices.Concat(hashed...)
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return s.rewrite(ctx, files, nil)
+}
+
+func (g git) update(ctx context.Context, paths []string, flags ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
 	args := slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})
-	_, err := s.git.run(ctx, []byte(strings.Join(paths, "\x00")+"\x00"), args...)
+	_, err := g.run(ctx, []byte(strings.Join(paths, "\x00")+"\x00"), args...)
 	return err
 }
 

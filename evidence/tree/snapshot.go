@@ -112,7 +112,7 @@ func (s *Snapshot) take(ctx context.Context) error {
 	}
 	// Compressing content costs ten times what hashing it does, and only Diff needs it.
 	s.unstored = found.stale
-	if err := s.update(ctx, found.stale, "--info-only"); err != nil {
+	if err := s.hash(ctx, found); err != nil {
 		return err
 	}
 	if s.ID, err = s.git.line(ctx, "write-tree", "--missing-ok"); err != nil {

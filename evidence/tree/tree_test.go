@@ -72,6 +72,7 @@ func TestSnapshotIsWhatAFreshIndexWouldHold(t *testing.T) {
 		"folder to link":   committed + `; mv d e; ln -s e d`,
 		"split index":      committed + `; git update-index --split-index; echo x >a`,
 		"odd names":        committed + `; echo 1 >'-x'; echo 2 >'a*"b'; echo 3 >"$(printf 'n\nl\t.')"; echo 4 >':é'`,
+		"many new files":   committed + `; echo x >a; rm -r d; ln -s a d; mkdir n; for i in $(seq 600); do echo $((i%3)) >n/$i; done; chmod +x n/7`,
 		"nested":           committed + `; mkdir s; cd s; ` + committed,
 		"conflict": committed + `; git checkout -qb o; echo o >a; git commit -qam o; git checkout -q main; echo m >a
 			git commit -qam m; git merge -q o >/dev/null || true`,

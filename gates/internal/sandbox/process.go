@@ -83,7 +83,7 @@ func (p *process) attend(code func() (Code, error), cache string) error {
 		p.receive(stdout)
 	}
 	stdin.Close()
-	return fmt.Errorf("the sandbox stopped (%w)%s", errors.Join(cmd.Wait()), stderr.quote())
+	return fmt.Errorf("ended its sandbox (%w)%s", errors.Join(cmd.Wait()), stderr.quote())
 }
 
 func (p *process) receive(stdout io.Reader) {
