@@ -20,7 +20,7 @@ type Caller struct {
 	Runtime, Session string
 	// Worker is the name that the agent was given to work under.
 	Worker string
-	// Via names the hook. An event that two different hooks report is decided once.
+	// Via names the hook, where another may report the same event. The two reports are then decided once.
 	Via string
 	// Delivery is unique to one report. With Retry set, the answer that it already got is returned.
 	Delivery string
@@ -36,6 +36,9 @@ func (c Caller) hook() journal.Hook {
 // attempt, or its twin from another hook. The same hook reporting the same thing
 // again is a new event, whatever ids the runtime gave it.
 func (c Caller) earlier(ctx context.Context, r journal.Reader, key string, kinds ...string) (journal.Event, bool, error) {
+	if c.Via == "" && !c.Retry {
+		return journal.Event{}, false, nil
+	}
 	for e, err := range r.Events(ctx, journal.Filter{Kinds: kinds, Key: key, Newest: true}) {
 		var was journal.Hook
 		if err == nil {
@@ -45,8 +48,8 @@ func (c Caller) earlier(ctx context.Context, r journal.Reader, key string, kinds
 			return e, false, err
 		}
 		age := time.Since(was.Time).Abs()
-		retried := c.Delivery != "" && was.Delivery == c.Delivery
-		twin := was.Via != c.Via && was.Runtime == c.Runtime && was.Session == c.Session && age < twinWindow
+		retried := c.Retry && was.Delivery == c.Delivery
+		twin := c.Via != "" && was.Via != c.Via && was.Runtime == c.Runtime && was.Session == c.Session && age < twinWindow
 		if retried || twin || !c.Retry || age > retryWindow {
 			return e, retried || twin, nil
 		}

@@ -25,7 +25,7 @@ const (
 // Hook is the stamp of an event that a runtime reported.
 type Hook struct {
 	Stamp
-	// Via is the hook that it came through, and Delivery that hook's id for this one report.
+	// Via is the hook that it came through, for a runtime that has several. Delivery is the id of this one report.
 	Via      string `json:"via,omitempty"`
 	Delivery string `json:"delivery,omitempty"`
 }

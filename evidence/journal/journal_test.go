@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -106,5 +107,25 @@ func TestANewerJournalIsRefusedByName(t *testing.T) {
 	}
 	if _, err := Open(t.Context(), file); err == nil || !strings.Contains(err.Error(), "version 2") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACallThatWasGivenUpOnIsNotRecorded(t *testing.T) {
+	j := openAt(t, filepath.Join(t.TempDir(), "j.db"))
+	ctx, giveUp := context.WithCancel(t.Context())
+	err := j.Update(ctx, Crash, func(tx *Tx) error {
+		defer giveUp()
+		_, err := tx.Append(ctx, "call", "", 1)
+		return errors.Join(err, tx.KeepRules(ctx, digest([]byte("a")), []byte("a")))
+	})
+	if head, _ := j.Head(t.Context()); !errors.Is(err, context.Canceled) || head.Seq != 0 {
+		t.Errorf("got %v, and %d events", err, head.Seq)
+	}
+	// What was rolled back must not be taken for stored.
+	if err := j.Update(t.Context(), Crash, func(tx *Tx) error { return tx.KeepRules(t.Context(), digest([]byte("a")), []byte("a")) }); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := j.Rules(t.Context(), digest([]byte("a"))); err != nil {
+		t.Error(err)
 	}
 }

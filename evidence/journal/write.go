@@ -45,6 +45,10 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 	if err := change(&Tx{Reader{j.writer}, j.writer}); err != nil {
 		return err
 	}
+	// Whoever has stopped waiting for a call's answer may be getting it from another writer.
+	if err := ctx.Err(); err != nil && durability == Crash {
+		return err
+	}
 	if err := j.writer.exec(ctx, "COMMIT"); err != nil {
 		return writeError(err)
 	}

@@ -33,7 +33,7 @@ func parseCopilot(p object) (e Event, err error) {
 	} else {
 		e, err = parseCopilotOwn(p)
 	}
-	e.Runtime, e.Asks = "copilot", true
+	e.Runtime, e.Asks, e.doubles = "copilot", true, true
 	e.Call.asJoinedMCP("", "-")
 	output := p.object("toolResult").text("textResultForLlm") + p.object("tool_result").text("text_result_for_llm")
 	if failure, failed := exitCode(output, " with exit code "); e.Stage == PostTool && e.Call.Kind == shell && failed {

@@ -27,7 +27,8 @@ var cursorTools = tools{
 
 func parseCursor(p object) (Event, error) {
 	e, err := cursorStages.event(p.text("hook_event_name"))
-	e.Runtime, e.Session, e.Error = "cursor", p.text("conversation_id", "session_id"), p.text("error_message")
+	e.Runtime, e.doubles = "cursor", true
+	e.Session, e.Error = p.text("conversation_id", "session_id"), p.text("error_message")
 	if roots := p.texts("workspace_roots"); len(roots) > 0 {
 		e.Project = roots[0]
 	}

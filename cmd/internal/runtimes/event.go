@@ -26,8 +26,8 @@ const (
 // Event is a hook payload in terms that no runtime owns.
 type Event struct {
 	Stage Stage
-	// Runtime is the agent that sent it, and Via the hook that it came through.
-	// They differ when one runtime obeys another's settings.
+	// Runtime is the agent that sent it. Via is the hook that it came through,
+	// if that runtime may send the same event through another.
 	Runtime, Via string
 	Session      string
 	// Dir is the agent's working directory, and Project where it was started. Either may be empty.
@@ -41,7 +41,8 @@ type Event struct {
 	// Asks is true if the runtime can put a question to its user.
 	Asks bool
 
-	name string // as the runtime spells it
+	name    string // as the runtime spells it
+	doubles bool   // whether the runtime also obeys another's settings
 }
 
 func (e Event) hasCall() bool {

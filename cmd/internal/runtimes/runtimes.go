@@ -61,7 +61,9 @@ func (r Runtime) Parse(payload []byte) (Event, error) {
 		return Event{}, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.name, err)
 	}
 	e.Runtime = cmp.Or(e.Runtime, r.name)
-	e.Via = r.name + "/" + e.name
+	if e.doubles {
+		e.Via = r.name + "/" + e.name
+	}
 	return e, nil
 }
 

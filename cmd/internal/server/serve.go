@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/policies"
@@ -107,10 +106,16 @@ func (s *server) addWorker(ctx context.Context, listener net.Listener) {
 func (s *server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	s.lastUsed.Store(time.Now().UnixNano())
-	_ = conn.SetDeadline(time.Now().Add(runtimes.Deadline))
-	// After a suspension, say, the hook may have had its answer from elsewhere long ago.
-	if request, err := wire.ReceiveRequest(conn); err == nil && time.Since(request.Sent) < wire.Patience {
-		_ = answer(ctx, request, s.worktree).Send(conn) // the hook tries again by itself
+	_ = conn.SetDeadline(time.Now().Add(wire.Patience))
+	request, err := wire.ReceiveRequest(conn)
+	if err != nil {
+		return
+	}
+	// Past this, the hook gets its answer elsewhere, and nothing may be recorded here.
+	ctx, cancel := context.WithDeadline(ctx, request.Sent.Add(wire.Patience))
+	defer cancel()
+	if response := answer(ctx, request, s.worktree); ctx.Err() == nil {
+		_ = response.Send(conn) // the hook tries again by itself
 	}
 }
 
