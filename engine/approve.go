@@ -26,16 +26,20 @@ func (w *Worktree) Requests(ctx context.Context) ([]journal.Request, error) {
 	return desk.Pending(ctx, j.Reader)
 }
 
-// Request returns the request with an id, to be shown to the person who will answer it.
-func (w *Worktree) Request(ctx context.Context, id string) (journal.Request, error) {
+// Request returns the request with an id and all of its text, for the person who will answer it.
+func (w *Worktree) Request(ctx context.Context, id string) (request journal.Request, text string, err error) {
 	desk, j, err := w.desk(ctx)
 	if err != nil {
-		return journal.Request{}, err
+		return request, "", err
 	}
 	if j == nil {
-		return journal.Request{}, fmt.Errorf("there is no request %s: nothing was ever asked in this worktree", id)
+		return request, "", fmt.Errorf("there is no request %s: nothing was ever asked in this worktree", id)
 	}
-	return desk.Request(ctx, j.Reader, id)
+	if request, err = desk.Request(ctx, j.Reader, id); err != nil || request.Detail == "" {
+		return request, request.Text, err
+	}
+	text, err = approval.ReadDetail(w.statePath(), request.Detail)
+	return request, text, err
 }
 
 // Approve signs a request, exactly as [Worktree.Request] returned it. Unless the decision allows, nothing is granted.

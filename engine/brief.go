@@ -50,7 +50,14 @@ func (w *Worktree) brief(ctx context.Context) (string, error) {
 	list("Needs approval", 90, risks)
 	list("Do not claim", 60, goal.Claims.Forbidden)
 
-	const closing = "\nBefore you stop, run: uah gate check\nThe whole goal: uah goal check"
+	closing := "\nBefore you stop, run: uah gate check\nThe whole goal: uah goal check"
+	if state, err := w.machine().State(ctx); err == nil && state.Live() {
+		lock := "its lock is free"
+		if state.Holder != "" {
+			lock = state.Holder + " has its lock"
+		}
+		closing = fmt.Sprintf("\nA cycle is in the state %s, and %s. For the story so far and the next step, run: uah cycle handoff", state.Name, lock)
+	}
 	return clip(strings.Join(lines, "\n"), maxBrief-len(closing)) + closing, nil
 }
 

@@ -20,6 +20,8 @@ type Caller struct {
 	Runtime, Session string
 	// Worker is the name that the agent was given to work under.
 	Worker string
+	// Asks is true when the runtime can put a question to a person.
+	Asks bool
 	// Via names the hook, where another may report the same event. The two reports are then decided once.
 	Via string
 	// Delivery is unique to one report. With Retry set, the answer that it already got is returned.

@@ -36,7 +36,8 @@ type Proof struct {
 }
 
 // Check runs the gates. With a base, the rules are the base's, so that a change
-// cannot weaken its own gates. Where there is a goal or a journal, the result is recorded as a proof.
+// cannot weaken its own gates; in a cycle, they are those that it froze.
+// Where there is a goal or a journal, the result is recorded as a proof.
 func (w *Worktree) Check(ctx context.Context, options CheckOptions) (*Proof, error) {
 	rules, err := w.gateRules(ctx, options)
 	if err != nil {
@@ -60,6 +61,14 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 	own := &watchedFiles{root: w.Repo.Root}
 	rules := gates.Rules{Files: own, GoalFile: options.Goal}
 	var fromBase bool
+	// A damaged history stops the cycle, but not the gates.
+	if state, err := w.machine().State(ctx); err == nil && state.Live() && options.Base == "" && options.Goal == "" {
+		frozen, err := w.rulesOf(ctx, state)
+		if err == nil {
+			rules.Profile, rules.Policies = frozen.Profile, frozen.Policies
+		}
+		return rules, err
+	}
 	if options.Base != "" {
 		commit, err := w.Repo.Resolve(ctx, options.Base)
 		if err != nil {

@@ -59,6 +59,13 @@ func (w *Worktree) Recover(ctx context.Context, by, reason string) (Recovery, er
 	return w.machine().Recover(ctx, by, reason)
 }
 
+// VerifyCycle fails with [ErrDamaged] if the journal has lost a step of the cycle. A chain
+// that was cut short verifies by itself, so this compares it with the head noted outside the worktree.
+func (w *Worktree) VerifyCycle(ctx context.Context) error {
+	_, err := w.machine().State(ctx)
+	return err
+}
+
 // RulesInForce returns the rules that a live cycle froze, or else those of [Worktree.Rules].
 func (w *Worktree) RulesInForce(ctx context.Context) (*Rules, error) {
 	state, err := w.machine().State(ctx)

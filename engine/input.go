@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/engine/internal/shell"
 	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
 )
@@ -19,13 +20,15 @@ const toolInputVersion = 1
 // toolInput is what policies see of a call, and what the journal keeps.
 // policies/schema/tool/input.json describes it for their authors.
 type toolInput struct {
-	Version     int             `json:"version"`
-	Now         time.Time       `json:"now"`
-	Call        callInput       `json:"call"`
-	Repository  repositoryInput `json:"repository"`
-	Goal        *goalInput      `json:"goal,omitempty"`
-	Permissions cue.Permissions `json:"permissions"`
-	Effects     shell.Effects   `json:"effects"`
+	Version     int                 `json:"version"`
+	Now         time.Time           `json:"now"`
+	Call        callInput           `json:"call"`
+	Repository  repositoryInput     `json:"repository"`
+	Goal        *goalInput          `json:"goal,omitempty"`
+	Permissions cue.Permissions     `json:"permissions"`
+	Effects     shell.Effects       `json:"effects"`
+	Cycle       *cycle.CallFacts    `json:"cycle,omitempty"`
+	Session     *cycle.SessionFacts `json:"session,omitempty"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 }

@@ -47,6 +47,9 @@ func (w *Worktree) stopFacts(ctx context.Context, from Caller, rules *Rules) (st
 			return facts, err
 		}
 	}
+	if state, err := w.machine().State(ctx); err == nil && state.Live() {
+		start.Commit = state.Origin.Commit
+	}
 	work, err := w.survey(ctx, rules, start.Commit)
 	if err != nil {
 		return facts, err

@@ -51,16 +51,16 @@ func (c approveCmd) Run(in *invocation) error {
 	if c.ID == "" {
 		return c.list(in, w)
 	}
-	request, err := w.Request(in.ctx, c.ID)
+	request, text, err := w.Request(in.ctx, c.ID)
 	if err != nil {
 		return c.failed(in, err)
 	}
 	if c.json() {
-		in.err.Request(request)
+		in.err.Request(request, text)
 	} else {
-		in.out.Request(request)
+		in.out.Request(request, text)
 	}
-	report := map[string]any{"version": 1, "request": request}
+	report := map[string]any{"version": 1, "request": request, "text": text}
 	switch {
 	case c.Revoke:
 		if err = w.Revoke(in.ctx, request); err == nil && !c.json() {

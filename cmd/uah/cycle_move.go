@@ -108,7 +108,7 @@ func (f moveFlags) report(in *invocation, action journal.Action, result moved) e
 	switch {
 	case slices.ContainsFunc(result.Decision.Deny, func(r policies.Reason) bool { return r.Rule == "gates-error" && r.Layer == "" }):
 		return term.Failed
-	case !result.Taken() || len(result.Setbacks) > 0 && result.Setbacks[0].Rule != "changes-asked":
+	case !result.Taken() || len(result.Setbacks) > 0 && result.Setbacks[0].Rule != "changes-asked" || result.State == "failed" && action == journal.ActionReview:
 		return term.Refused
 	}
 	return nil

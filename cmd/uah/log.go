@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -140,14 +141,10 @@ func (c logShowCmd) Run(in *invocation) error {
 type logVerifyCmd struct{ formatFlag }
 
 func (c logVerifyCmd) Run(in *invocation) error {
-	j, err := in.existingJournal()
-	if err != nil {
-		return err
-	}
-	head, err := j.Verify(in.ctx)
+	head, err := verifyJournal(in)
 	damage, damaged := errors.AsType[journal.Damage](err)
 	if err != nil && !damaged {
-		return err
+		return asRefusal(err)
 	}
 	if c.json() {
 		report := map[string]any{"version": 1, "valid": !damaged, "events": head.Seq, "head": head.Hash}
@@ -164,4 +161,19 @@ func (c logVerifyCmd) Run(in *invocation) error {
 		return term.Refusal{What: damage.Error(), Next: "keep a copy of .agentic-cycle/, then: uah log recover"}
 	}
 	return nil
+}
+
+// verifyJournal checks the chain and then the cycle, whose loss is damage even where no journal is left.
+func verifyJournal(in *invocation) (head journal.Head, err error) {
+	w, err := in.worktree()
+	if err != nil {
+		return head, err
+	}
+	lost := w.VerifyCycle(in.ctx)
+	j, err := in.existingJournal()
+	if err != nil {
+		return head, cmp.Or(lost, err)
+	}
+	head, err = j.Verify(in.ctx)
+	return head, cmp.Or(err, lost)
 }

@@ -24,6 +24,10 @@ type Request struct {
 	Digest  string            `json:"digest"`
 	Text    string            `json:"text"`
 	Reasons []policies.Reason `json:"reasons"`
+	// Detail is the SHA-256 of a fuller text, which is kept beside the journal because it may hold a file's contents.
+	Detail string `json:"detail,omitempty"`
+	// Prompted is true when the runtime was told to ask in its own prompt.
+	Prompted bool `json:"prompted,omitempty"`
 }
 
 // Grant is what an approver signs.

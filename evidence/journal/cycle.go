@@ -8,6 +8,8 @@ const (
 	KindRefusal = "refusal"
 	// KindHeartbeat is a bare [Stamp]: the lock's holder was at work.
 	KindHeartbeat = "heartbeat"
+	// KindRehearsal is a bare [Stamp]: a dry run was let through. Its key stands for the command.
+	KindRehearsal = "rehearsal"
 	// KindBinding is a [Binding].
 	KindBinding = "binding"
 )

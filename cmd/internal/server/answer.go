@@ -70,7 +70,7 @@ func answer(ctx context.Context, request wire.Request, resident *engine.Worktree
 func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
 	from := engine.Caller{
 		Runtime: e.Runtime, Session: e.Session, Worker: request.Getenv("UAH_WORKER"),
-		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry,
+		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks,
 	}
 	pass := runtimes.Answer{Verdict: runtimes.Pass}
 	var err error
@@ -79,7 +79,7 @@ func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e run
 		pass.Text, err = w.Begin(ctx, from)
 	case runtimes.PreTool:
 		verdict, err := w.Decide(ctx, from, callOf(request, e))
-		return wordCall(verdict, e.Asks), err
+		return wordCall(verdict), err
 	case runtimes.PostTool:
 		err = w.Finish(ctx, from, callOf(request, e), "")
 	case runtimes.ToolFailure:

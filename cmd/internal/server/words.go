@@ -19,16 +19,16 @@ import (
 const maxReasons = 5
 
 // wordCall puts a verdict into words, for the agent and for the person whom it may ask.
-func wordCall(v engine.Verdict, asks bool) runtimes.Answer {
+func wordCall(v engine.Verdict) runtimes.Answer {
 	var a runtimes.Answer
 	switch {
 	case v.Outcome == policies.Allow:
 		a = wordAllowed(v.Decision)
-	case v.Outcome == policies.Ask && asks:
+	case v.Outcome == policies.Ask && v.Prompt:
 		a = word(runtimes.Ask, "uah: needs a person's approval", v.Ask)
 		a.Text += "\nWith nobody at this prompt, a person can run: uah approve " + v.Request
 	case v.Outcome == policies.Ask:
-		a = word(runtimes.Ask, "uah: needs a person's approval", v.Ask)
+		a = word(runtimes.Deny, "uah: needs a person's approval", v.Ask)
 		a.Text += "\nnext: ask a person to run: uah approve " + v.Request + "\nThen make exactly the same call again."
 	default:
 		a = word(runtimes.Deny, "uah: refused", v.Deny)

@@ -25,14 +25,14 @@ func (s *Stream) Requests(requests []journal.Request) {
 }
 
 // Request shows all of what a person is asked to sign.
-func (s *Stream) Request(request journal.Request) {
+func (s *Stream) Request(request journal.Request, text string) {
 	s.Printf("Request %s: %s asks for this %s", Strong.Of(request.ID), asker(request), request.Kind)
 	if request.Cycle != "" {
 		s.Printf(", in cycle %s", request.Cycle)
 	}
 	s.Printf("\n\n")
 	// The margin keeps the request's text from passing for uah's own.
-	for line := range strings.Lines(request.Text) {
+	for line := range strings.Lines(text) {
 		s.Printf("  %s %s\n", Faint.Of("|"), Lines(strings.TrimSuffix(line, "\n")))
 	}
 	s.Printf("\n")

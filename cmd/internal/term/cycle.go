@@ -112,6 +112,9 @@ func (s *Stream) next(status engine.Status, all bool) {
 func (s *Stream) Warnings(reasons []policies.Reason) {
 	for _, reason := range reasons {
 		s.Printf("%s %s\n", Notice.Of("warning:"), reason.Message)
+		if reason.Next != "" {
+			s.Printf("         %s\n", Faint.Of(reason.Next))
+		}
 	}
 }
 
@@ -125,7 +128,7 @@ func (s *Stream) Moved(action journal.Action, outcome engine.Outcome, status eng
 		return
 	}
 	for _, file := range outcome.Files {
-		s.Printf("Put back %s\n", file)
+		s.Printf("Put back as it was: %s\n", file)
 	}
 	for _, setback := range outcome.Setbacks {
 		s.Printf("%s %s\n", Bad.Of("sent back:"), setback.Message)
@@ -136,11 +139,9 @@ func (s *Stream) Moved(action journal.Action, outcome engine.Outcome, status eng
 		return slices.ContainsFunc(slices.Concat(status.Warnings, status.Next.Missing), func(now policies.Reason) bool { return now.Rule == r.Rule })
 	})
 	s.Warnings(append(warnings, status.Warnings...))
-	if status.State == "archived" {
-		s.Printf("next: uah evidence show %s\n", status.Bundle)
-		return
+	if status.State != "archived" {
+		s.next(status, false)
 	}
-	s.next(status, false)
 }
 
 func (s *Stream) headline(action journal.Action, outcome engine.Outcome, status engine.Status) {

@@ -110,10 +110,14 @@ func (d Desk) Claim(ctx context.Context, tx *journal.Tx, request journal.Request
 			claim.Objections = slices.Concat(record.Decision.Deny, record.Decision.Ask)
 		}
 	}
-	if f.request == nil || f.answered || f.request.Cycle != request.Cycle || f.request.Digest != request.Digest || d.lapsed(*f.request) {
+	if f.request == nil || f.answered || !alike(*f.request, request) || d.lapsed(*f.request) {
 		_, err = tx.Append(ctx, journal.KindRequest, request.ID, request)
 	}
 	return claim, err
+}
+
+func alike(a, b journal.Request) bool {
+	return a.Digest == b.Digest && a.Cycle == b.Cycle && a.Session == b.Session && a.Prompted == b.Prompted
 }
 
 func (d Desk) receive(ctx context.Context, tx *journal.Tx, request journal.Request, grant journal.Grant, record policies.Record) error {
@@ -132,9 +136,10 @@ func (d Desk) receive(ctx context.Context, tx *journal.Tx, request journal.Reque
 // Prompted records that a call which was waiting has run all the same, so a person said yes in the runtime's own prompt.
 func Prompted(ctx context.Context, tx *journal.Tx, id string, stamp journal.Stamp) error {
 	f, err := readFile(ctx, tx.Reader, id)
-	if err != nil || f.request == nil || f.answered {
+	if err != nil || f.request == nil || f.answered || !f.request.Prompted || f.request.Session != stamp.Session {
 		return err
 	}
+	stamp.Cycle = f.request.Cycle
 	_, err = tx.Append(ctx, journal.KindReceipt, id, journal.Receipt{Stamp: stamp, Request: id, Kind: Prompt, Text: f.request.Text})
 	return err
 }

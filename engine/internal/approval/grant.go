@@ -82,7 +82,7 @@ func (d Desk) Grant(ctx context.Context, j *journal.Journal, request journal.Req
 	if err != nil {
 		return journal.Grant{}, policies.Decision{}, err
 	}
-	record, err := d.judge(ctx, "grant", approval, request, &file{}, key.Protected)
+	record, err := d.judge(ctx, "grant", approval, request, &file{latest: d.Now}, key.Protected)
 	if err != nil || record.Decision.Outcome != policies.Allow {
 		return journal.Grant{}, record.Decision, err
 	}

@@ -22,7 +22,6 @@ func (t *turn) fill(ctx context.Context, step *journal.Step) (err error) {
 		step.Rollback = t.Rollback
 	case journal.ActionReview:
 		step.Review = &journal.Review{Verdict: t.Verdict, Answers: t.answers(), Producers: t.state.Producers}
-		return t.checkAnswers()
 	case journal.ActionClose:
 		step.Proof = t.state.proof
 	case journal.ActionTodo:

@@ -62,8 +62,15 @@ func (a anchor) holds(s *State) error {
 	if later || a.Cycle == "" || slices.ContainsFunc(s.steps, func(e entry) bool { return e.Head == a.Head }) {
 		return nil
 	}
-	return damaged(fmt.Errorf("cycle %s had reached the state %s at event %d, which the journal no longer holds: it was cut short, replaced or removed",
-		a.Cycle, a.State, a.Head.Seq))
+	return damaged(journal.Damage{Seq: a.Head.Seq, Reason: fmt.Sprintf(
+		"cycle %s reached the state %s there, and the journal has since been cut short, replaced or removed", a.Cycle, a.State)})
+}
+
+// catchUpAnchor notes, once, a step that was taken where the user's folders could not be written.
+func (m *Machine) catchUpAnchor(s *State) {
+	if m.anchored.Swap(s) != s {
+		_ = m.writeAnchor(s) // the step's own command has warned of it
+	}
 }
 
 func (m *Machine) writeAnchor(s *State) error {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
@@ -17,19 +20,37 @@ func damaged(cause error) error {
 	return fmt.Errorf("%w: %w", ErrDamaged, cause)
 }
 
-var cycleKind = []string{journal.KindCycle}
+var (
+	cycleKind = []string{journal.KindCycle}
+	noCycle   = &State{Name: None}
+)
 
 // State returns the worktree's latest cycle. It creates no file.
 func (m *Machine) State(ctx context.Context) (*State, error) {
 	if !m.Host.HasJournal() {
-		none := fold(nil)
-		return none, m.readAnchor().holds(none)
+		m.state.Store(noCycle)
+		return noCycle, m.readAnchor().holds(noCycle)
 	}
 	j, err := m.Host.Journal(ctx)
 	if err != nil {
-		return nil, err
+		return nil, orDamaged(err)
 	}
-	return m.StateIn(ctx, j.Reader)
+	state, err := m.StateIn(ctx, j.Reader)
+	return state, orDamaged(err)
+}
+
+// orDamaged tells a file that is no longer a sound database from one that merely cannot be reached.
+func orDamaged(err error) error {
+	var code int
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		code = e.Code() & 0xff
+	}
+	_, broken := errors.AsType[journal.Damage](err)
+	// A plain error from a fixed query means that a table or a column is gone.
+	if !errors.Is(err, ErrDamaged) && (broken || code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR) {
+		return damaged(err)
+	}
+	return err
 }
 
 // StateIn is [Machine.State] as a transaction sees it, before that has appended a step.
@@ -78,7 +99,7 @@ func readCycle(ctx context.Context, r journal.Reader, wanted func(journal.Origin
 	if len(steps) > 0 {
 		return nil, damaged(journal.Damage{Seq: steps[len(steps)-1].Seq, Reason: "the cycle's step before it is missing or out of order"})
 	}
-	return fold(nil), nil
+	return noCycle, nil
 }
 
 func readEntry(event journal.Event) (entry, error) {
@@ -95,14 +116,11 @@ func readEntry(event journal.Event) (entry, error) {
 func (m *Machine) verify(ctx context.Context) error {
 	if m.Host.HasJournal() {
 		j, err := m.Host.Journal(ctx)
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = j.Verify(ctx)
 		}
-		_, err = j.Verify(ctx)
-		if _, broken := errors.AsType[journal.Damage](err); broken {
-			return damaged(err)
-		} else if err != nil {
-			return err
+		if err != nil {
+			return orDamaged(err)
 		}
 	}
 	m.state.Store(nil)
@@ -112,7 +130,7 @@ func (m *Machine) verify(ctx context.Context) error {
 
 // lastBeat is the holder's last sign of life: a step, or a heartbeat since.
 func (s *State) lastBeat(ctx context.Context, r journal.Reader) (time.Time, error) {
-	event, found, err := r.Last(ctx, journal.Filter{Kinds: []string{journal.KindHeartbeat}, After: s.last().Seq})
+	event, found, err := r.Last(ctx, journal.Filter{Kinds: []string{journal.KindHeartbeat}, After: s.beatSeq})
 	if err != nil || !found {
 		return s.beat, err
 	}

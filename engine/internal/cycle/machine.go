@@ -22,8 +22,8 @@ type Machine struct {
 	// Now is the clock.
 	Now func() time.Time
 
-	state atomic.Pointer[State]
-	rules atomic.Pointer[thawed]
+	state, anchored atomic.Pointer[State]
+	rules           atomic.Pointer[thawed]
 }
 
 // Host is what the engine lends a machine.

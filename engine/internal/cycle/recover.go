@@ -37,7 +37,7 @@ func (m *Machine) Recover(ctx context.Context, worker, reason string) (Recovery,
 	recovery.Damage = strings.TrimPrefix(damage.Error(), ErrDamaged.Error()+": ")
 	noted, left := m.readAnchor(), m.survivor(ctx)
 	if left == nil {
-		left = fold(nil)
+		left = noCycle
 		if err := m.setAside(&recovery); err != nil {
 			return recovery, fmt.Errorf("set the damaged journal aside: %w", err)
 		}

@@ -62,7 +62,7 @@ type freezer map[string][]byte
 func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error) {
 	frozen := &journal.Frozen{Policies: rules.Policies.Digest()}
 	f[frozen.Policies] = rules.Policies.Bytes()
-	for name, value := range map[*string]any{&frozen.Goal: rules.Goal, &frozen.Profile: rules.Profile, &frozen.Files: files} {
+	for name, value := range map[*string]any{&frozen.Goal: rules.Goal, &frozen.Profile: settled(rules.Profile), &frozen.Files: files} {
 		encoded, err := json.Marshal(value)
 		if err != nil {
 			return nil, fmt.Errorf("freeze the rules: %w", err)
@@ -71,6 +71,15 @@ func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error)
 		f[*name] = encoded
 	}
 	return frozen, nil
+}
+
+// settled is a profile as it will read back, where an empty list and a missing one are the same.
+func settled(profile cue.Profile) (back cue.Profile) {
+	encoded, err := json.Marshal(profile)
+	if err != nil || json.Unmarshal(encoded, &back) != nil {
+		return profile
+	}
+	return back
 }
 
 func digest(data []byte) string {

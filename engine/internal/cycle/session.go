@@ -12,6 +12,9 @@ const (
 	observed = "observed"
 )
 
+// maxSessions is how many of the newest bindings are searched for a worker's name.
+const maxSessions = 64
+
 // identity is what hooks have seen of a move's worker.
 type identity struct {
 	identity         string
@@ -22,39 +25,43 @@ type identity struct {
 
 func sessionKey(runtime, session string) string { return "session " + runtime + " " + session }
 
-// Binding returns the worker that hooks have tied a session to. Its name is empty if there is none.
-func Binding(ctx context.Context, r journal.Reader, runtime, session string) (binding journal.Binding, err error) {
+// boundName returns the worker that hooks have tied a session to, or "".
+func boundName(ctx context.Context, r journal.Reader, runtime, session string) (string, error) {
 	if session == "" {
-		return binding, nil
+		return "", nil
 	}
+	var binding journal.Binding
 	event, found, err := r.Last(ctx, journal.Filter{Key: sessionKey(runtime, session), Kinds: []string{journal.KindBinding}})
 	if found {
 		err = event.Decode(&binding)
 	}
-	return binding, err
+	return binding.Worker, err
 }
 
-// latestBinding returns the newest binding after an event that is wanted.
-func latestBinding(ctx context.Context, r journal.Reader, after int64, wanted func(journal.Binding) bool) (journal.Binding, error) {
-	for event, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindBinding}, After: after, Newest: true}) {
+// namedSession returns the newest session that gave a worker's name. Its stamp is empty if none did.
+func namedSession(ctx context.Context, r journal.Reader, worker string) (journal.Binding, error) {
+	for event, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindBinding}, Newest: true, Limit: maxSessions}) {
 		var binding journal.Binding
 		if err == nil {
 			err = event.Decode(&binding)
 		}
-		if err != nil || wanted(binding) {
+		if err != nil || !binding.Adopted && named(worker)(binding.Worker) {
 			return binding, err
 		}
 	}
 	return journal.Binding{}, nil
 }
 
-func (t *turn) identify(ctx context.Context) (identity, error) {
-	who := identity{identity: declared, runtime: redact(t.Runtime)}
-	binding, err := Binding(ctx, t.journal.Reader, t.Runtime, t.Session)
-	if who.bound = binding.Worker; err == nil && who.bound == "" {
-		binding, err = latestBinding(ctx, t.journal.Reader, 0, func(b journal.Binding) bool { return !b.Adopted && named(t.Worker)(b.Worker) })
+func (t *turn) identify(ctx context.Context) (who identity, err error) {
+	who = identity{identity: declared, runtime: redact(t.Runtime), session: redact(t.Session)}
+	if who.bound, err = boundName(ctx, t.journal.Reader, t.Runtime, t.Session); err != nil || who.bound != "" {
+		if named(t.Worker)(who.bound) {
+			who.identity = observed
+		}
+		return who, err
 	}
-	if named(t.Worker)(binding.Worker) {
+	binding, err := namedSession(ctx, t.journal.Reader, t.Worker)
+	if binding.Session != "" {
 		who.identity, who.runtime, who.session = observed, binding.Runtime, binding.Session
 	}
 	return who, err

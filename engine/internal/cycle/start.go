@@ -46,7 +46,7 @@ func (t *turn) freeze(ctx context.Context, rules *Rules, step *journal.Step) (er
 }
 
 func (t *turn) inherit(ctx context.Context, step *journal.Step) (err error) {
-	origin, previous := step.Origin, fold(nil)
+	origin, previous := step.Origin, noCycle
 	if t.journal != nil {
 		if previous, err = readCycle(ctx, t.journal.Reader, func(o journal.Origin) bool { return o.Goal == origin.Goal }); err != nil {
 			return err

@@ -51,8 +51,9 @@ type State struct {
 	steps []entry
 	// interrupted is the state that a pause or a block will return to.
 	interrupted string
-	// beat is the holder's last sign of life.
+	// beat is the holder's last step, and beatSeq that step's place.
 	beat      time.Time
+	beatSeq   int64
 	displaced []string
 	// frozenAt is the worktree as it was when the frozen files were hashed.
 	frozenAt journal.Work
@@ -96,7 +97,7 @@ func (s *State) apply(e *entry) {
 
 func (s *State) applyLock(e *entry) {
 	if s.Holder = e.Holder; e.Holder != "" && e.Holder == e.Worker {
-		s.beat, s.displaced = e.Time, without(s.displaced, e.Worker)
+		s.beat, s.beatSeq, s.displaced = e.Time, e.Seq, without(s.displaced, e.Worker)
 	}
 	if e.Displaced != "" {
 		s.displaced = append(s.displaced, e.Displaced)
@@ -164,6 +165,13 @@ func (s *State) at() string {
 }
 
 func (s *State) produced(worker string) bool { return slices.ContainsFunc(s.Producers, named(worker)) }
+
+func (s *State) lastProducer() string {
+	if len(s.Producers) == 0 {
+		return ""
+	}
+	return s.Producers[len(s.Producers)-1]
+}
 
 func named(worker string) func(string) bool {
 	return func(other string) bool { return strings.EqualFold(worker, other) }

@@ -112,12 +112,7 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 
 // expected is the move that the cycle waits for.
 func (s *State) expected(asker string) Move {
-	move := Move{Action: journal.ActionAdvance, Worker: s.Holder, Note: "…"}
-	if move.Worker == "" {
-		if move.Worker = asker; asker == "" && len(s.Producers) > 0 {
-			move.Worker = s.Producers[len(s.Producers)-1]
-		}
-	}
+	move := Move{Action: journal.ActionAdvance, Worker: cmp.Or(s.Holder, asker, s.lastProducer()), Note: "…"}
 	switch s.Name {
 	case None, Archived, Failed:
 		move.Action = journal.ActionStart

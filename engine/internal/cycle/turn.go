@@ -49,6 +49,10 @@ func (t *turn) attempt(ctx context.Context) error {
 		return nil
 	case t.state.Name == Failed && !t.state.archived && t.Action == journal.ActionStart:
 		return cmp.Or(t.archive(ctx), errRaced)
+	case t.state.Name == Review && t.Action == journal.ActionReview:
+		if err := t.checkAnswers(); err != nil {
+			return err
+		}
 	}
 	if err := t.decide(ctx); err != nil {
 		return err

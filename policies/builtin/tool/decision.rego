@@ -49,6 +49,8 @@ intended(reason) := input.permissions.rules[reason.rule] if {
 	reason.rule != "level"
 } else := "deny" if {
 	reason.rule in {"out-of-scope", "excluded-path", "frozen-file", "denied-host"}
+} else := "deny" if {
+	startswith(reason.rule, "cycle-")
 } else := input.permissions.levels[level_name(reason)] if {
 	reason.rule != "unlisted-host"
 } else := "ask"

@@ -21,8 +21,11 @@ _urgency := [
 
 default first := ""
 
+# Mending after the review would cost another one.
+_obstacles := deny | {reason | input.state == "verify"; some reason in warn}
+
 first := array.concat(
-	[reason.next | some rule in _urgency; some reason in deny; reason.rule == rule],
+	[reason.next | some rule in _urgency; some reason in _obstacles; reason.rule == rule],
 	[reason.next | some reason in deny],
 )[0]
 

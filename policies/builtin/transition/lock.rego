@@ -10,13 +10,11 @@ _held_by_another if {
 # METADATA
 # title: lock-held
 # description: One worker at a time has the cycle, until it lets go or its lock expires.
-deny contains {"rule": "lock-held", "message": message, "next": command_for("release", input.lock.holder)} if {
+deny contains {"rule": "lock-held", "message": message, "next": next} if {
 	_held_by_another
 	not input.lock.expired
-	message := sprintf(
-		"%s holds the lock until %s. Wait for that, or ask %s to release it.",
-		[input.lock.holder, input.lock.expires, input.lock.holder],
-	)
+	message := sprintf("%s holds the lock until %s.", [input.lock.holder, input.lock.expires])
+	next := sprintf("wait, or ask %s to run: %s", [input.lock.holder, command_for("release", input.lock.holder)])
 }
 
 # METADATA

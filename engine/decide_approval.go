@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// destructive are the kinds of effect that a checkpoint is taken before.
+var destructive = []string{"discard", "lose-file", "wipe-data", "unresolved"}
+
+// prepareAsk does the slow part of an ask before the journal is locked. The checkpoint is
+// taken now because a yes in the runtime's own prompt is heard of only after the call has run.
+func (w *Worktree) prepareAsk(ctx context.Context, from Caller, call Call, j *judged) (err error) {
+	j.request = journal.Request{
+		Stamp: j.event.Stamp, ID: j.event.Request, Kind: "call", Digest: j.event.Digest,
+		Text: j.event.Tool + ": " + j.event.Summary, Reasons: j.event.Decided[0].Decision.Ask,
+		Prompted: from.Asks && j.rules.Profile.Approvals.Require != approval.Signed,
+	}
+	j.request.Decided = nil
+	if j.request.Detail, err = approval.KeepDetail(w.statePath(), w.inFull(call)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(destructive, func(kind string) bool { return j.input.Effects.Facts[kind] != nil }) {
+		return w.machine().Safeguard(ctx, j.event.Stamp, j.request.Text)
+	}
+	return nil
+}
+
+// claim turns an ask into an allow if a person has signed for it.
+func (w *Worktree) claim(ctx context.Context, tx *journal.Tx, j *judged) error {
+	claim, err := w.machine().Desk(j.state, j.rules.Profile, j.rules.Policies).Claim(ctx, tx, j.request)
+	if claim.Granted {
+		j.event.Outcome, j.event.Approval = policies.Allow, j.request.ID
+	}
+	j.objections = claim.Objections
+	return err
+}
+
+// inFull is all of a call that its digest covers, for the person who is asked to approve it.
+func (w *Worktree) inFull(call Call) string {
+	var text strings.Builder
+	arguments, _ := json.MarshalIndent(call.MCP.Arguments, "", "  ") // what is not JSON is shown as it came
+	if len(call.MCP.Arguments) == 0 || arguments == nil {
+		arguments = call.MCP.Arguments
+	}
+	dir := call.Dir
+	if dir == w.Repo.Root {
+		dir = ""
+	}
+	for _, field := range [][2]string{
+		{"in", dir}, {"language", call.Language}, {"run", call.Command}, {"paths", strings.Join(call.Paths, "\n")},
+		{"glob", call.Glob}, {"pattern", call.Pattern}, {"urls", strings.Join(call.URLs, "\n")},
+		{"tool", strings.TrimSpace(call.MCP.Server + " " + call.MCP.Tool)}, {"arguments", string(arguments)},
+		{"content", call.Content}, {"patch", call.Patch},
+	} {
+		if value := strings.TrimRight(field[1], "\n"); strings.Contains(value, "\n") {
+			fmt.Fprintf(&text, "%s:\n    %s\n", field[0], strings.ReplaceAll(value, "\n", "\n    "))
+		} else if value != "" {
+			fmt.Fprintf(&text, "%s: %s\n", field[0], value)
+		}
+	}
+	return text.String()
+}
