@@ -19,7 +19,7 @@ type Search struct {
 	// Session is the start of an id, and Text any part of the payload.
 	Session, Text string
 	Since         time.Time
-	// SkipRoutine leaves out heartbeats, and the results of calls that succeeded.
+	// SkipRoutine leaves out heartbeats, what only repeats another event, and the results of calls that succeeded.
 	SkipRoutine bool
 	// Last keeps only so many of the newest.
 	Last int
@@ -75,7 +75,7 @@ func (s Search) matches(e Event) bool {
 			return false
 		}
 	}
-	if s.SkipRoutine && (e.Kind == KindHeartbeat || e.Kind == KindResult && !e.Gist().Failed) {
+	if s.SkipRoutine && (slices.Contains([]string{KindHeartbeat, KindRehearsal, KindRequest}, e.Kind) || e.Kind == KindResult && !e.Gist().Failed) {
 		return false
 	}
 	if s.Rule+s.Runtime+s.Worker+s.Session == "" && s.Since.IsZero() && len(s.Outcomes) == 0 {

@@ -70,8 +70,6 @@ func (d Desk) Request(ctx context.Context, r journal.Reader, id string) (journal
 		return journal.Request{}, err
 	case f.request == nil:
 		return journal.Request{}, fmt.Errorf("there is no request %s in this worktree\nnext: uah approve", id)
-	case f.request.Cycle != d.Cycle:
-		return journal.Request{}, fmt.Errorf("request %s was made before the cycle changed: have it asked again", id)
 	}
 	return *f.request, nil
 }
@@ -97,6 +95,9 @@ func (d Desk) Grant(ctx context.Context, j *journal.Journal, request journal.Req
 }
 
 func (d Desk) sign(ctx context.Context, request journal.Request, key *sign.Key, terms Terms) (journal.Approval, error) {
+	if request.Cycle != d.Cycle {
+		return journal.Approval{}, fmt.Errorf("request %s was made before the cycle changed: have it asked again", request.ID)
+	}
 	if terms.For < 0 || len(terms.Rollback) > maxRollback {
 		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", maxRollback>>10)
 	}
