@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/universal-agent-harness/uah/policies"
@@ -87,7 +88,12 @@ func (h *Head) FollowLink(e Event) error {
 }
 
 func (e Event) link() string {
-	return digest(fmt.Appendf(nil, "%d\n%s\n%s\n%s\n", e.Seq, e.Kind, e.Previous, e.Digest))
+	// fmt would take longer than the hash does.
+	text := strconv.AppendInt(make([]byte, 0, 192), e.Seq, 10)
+	for _, field := range [...]string{e.Kind, e.Previous, e.Digest} {
+		text = append(append(text, '\n'), field...)
+	}
+	return digest(append(text, '\n'))
 }
 
 func digest(data []byte) string {

@@ -129,3 +129,32 @@ func TestACallThatWasGivenUpOnIsNotRecorded(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func BenchmarkVerify(b *testing.B) {
+	const events = 50_000
+	j, err := Open(b.Context(), filepath.Join(b.TempDir(), "j.db"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer j.Close()
+	payload := strings.Repeat("as long as a call's ", 55)
+	if err := j.Update(b.Context(), Crash, func(tx *Tx) (err error) {
+		for i := 0; i < events && err == nil; i++ {
+			_, err = tx.Append(b.Context(), "call", "", payload)
+		}
+		return err
+	}); err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if head, err := j.Verify(b.Context()); err != nil || head.Seq != events {
+			b.Fatal(head, err)
+		}
+	}
+}
+
+func TestTheHashIsTheDocumentedOne(t *testing.T) {
+	if got, want := (Event{Seq: 12, Kind: "call", Previous: "p", Digest: "d"}).link(), digest([]byte("12\ncall\np\nd\n")); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

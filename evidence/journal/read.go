@@ -30,7 +30,8 @@ type Filter struct {
 }
 
 func (f Filter) query() (string, []any) {
-	query, args := "SELECT seq, kind, previous, digest, hash, payload FROM events WHERE seq > ?", []any{f.After}
+	// As a blob, the payload is copied once less.
+	query, args := "SELECT seq, kind, previous, digest, hash, CAST(payload AS BLOB) FROM events WHERE seq > ?", []any{f.After}
 	kind := "kind"
 	if f.Key != "" {
 		// The plus keeps SQLite on the key's index, which is far more selective.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,9 @@ func (r Reader) Verify(ctx context.Context) (Head, error) {
 	var head Head
 	named := map[string]int64{}
 	var order []string
-	for e, err := range r.Events(ctx, Filter{}) {
-		if err == nil {
+	// The driver pays for a context on every row.
+	for e, err := range r.Events(context.WithoutCancel(ctx), Filter{}) {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = head.Follow(e)
 		}
 		if err != nil {
