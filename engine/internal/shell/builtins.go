@@ -198,7 +198,7 @@ func (a *Analysis) mktemp(c *command) {
 	name := path.Join(dir, template+"tmp."+strconv.Itoa(a.steps)+".tmp")
 	a.write(name)
 	a.remember(a.absolute(name), "")
-	a.seen[[2]string{"dir", a.absolute(name)}] = c.Has("--directory")
+	a.madeDirs[a.absolute(name)] = c.Has("--directory")
 	c.print(name + "\n")
 }
 

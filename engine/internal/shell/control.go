@@ -85,6 +85,9 @@ func (a *Analysis) forLoop(cmd *syntax.ForClause, stdin string) string {
 	}
 	var out strings.Builder
 	for _, item := range items {
+		if a.exhausted() {
+			break
+		}
 		a.set(iter.Name.Value, item)
 		out.WriteString(body())
 	}

@@ -102,7 +102,7 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 		files.keep = nameFilter(nil, c.All("exclude"))
 		a.search(files, nil, from)
 	}
-	a.seen[[2]string{"dir", target}] = true
+	a.madeDirs[target] = true
 	if !inRepository || a.places.Locate(target).Is(places.Output|places.Litter) {
 		a.change(to+"/…", built)
 		return

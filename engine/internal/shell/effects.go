@@ -79,14 +79,21 @@ type Analysis struct {
 	// contents holds what the call itself has put in each file so far.
 	contents map[string]string
 	// removed holds the paths in the repository whose contents go away.
-	removed      []removal
-	seen         map[[2]string]bool
-	steps, depth int
+	removed []removal
+	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
+	madeDirs, fromHistory map[string]bool
+	// listed holds the runs that are recorded already.
+	listed        map[string]bool
+	usesWorktrees bool
+	steps, depth  int
 }
 
 // New starts an analysis.
 func New(env Env) *Analysis {
-	a := &Analysis{env: env, contents: map[string]string{}, seen: map[[2]string]bool{}}
+	a := &Analysis{
+		env: env, contents: map[string]string{},
+		madeDirs: map[string]bool{}, fromHistory: map[string]bool{}, listed: map[string]bool{},
+	}
 	a.effects.Facts = map[string][]string{}
 	a.scope = scope{places: env.Places, dir: env.Places.Resolve(env.Places.Root, env.Dir, true)}
 	return a

@@ -20,7 +20,7 @@ func (a *Analysis) git(c *command) {
 	for _, object := range c.All("object") {
 		if _, file, ok := strings.Cut(object, ":"); ok && file != "" {
 			object = file
-			a.seen[[2]string{"committed", a.absolute(file)}] = true
+			a.fromHistory[a.absolute(file)] = true
 		}
 		if known(object) && places.IsSecretName(object) && !c.Is("blind") {
 			c.input, c.readAny = c.input+a.read(object), true
@@ -54,7 +54,10 @@ func (a *Analysis) git(c *command) {
 	case "clean":
 		a.gitClean(c)
 	case "worktree":
-		a.seen[[2]string{"worktree"}] = true
+		a.usesWorktrees = true
+		if operands := c.Operands(); c.Does("discard") && len(operands) == 1 && a.madeDirs[a.absolute(operands[0])] && !places.Exists(a.absolute(operands[0])) {
+			c.Become("commit") // The call made it.
+		}
 	case "add":
 		a.gitAdd(c)
 	case "grep":
@@ -89,7 +92,7 @@ func (a *Analysis) git(c *command) {
 // inScratchRepository reports whether git would work on a repository in the temp
 // folder that holds nobody's work, and is not a linked worktree of one that does.
 func (a *Analysis) inScratchRepository() bool {
-	if !known(a.dir) || a.vars["GIT_DIR"] != nil || a.vars["GIT_WORK_TREE"] != nil || a.seen[[2]string{"worktree"}] {
+	if !known(a.dir) || a.vars["GIT_DIR"] != nil || a.vars["GIT_WORK_TREE"] != nil || a.usesWorktrees {
 		return false
 	}
 	for dir := a.dir; dir != path.Dir(dir); dir = path.Dir(dir) {

@@ -51,8 +51,7 @@ func (t *taint) add(other taint) {
 
 func (a *Analysis) hole(h hole) string {
 	if len(a.holes) == maxHoles {
-		a.steps = maxSteps
-		a.unresolved("a command line this intricate")
+		a.giveUp("a command line this intricate")
 		return string(rune(firstHole))
 	}
 	h.label = a.spell(h.label)

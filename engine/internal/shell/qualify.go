@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
 	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
 )
 
@@ -18,7 +19,8 @@ func (a *Analysis) qualify(c *command) {
 	}
 	if c.Does("build") && !c.Is("network") {
 		a.guessOutputs(c)
-		if c.Last("bind")+c.Last("port") == "" {
+		a.guessSecrets(c)
+		if c.Last("bind") == "" && !strings.Contains(c.Last("port"), ":") {
 			a.bindsEverywhere(c)
 		}
 	}
@@ -51,8 +53,22 @@ func (a *Analysis) guessOutputs(c *command) {
 	}
 }
 
+// guessSecrets spots a secret file handed to a script or tool as its subject.
+// After a flag, as in --env-file .env, it is there to be used and not shown.
+func (a *Analysis) guessSecrets(c *command) {
+	for i, arg := range c.args {
+		if known(arg) && strings.Contains(arg, ".") && !strings.ContainsAny(arg, " =:") && (i == 0 || !strings.HasPrefix(c.args[i-1], "-")) &&
+			places.IsSecretName(arg) && places.Exists(a.absolute(arg)) && !a.isDir(arg) {
+			a.read(arg)
+		}
+	}
+}
+
 // bindsEverywhere spots the wildcard address among the words given to a server that the table cannot see into.
 func (a *Analysis) bindsEverywhere(c *command) {
+	if i := slices.Index(c.args, "--host"); i >= 0 && (i == len(c.args)-1 || strings.HasPrefix(c.args[i+1], "-")) {
+		a.listen(c, "", "", true)
+	}
 	for _, word := range slices.Concat(c.args, a.vars["HOST"]) {
 		if address := word[strings.IndexByte(word, '=')+1:]; address == "0.0.0.0" || strings.HasPrefix(address, "0.0.0.0:") {
 			a.listen(c, address, "", true)

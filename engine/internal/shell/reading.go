@@ -30,7 +30,7 @@ func (a *Analysis) absolute(name string) string {
 // isDir reports whether a path is a folder, or is one that the call has made.
 func (a *Analysis) isDir(name string) bool {
 	name = a.absolute(name)
-	return a.seen[[2]string{"dir", name}] || a.places.Local() && places.IsDir(name)
+	return a.madeDirs[name] || a.places.Local() && places.IsDir(name)
 }
 
 // read records that a file's contents are read, and returns them.

@@ -135,7 +135,7 @@ func (a *Analysis) outputFile(c *command, name string) string {
 func (a *Analysis) fillDir(dir, content string) {
 	a.write(dir + "/…")
 	resolved := a.absolute(dir)
-	a.seen[[2]string{"dir", resolved}] = true
+	a.madeDirs[resolved] = true
 	a.remember(resolved, content)
 }
 

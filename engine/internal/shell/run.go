@@ -157,11 +157,11 @@ func (a *Analysis) apply(c *command) {
 
 // record lists a run and returns its index, or -1 if the same one is listed already.
 func (a *Analysis) record(c *command) int {
-	key := [2]string{c.program, a.dir + a.remote + a.spell(strings.Join(c.args, "\x00")) + strings.Join(a.vars["UAH_WORKER"], "")}
-	if a.seen[key] {
+	key := strings.Join(slices.Concat([]string{c.program, a.dir, a.remote}, a.wrappers, a.vars["UAH_WORKER"], a.spellAll(c.args)), "\x00")
+	if a.listed[key] {
 		return -1
 	}
-	a.seen[key] = true
+	a.listed[key] = true
 	e := &a.effects
 	e.Programs, e.Commands = append(e.Programs, c.program), append(e.Commands, a.spell(c.Command))
 	dir := a.spell(a.dir)

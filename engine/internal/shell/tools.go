@@ -80,7 +80,7 @@ func (a *Analysis) mcpArgument(c *command, role, kind string, tool []string, val
 	switch {
 	case role == "shell":
 		c.print(a.shell(value, c.program, ""))
-	case role == "sql" && inline.IsSQL(value):
+	case role == "sql" && inline.IsSQL(value) && !slices.Contains(tool, "search"):
 		a.statements(c, value, false)
 	case role == "url":
 		a.reach(c, value)

@@ -95,7 +95,7 @@ func (a *Analysis) assign(as *syntax.Assign) {
 func (a *Analysis) export(name string, values ...string) {
 	value := strings.Join(values, " ")
 	if len(value) > maxCommandBytes {
-		a.unresolved("a variable this large")
+		a.giveUp("a variable this large")
 		values = []string{a.unknown("$" + name)}
 	}
 	a.set(name, values...)

@@ -122,9 +122,17 @@ func (a *Analysis) list(stmts []*syntax.Stmt, stdin string) string {
 
 func (a *Analysis) exhausted() bool {
 	if a.steps++; a.steps == maxSteps {
-		a.unresolved("a command line that runs this many commands")
+		a.giveUp("a command line that runs this many commands")
 	}
 	return a.steps >= maxSteps
+}
+
+// giveUp ends the walk, because a limit is reached.
+func (a *Analysis) giveUp(what string) {
+	if a.steps <= maxSteps {
+		a.unresolved(what)
+	}
+	a.steps = maxSteps + 1
 }
 
 func (a *Analysis) stmt(s *syntax.Stmt, stdin string) string {

@@ -71,7 +71,7 @@ func (b *fieldBuilder) bare(text string) {
 func (b *fieldBuilder) end() {
 	switch {
 	case len(b.text) > maxCommandBytes || len(b.done) > maxEntries:
-		b.a.unresolved("an expansion this large")
+		b.a.giveUp("an expansion this large")
 	case b.wild:
 		b.done = append(b.done, b.a.glob(b.pattern, b.text)...)
 	case b.started:

@@ -36,7 +36,7 @@ func (a *Analysis) store(name, content string, appends bool) {
 		a.shown(content)
 	}
 	// Writing nothing, or a file's own committed version, only takes away.
-	if !appends && (strings.TrimSpace(content) == "" || a.seen[[2]string{"committed", resolved}]) {
+	if !appends && (strings.TrimSpace(content) == "" || a.fromHistory[resolved]) {
 		a.change(name, emptied)
 	} else {
 		a.write(name)
@@ -188,7 +188,7 @@ func (a *Analysis) makeDir(name string) {
 			return
 		}
 		for dir := place.Path; len(dir) > 1 && dir != path.Dir(dir); dir = path.Dir(dir) {
-			a.seen[[2]string{"dir", dir}] = true
+			a.madeDirs[dir] = true
 		}
 		switch {
 		case place.Area != places.Repository || place.Is(places.Harness):

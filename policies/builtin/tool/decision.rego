@@ -70,7 +70,7 @@ reclassified(subject, 3) if input.permissions.programs[subject]
 
 reclassified(subject, 3) if {
 	subject == input.call.tool
-	tool_has_level
+	profile_names_tool
 }
 
 shown := 4

@@ -19,21 +19,21 @@ routine := {
 
 level := max({reason.level | some reason in objections} | {routine_level})
 
-routine_level := max(({routine[kind] | some kind, _ in input.effects.facts} | {n | some [_, n] in declared}) | {0})
+routine_level := max((({routine[kind] | some kind, _ in input.effects.facts} | {n | some [_, n] in declared}) | {0}))
 
 # METADATA
 # title: level
 # description: A profile can object to a whole level that is allowed by default, or put a program or tool at one.
+# scope: rule
 objections contains {
 	"rule": "level",
-	"level": n,
-	"message": sprintf("This call is level %d, and the profile says %q for that level.", [n, choice]),
+	"level": routine_level,
+	"message": sprintf("This call is level %d, and the profile says %q for that level.", [routine_level, choice]),
 	"next": "do without it, or ask a person",
 } if {
 	levels := input.permissions.levels
-	n := routine_level
-	n < 3
-	choice := levels[format_int(n, 10)]
+	routine_level < 3
+	choice := levels[format_int(routine_level, 10)]
 }
 
 objections contains {

@@ -12,10 +12,6 @@ objections contains objection(
 	hosts := [host | some host in input.effects.hosts; may_be_listed(host, patterns)]
 }
 
-may_be_listed("*", _)
-
-may_be_listed(host, patterns) if listed(host, patterns)
-
 # METADATA
 # title: unlisted-host
 # description: Once the profile lists the hosts that calls may reach, any other needs approval.
@@ -45,13 +41,6 @@ objections contains objection(
 	hosts := [host | some host in subjects; not takes_uploads(host)]
 }
 
-takes_uploads(host) if listed(host, input.permissions.hosts.upload)
-
-listed(host, patterns) if {
-	some pattern in patterns
-	glob.match(pattern, null, host)
-}
-
 # METADATA
 # title: expose
 # description: A tunnel, or a port on every interface, lets other machines reach this one.
@@ -63,4 +52,15 @@ objections contains objection(
 	subjects := input.effects.facts.expose
 	permitted := {sprintf("port %d", [port]) | some port in input.permissions.ports}
 	open := [subject | some subject in subjects; not subject in permitted]
+}
+
+may_be_listed("*", _)
+
+may_be_listed(host, patterns) if listed(host, patterns)
+
+takes_uploads(host) if listed(host, input.permissions.hosts.upload)
+
+listed(host, patterns) if {
+	some pattern in patterns
+	glob.match(pattern, null, host)
 }

@@ -15,12 +15,6 @@ objections contains {
 	not has_level(run)
 }
 
-has_level(run) if {
-	some name, _ in input.permissions.programs
-	some line in [run.command, concat(" ", array.concat([run.program], run.args))]
-	starts_with_words(line, name)
-}
-
 # METADATA
 # title: unknown-tool
 # description: The tool's name and arguments do not say what it changes.
@@ -30,12 +24,7 @@ objections contains {
 	"next": sprintf("a person can give it a level in .uah/profile.cue: permissions: tools: %q: 1", [tools[0]]),
 } if {
 	tools := input.effects.facts["unknown-tool"]
-	not tool_has_level
-}
-
-tool_has_level if {
-	some pattern, _ in input.permissions.tools
-	glob.match(pattern, null, input.call.tool)
+	not profile_names_tool
 }
 
 # METADATA
@@ -47,4 +36,15 @@ objections contains {
 	"next": "write the command with its paths and programs spelt out, in separate calls if need be",
 } if {
 	subjects := input.effects.facts.unresolved
+}
+
+has_level(run) if {
+	some name, _ in input.permissions.programs
+	some line in [run.command, concat(" ", array.concat([run.program], run.args))]
+	starts_with_words(line, name)
+}
+
+profile_names_tool if {
+	some pattern, _ in input.permissions.tools
+	glob.match(pattern, null, input.call.tool)
 }

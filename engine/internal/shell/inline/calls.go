@@ -11,6 +11,8 @@ import (
 // arguments is what stands between a call's brackets.
 type arguments struct {
 	values []value
+	// mode is what a named argument gives as a file's mode.
+	mode string
 	// texts holds every string among them, however it is nested or named.
 	texts []string
 }
@@ -35,10 +37,7 @@ func (r *reader) arguments(closer string) (args arguments) {
 		if r.accept(",") {
 			fresh = true
 		} else if !r.accept("\n") {
-			named := r.peek(1).is("=")
-			if v := r.statement(); fresh && !named {
-				args.values = append(args.values, v)
-			}
+			r.argumentInto(&args, fresh)
 			fresh = false
 		}
 	}
@@ -48,6 +47,24 @@ func (r *reader) arguments(closer string) (args arguments) {
 		}
 	}
 	return args
+}
+
+// argumentInto reads part of an argument; only the first part is its value.
+func (r *reader) argumentInto(args *arguments, first bool) {
+	name := r.peek(0).value
+	if !first || r.language != "python" || !r.peek(1).is("=") || name == "env" {
+		if v := r.statement(); first && name != "env" {
+			args.values = append(args.values, v)
+		}
+		return
+	}
+	r.skip(2)
+	switch v := r.expression(); name {
+	case "mode":
+		args.mode = v.first()
+	case "file", "path", "args", "src", "dst", "url":
+		args.values = append(args.values, v)
+	}
 }
 
 func (r *reader) comprehension() int {
@@ -74,7 +91,9 @@ func (r *reader) call(callee value, args arguments) value {
 			if i == len(passed) {
 				passed = append(passed, value{name: arg.name})
 			}
-			passed[i].texts = append(passed[i].texts, arg.texts...)
+			if passed[i].texts = append(passed[i].texts, arg.texts...); len(passed[i].texts) > maxAlternatives {
+				passed[i] = unknown()
+			}
 		}
 		r.passed[callee.name] = passed
 		return value{texts: []string{Unknown}, name: "result"}
@@ -160,9 +179,12 @@ func (r *reader) act(verb string, callee, subject value, rest []value, args argu
 	case "spawn":
 		r.spawn(subject, rest)
 	case "evaluate":
-		if len(subject.texts) == 1 && !strings.Contains(subject.first(), Unknown) && r.depth < maxNesting/2 {
-			r.tokens = append(scan(r.language, subject.first()+"\n"), r.tokens...)
-			r.depth += maxNesting / 10
+		if r.evaluations++; len(subject.texts) == 1 && !strings.Contains(subject.first(), Unknown) && r.evaluations <= maxEvaluations {
+			outer := r.tokens
+			for r.tokens = scan(r.language, subject.first()); len(r.tokens) > 0; {
+				r.statement()
+			}
+			r.tokens = outer
 		} else {
 			r.do("evaluate")
 		}
@@ -183,7 +205,7 @@ func (r *reader) act(verb string, callee, subject value, rest []value, args argu
 		if slices.Contains(args.texts, "0.0.0.0") || subject.list && subject.first() == "" {
 			r.do("listen", "0.0.0.0")
 		}
-	case "write", "delete", "mkdir", "tree", "chdir":
+	case "write", "delete", "mkdir", "tree", "chdir", "mention":
 		r.do(verb, subject.texts...)
 	default:
 		r.do(verb, strings.TrimPrefix(callee.name, "result."))
@@ -200,16 +222,16 @@ func (r *reader) read(file value) {
 }
 
 func (r *reader) open(file value, rest []value, args arguments) {
-	if r.language == "perl" && len(rest) > 0 { // open(HANDLE, ">", FILE) or open(HANDLE, ">FILE")
-		name := rest[len(rest)-1].first()
-		file = value{texts: []string{strings.TrimLeft(name, "<>+ ")}}
-		if strings.Contains(rest[0].first(), ">") {
-			args.texts = []string{"w"}
-		}
+	mode := args.mode
+	if len(rest) > 0 {
+		mode = rest[0].first()
 	}
-	if slices.ContainsFunc(args.texts, func(mode string) bool {
-		return len(mode) <= 3 && strings.Trim(mode, "rwaxbt+") == "" && strings.ContainsAny(mode, "wax+") && mode != file.first()
-	}) {
+	writes := strings.ContainsAny(mode, "wax+"+Unknown)
+	if r.language == "perl" && len(rest) > 0 { // open(HANDLE, ">", FILE) or open(HANDLE, ">FILE")
+		file = value{texts: []string{strings.TrimLeft(rest[len(rest)-1].first(), "<>+ ")}}
+		writes = strings.Contains(mode, ">")
+	}
+	if writes {
 		r.do("write", file.texts...)
 	} else {
 		r.read(file)

@@ -90,6 +90,9 @@ func (r *reader) operand() value {
 	default:
 		return v
 	}
+	if len(v.texts) > maxAlternatives {
+		v = unknown()
+	}
 	return r.suffixes(v)
 }
 

@@ -16,6 +16,7 @@ const (
 	maxAlternatives = 64
 	maxValueBytes   = 4096
 	maxNesting      = 100
+	maxEvaluations  = 8
 )
 
 // An Action is one thing that code does. Its verb is a fact, or a line of the
@@ -44,10 +45,10 @@ type reader struct {
 	renamed map[string]string
 	// passed holds, for each function that the code defines, the values of each argument.
 	// given is the same from an earlier reading.
-	passed, given map[string][]value
-	args          []string
-	actions       []Action
-	depth         int
+	passed, given      map[string][]value
+	args               []string
+	actions            []Action
+	depth, evaluations int
 	// readsUnknown is set once a file is read whose name was computed.
 	readsUnknown bool
 	// mentionOnly is set where a value is tested or handed on, not shown.
