@@ -47,7 +47,7 @@ func (d *document) permission() (permission, error) {
 	if version == nil || version.Kind != "number" {
 		return p, d.fault(d.root, `a permission card starts with "version": `+permissionVersion)
 	}
-	if version.Text != permissionVersion {
+	if strings.TrimSuffix(version.Text, ".0") != permissionVersion {
 		return p, d.fault(version, fmt.Sprintf("the permission card has version %s, and this uah knows version %s", version.Text, permissionVersion))
 	}
 	var err error

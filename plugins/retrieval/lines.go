@@ -29,7 +29,7 @@ func eachLine(name, text string, visit func(number int, line string) error) erro
 func isJSONL(text string) bool {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return line[0] == '{'
+			return line[0] == '{' || line[0] == '['
 		}
 	}
 	return false
@@ -61,6 +61,9 @@ func (v versioned) check() error {
 }
 
 func decodeLine(line string, v interface{ check() error }) error {
+	if line[0] != '{' {
+		return errors.New("expected JSONL: one object on each line, with no list around them")
+	}
 	err := json.Unmarshal([]byte(line), v)
 	if newer := v.check(); newer != nil {
 		return newer
@@ -77,7 +80,7 @@ type id string
 func (i *id) UnmarshalJSON(data []byte) error {
 	switch first := data[0]; {
 	case first == '"' && !bytes.Contains(data, []byte(`\`)):
-		*i = id(data[1 : len(data)-1])
+		*i = id(bytes.TrimSpace(data[1 : len(data)-1]))
 	case first == '"':
 		return json.Unmarshal(data, (*string)(i))
 	case first == '-' || '0' <= first && first <= '9':

@@ -53,7 +53,7 @@ const (
 func TestMeasures(t *testing.T) {
 	ndcg := (2/math.Log2(3) + 1/math.Log2(5)) / (2 + 1/math.Log2(3))
 	beir := "query-id\tcorpus-id\tscore\r\nq1\ta\t2\r\nq1\tb#1\t1\r\nq2\ta\t1\r\n"
-	for _, golden := range []string{qrels, beir} {
+	for _, golden := range []string{qrels, beir, "score,\"Query ID\",doc\n2,q1,\"a\"\n1.0, q1 ,b#1\n1,q2,a\n"} {
 		report, err := check(`{"thresholds":{"recall@2":0}}`, golden, trecRun)
 		wantMetrics(t, report, err, map[string]float64{
 			"recall@2": 0.25, "recall@5": 0.5, "precision@5": 0.2, "mrr": 0.25, "map": 0.25, "ndcg@10": ndcg / 2, "queries": 2, "missing": 1,
@@ -93,6 +93,7 @@ func TestRefusals(t *testing.T) {
 		{"", tasks, `{"version":2,"id":[]}`, "format version 2"},
 		{"", tasks, `{"id":"a1","results":["x"]}`, `run:1: a line needs "id" and "ranked"`},
 		{"", `{"id":"a1","expect":["x"]}`, jsonlRun, `qrels:1: task a1 has no "expected"`},
+		{"", `{"id":"a1","expected":["x"],"forbiden":["y"]}`, jsonlRun, `did you mean "forbidden"`},
 		{"", suites, jsonlRun, "never merged"},
 		{`{"suite":"test"}`, suites, jsonlRun, `no suite "test"`},
 		{`{"thresholds":{"recall@0":1}}`, qrels, trecRun, "from 1 to"},

@@ -67,7 +67,7 @@ func (r *run) readTREC(text string) error {
 			return errors.New(`expected "QUERY Q0 DOCUMENT RANK SCORE TAG"`)
 		}
 		score, err := strconv.ParseFloat(fields[4], 64)
-		if err != nil && current == nil && isHeader(fields) {
+		if err != nil && current == nil && strings.EqualFold(fields[4], "score") {
 			return nil
 		}
 		if err != nil || math.IsNaN(score) {

@@ -9,7 +9,7 @@ import (
 )
 
 type ctrfResults struct {
-	Summary struct{ Tests, Failed int }
+	Summary struct{ Failed float64 }
 	Tests   []struct {
 		Name, Status, Message, Trace, FilePath string
 		Line                                   int
@@ -68,7 +68,7 @@ func (r *Run) readCTRF(results *ctrfResults) {
 		}
 	}
 	if claimed := results.Summary.Failed; claimed > 0 && r.green() {
-		r.describe(Failure{Kind: SuiteFailed, Output: fmt.Sprintf("the report's summary counts %d failed, but no test shows a failure", claimed)})
+		r.describe(Failure{Kind: SuiteFailed, Output: fmt.Sprintf("the report's summary counts %.0f failed, but no test shows a failure", claimed)})
 	}
 }
 

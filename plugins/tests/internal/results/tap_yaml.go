@@ -70,7 +70,7 @@ func tapOutput(yaml, following []string) string {
 	}
 	for _, line := range following {
 		comment, ok := strings.CutPrefix(strings.TrimSpace(line), "#")
-		if _, _, isPoint := tapPoint(line); yaml != nil || isPoint || !ok && !strings.HasPrefix(line, "  ") {
+		if _, _, isPoint := tapPoint(strings.TrimSpace(line)); yaml != nil || isPoint || !ok && !strings.HasPrefix(line, "  ") {
 			break
 		}
 		out.WriteString(comment + "\n")

@@ -61,7 +61,7 @@ func trxOutcome(status string) outcome {
 	switch status {
 	case "Passed", "Completed", "Warning", "PassedButRunAborted":
 		return passed
-	case "NotExecuted", "Inconclusive", "Pending", "NotRunnable":
+	case "NotExecuted", "Inconclusive", "Pending":
 		return skipped
 	}
 	return failed
