@@ -5,7 +5,7 @@ type Permissions struct {
 	Mode     string            `json:"mode"`
 	Programs map[string]int    `json:"programs,omitempty"`
 	Tools    map[string]int    `json:"tools,omitempty"`
-	Hosts    Hosts             `json:"hosts,omitzero"`
+	Hosts    Hosts             `json:"hosts"`
 	Ports    []int             `json:"ports,omitempty"`
 	Rules    map[string]string `json:"rules,omitempty"`
 	Levels   map[string]string `json:"levels,omitempty"`

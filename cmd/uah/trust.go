@@ -62,7 +62,7 @@ func (f trustFlags) trust(in *invocation) (trust sign.Trust, err error) {
 	trust = sign.Trust{Identity: f.CertificateIdentity, IdentityPattern: f.CertificateIdentityRegexp, Issuer: f.CertificateOIDCIssuer}
 	if f.keyless() && (trust.Identity+trust.IdentityPattern == "" || trust.Issuer == "" || f.TrustedRoot == "") {
 		return trust, errors.New("a keyless signature needs all of --certificate-identity, --certificate-oidc-issuer and --trusted-root\n" +
-			"next: for Sigstore's public instance, get the root with: gh attestation trusted-root | head -1 > trusted_root.json")
+			"next: for Sigstore's public instance: cosign trusted-root create --with-default-services --out trusted_root.json")
 	}
 	if _, err := regexp.Compile(trust.IdentityPattern); err != nil {
 		return trust, fmt.Errorf("--certificate-identity-regexp: %w", err)

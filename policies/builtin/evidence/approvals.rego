@@ -12,6 +12,15 @@ deny contains {"rule": "approver-not-trusted", "message": message} if {
 }
 
 # METADATA
+# title: self-approved
+# description: The evidence key lies within an agent's reach, so what it approves no person has.
+deny contains {"rule": "self-approved", "message": message} if {
+	some approval in input.approvals
+	approval.key == input.signer.key
+	message := sprintf("approval %s is signed with the evidence key", [approval.request])
+}
+
+# METADATA
 # title: approver-unknown
 # description: With no such list, the profile's is the best there is, and an approval outside it is pointed out.
 warn contains {"rule": "approver-unknown", "message": message} if {
@@ -25,13 +34,4 @@ warn contains {"rule": "approver-unknown", "message": message} if {
 vouched_for(approval) if {
 	approval.signature == "verified"
 	approval.in_profile
-}
-
-# METADATA
-# title: self-approved
-# description: The evidence key lies within an agent's reach, so what it approves no person has.
-deny contains {"rule": "self-approved", "message": message} if {
-	some approval in input.approvals
-	approval.key == input.signer.key
-	message := sprintf("approval %s is signed with the evidence key", [approval.request])
 }

@@ -13,5 +13,8 @@ deny contains {"rule": "other-code", "message": message} if {
 # description: With --replay, the bundled policies must give every decision that the journal records.
 deny contains {"rule": "replay-differs", "message": message} if {
 	some d in input.replay.differences
-	message := sprintf("event %d records the %s decision %s, but its policies give %s", [d.seq, d.subject, d.recorded, d.replayed])
+	message := sprintf(
+		"event %d records the %s decision %s, but its policies give %s",
+		[d.seq, d.subject, d.recorded, d.replayed],
+	)
 }
