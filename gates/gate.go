@@ -165,7 +165,8 @@ func (a *attempt) keep(report sdk.Report) {
 		a.facts.Metrics[a.redact(name)] = value
 	}
 	maps.Copy(a.facts.Details, a.redactMap(report.Details))
-	findings := append(a.facts.Findings, report.Findings...)
+	a.facts.Findings = append(a.facts.Findings, report.Findings...)
+	findings := a.facts.Findings
 	for i, finding := range findings {
 		findings[i] = a.redactFinding(finding)
 		// Test runners and scanners name files by import path, by package, or as another machine had them.

@@ -93,7 +93,8 @@ func (a *attempt) joinScans(reports []sdk.Report) sdk.Report {
 		for name, value := range report.Details {
 			if list, ok := joined.Details[name].([]any); ok {
 				more, _ := value.([]any)
-				value = append(list, more...)
+				joined.Details[name] = append(list, more...)
+				continue
 			}
 			joined.Details[name] = value
 		}
