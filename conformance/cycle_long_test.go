@@ -1,0 +1,5 @@
+//go:build unix && conformance
+
+package conformance
+
+func init() { kills = 200 }

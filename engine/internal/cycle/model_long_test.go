@@ -1,0 +1,5 @@
+//go:build conformance
+
+package cycle
+
+func init() { sequences = "150" }
