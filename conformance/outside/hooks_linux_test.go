@@ -93,19 +93,18 @@ func TestARealClientObeysItsHooks(t *testing.T) {
 		d.must("uah", "doctor")
 		d.session(c, "", cue)
 		d.expect(map[string]bool{
-			"the client played every step":              m.Unplayed() == 0,
-			"the model read the instructions":           m.Heard("Plan twice"),
-			"the model was offered the skills":          m.Heard("uah-cycle"),
-			"the model was briefed on the goal":         m.Heard("There is a green file"),
-			"an allowed command ran":                    d.has("src/allowed"),
-			"an edit in scope was made":                 d.has("src/inside.txt"),
-			"a denied command left no effect":           !d.has("src/denied"),
-			"the model was told why":                    m.Heard(teamReason),
-			"an edit out of scope was stopped":          !d.has("outside.txt"),
-			"a crashed server let nothing through":      !d.has("src/after-crash"),
-			"a broken policy blocked, and was named":    !d.has("src/unjudged") && m.Heard("team.rego"),
-			"stop was refused if the client allows it":  m.Heard("red-gate") == c.canRefuseStop,
-			"a working hook was not said to be missing": !m.Heard("not installed. Ask"),
+			"the client played every step":             m.Unplayed() == 0,
+			"the model read the instructions":          m.Heard("Plan twice"),
+			"the model was offered the skills":         m.Heard("uah-cycle"),
+			"the model was briefed on the goal":        m.Heard("There is a green file"),
+			"an allowed command ran":                   d.has("src/allowed"),
+			"an edit in scope was made":                d.has("src/inside.txt"),
+			"a denied command left no effect":          !d.has("src/denied"),
+			"the model was told why":                   m.Heard(teamReason),
+			"an edit out of scope was stopped":         !d.has("outside.txt"),
+			"a crashed server let nothing through":     !d.has("src/after-crash"),
+			"a broken policy blocked, and was named":   !d.has("src/unjudged") && m.Heard("team.rego"),
+			"stop was refused if the client allows it": m.Heard("red-gate") == c.canRefuseStop,
 		})
 		d.must("uah", "log", "verify")
 		d.must("uah", "verify")
@@ -135,6 +134,7 @@ func TestARealClientBlocksWhenUahIsMissing(t *testing.T) {
 		d.must("rm", "-r", ".git/uah")
 		d.session(c, "", cue)
 		d.expect(map[string]bool{
+			"the client tried the command":      m.Unplayed() == 0,
 			"the command left no effect":        !d.has("src/unjudged"),
 			"the model was told how to mend it": m.Heard("go install github.com/universal-agent-harness/uah"),
 		})

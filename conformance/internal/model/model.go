@@ -83,10 +83,8 @@ func (s *Server) next(body []byte) (step Step, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, string(body))
-	var request struct{ Tools []any }
-	_ = json.Unmarshal(body, &request)
 	for cue, steps := range s.script {
-		if len(steps) > 0 && len(request.Tools) > 0 && strings.Contains(string(body), cue) {
+		if len(steps) > 0 && strings.Contains(string(body), `"tools":[{`) && strings.Contains(string(body), cue) {
 			step, s.script[cue] = steps[0], steps[1:]
 			break
 		}

@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
+)
+
+const (
+	// maxOutput is how much of the end of each of a worker's streams is kept, in bytes.
+	maxOutput = 16 << 20
+	// gracePeriod is how long a worker has to end what it started, once asked to stop.
+	gracePeriod = 3 * time.Second
+)
+
+const (
+	producing = "producer"
+	reviewing = "reviewer"
+)
+
+// worker is a client, or any command.
+type worker struct {
+	name, role string
+	// runtime is "" for a plain command.
+	runtime string
+	args    []string
+}
+
+// newWorker reads a client's name with any arguments of its own, or else a command line, which gets plainName.
+func newWorker(typed, role, plainName string) (*worker, error) {
+	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
+	if name == "" {
+		return nil, fmt.Errorf("the %s needs a client's name or a command", plainName)
+	}
+	c, isClient := clients[name]
+	if !isClient {
+		if _, err := exec.LookPath(name); err != nil && plainProgram.MatchString(name) && rest == "" {
+			return nil, fmt.Errorf("%s is neither a program nor a client: %s", name, cue.Suggest(name, slices.Collect(maps.Keys(clients))))
+		}
+		return &worker{name: plainName, role: role, args: append(shellCommand(), typed)}, nil
+	}
+	extra, err := shell.Fields(rest, os.Getenv)
+	if err != nil {
+		return nil, fmt.Errorf("read the arguments for %s: %w", name, err)
+	}
+	if role == reviewing {
+		c.args = cmp.Or(c.readOnly, c.args)
+	}
+	w := &worker{name: name, role: role, runtime: name, args: append(strings.Fields(c.args), extra...)}
+	if _, err := exec.LookPath(w.args[0]); err != nil {
+		return nil, fmt.Errorf("%s is not installed, or not on the PATH", w.args[0])
+	}
+	return w, nil
+}
+
+var plainProgram = regexp.MustCompile(`^[a-z]+$`)
+
+// session starts the worker afresh, and waits for it. Whatever it started ends with it.
+// It returns the exit code, and an error only if the worker could not start.
+func (w *worker) session(ctx context.Context, dir, prompt string, env []string) (report, int, error) {
+	scratch, err := os.MkdirTemp("", "uah-run")
+	if err != nil {
+		return report{}, 0, err
+	}
+	defer os.RemoveAll(scratch)
+	usageFile, args, stdin := filepath.Join(scratch, "usage.json"), slices.Clone(w.args), prompt
+	for i, arg := range args {
+		switch arg {
+		case promptArgument:
+			args[i], stdin = prompt, ""
+		case usageArgument:
+			args[i] = usageFile
+		}
+	}
+	var stdout, stderr ending
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.Env = dir, slices.Concat(tree.Environ(), env, []string{"PWD=" + dir})
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &stdout, &stderr, gracePeriod
+	killRest := apart(cmd)
+	err = cmd.Run()
+	if cmd.ProcessState == nil {
+		return report{}, 0, errors.Join(context.Cause(ctx), fmt.Errorf("start %s: %w", w.name, err))
+	}
+	killRest()
+
+	said := report{answer: string(stdout)}
+	if usage, _ := os.ReadFile(usageFile); slices.Contains(w.args, usageArgument) {
+		said = clients[w.runtime].read(documents(string(usage)))
+		said.answer = string(stdout)
+	} else if w.runtime != "" {
+		said = clients[w.runtime].read(documents(string(stdout)))
+	}
+	if said.failure == "" && !cmd.ProcessState.Success() {
+		said.failure = cmd.ProcessState.String() + ": " + lastLines(cmp.Or(strings.TrimSpace(string(stderr)), string(stdout)))
+	}
+	return said, cmd.ProcessState.ExitCode(), nil
+}
+
+// ending keeps the end of what is written to it.
+type ending []byte
+
+func (e *ending) Write(p []byte) (int, error) {
+	if *e = append(*e, p...); len(*e) > 2*maxOutput {
+		*e = append((*e)[:0], (*e)[len(*e)-maxOutput:]...)
+	}
+	return len(p), nil
+}
+
+// lastLines keeps whole lines, as half a secret would not be recognised.
+func lastLines(text string) string {
+	const lines = 5
+	all := strings.Split(strings.TrimSpace(text), "\n")
+	return strings.Join(all[max(len(all)-lines, 0):], " ")
+}

@@ -1,0 +1,79 @@
+package term
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runner"
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+const runRow = "%-11s %s"
+
+// TurnBegan starts the line that [Stream.TurnEnded] finishes.
+func (s *Stream) TurnBegan(t journal.Turn) { s.Printf(runRow+" … ", Strong.Of(t.State), t.Worker) }
+
+// TurnEnded prints how a worker's session went.
+func (s *Stream) TurnEnded(t journal.Turn) {
+	style := Notice
+	if t.Ending == "done" {
+		style = Good
+	}
+	s.Printf("%s %s\n", style.Of(t.Ending), Faint.Of(fmt.Sprintf("(%.0f s%s)", t.Seconds, spent(t))))
+	if t.Detail != "" {
+		s.Printf(runRow+"\n", "", t.Detail)
+	}
+}
+
+// spent sums what was reported, and says nothing of the rest.
+func spent(turns ...journal.Turn) string {
+	var text strings.Builder
+	for i, format := range []string{", %.0f tokens in", ", %.0f out", ", $%.2f"} {
+		sum, reported := 0.0, 0
+		for _, t := range turns {
+			if figure := []*float64{t.InputTokens, t.OutputTokens, t.CostUSD}[i]; figure != nil {
+				sum, reported = sum+*figure, reported+1
+			}
+		}
+		if reported > 0 {
+			fmt.Fprintf(&text, format, sum)
+		}
+		if reported > 0 && reported < len(turns) {
+			fmt.Fprintf(&text, " (from %d of them)", reported)
+		}
+	}
+	return text.String()
+}
+
+// RunMoved prints what the engine measured or objected to in a step of a run.
+func (s *Stream) RunMoved(action journal.Action, outcome engine.Outcome) {
+	if outcome.Check != nil {
+		s.Printf(runRow+"\n", Strong.Of(outcome.From), "gates: "+outcome.Check.Tally())
+	}
+	for _, setback := range outcome.Setbacks {
+		s.Printf(runRow+" %s\n", "", Bad.Of("sent back:"), setback.Message)
+	}
+	if action == journal.ActionAdvance || action == journal.ActionClose {
+		for _, reason := range outcome.Decision.Deny {
+			s.Printf(runRow+" %s\n", "", Bad.Of("refused:"), reason.Message)
+		}
+	}
+}
+
+// Ran prints where a run left the cycle.
+func (s *Stream) Ran(r runner.Result) {
+	s.Printf("\nSessions: %d%s.\n", len(r.Turns), spent(r.Turns...))
+	switch r.State {
+	case "archived":
+		if !slices.Contains(r.Path, "review") {
+			s.Printf("Nobody reviewed the work, because neither the profile nor the goal asks for that.\n")
+		}
+		s.Printf("Cycle %s is %s.\nnext: uah evidence show %s\n", r.Cycle, Good.Of("closed"), r.Bundle)
+	case "failed":
+		s.Printf("Cycle %s has %s, with %d corrections spent. The files are as the workers left them.\nnext: uah cycle log\n", r.Cycle, Bad.Of("failed"), r.Corrections)
+	default:
+		s.Printf("Cycle %s is %s: %s\nnext: the same command resumes it. To look first: uah cycle handoff\n", r.Cycle, Notice.Of(r.State), r.Reason)
+	}
+}
