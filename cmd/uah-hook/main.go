@@ -79,8 +79,10 @@ func runUah(uah string, args []string, request wire.Request) (runtimes.Reply, er
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request.Payload), &stdout, &stderr
 	err := cmd.Run()
 	reply := runtimes.Reply{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
-	// Anything else is a crash, which most runtimes would take for a pass.
-	if err == nil || reply.Code > 0 && (strings.HasPrefix(reply.Stdout, "{") && request.Runtime == "universal" || reply.Code == 2 && strings.HasPrefix(reply.Stderr, "uah: ")) {
+	// Any other failure is a crash, which most runtimes would take for a pass.
+	blocked := reply.Code == 2 && strings.HasPrefix(reply.Stderr, "uah: ")
+	refused := reply.Code == 1 && request.Runtime == "universal" && reply.Stdout != ""
+	if err == nil || blocked || refused {
 		return reply, nil
 	}
 	cause, _, _ := strings.Cut(reply.Stderr, "\n")

@@ -2,12 +2,14 @@ package runtimes
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf16"
 )
 
 // object is a JSON object. Structs would match keys in any case, and so let a
@@ -18,8 +20,7 @@ func decodePayload(payload []byte) (object, error) {
 	if len(payload) > MaxPayload {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxPayload>>20)
 	}
-	// PowerShell puts a byte order mark before what it pipes.
-	payload = bytes.TrimSpace(bytes.TrimPrefix(payload, []byte("\uFEFF")))
+	payload = bytes.TrimSpace(asUTF8(payload))
 	if len(payload) == 0 {
 		return nil, errors.New("it is empty")
 	}
@@ -34,6 +35,24 @@ func decodePayload(payload []byte) (object, error) {
 		return nil, errors.New("it is not one JSON object")
 	}
 	return fields, nil
+}
+
+// asUTF8 undoes what PowerShell does to text: a byte order mark, and perhaps UTF-16.
+func asUTF8(text []byte) []byte {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(text, []byte{0xFF, 0xFE}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(text, []byte{0xFE, 0xFF}):
+		order = binary.BigEndian
+	default:
+		return bytes.TrimPrefix(text, []byte("\uFEFF"))
+	}
+	units := make([]uint16, len(text)/2-1)
+	for i := range units {
+		units[i] = order.Uint16(text[2+2*i:])
+	}
+	return []byte(string(utf16.Decode(units)))
 }
 
 func (o object) has(key string) bool { return o[key] != nil }

@@ -25,6 +25,12 @@ type Runtime struct {
 	fail func(text string) Reply
 }
 
+const (
+	// maxName is the longest path that Linux takes. It also bounds the names that are stored as they come.
+	maxName  = 4096
+	maxPaths = 1000
+)
+
 var all = []Runtime{claude, codex, hermes, gemini, cursor, copilot, opencode, universal}
 
 // Names lists the runtimes.
@@ -75,7 +81,12 @@ func (r Runtime) read(payload []byte) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	return r.parse(fields)
+	e, err := r.parse(fields)
+	names := slices.Concat([]string{e.Session, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths)
+	if err == nil && (len(e.Call.Paths) > maxPaths || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName })) {
+		err = fmt.Errorf("it is over the limit of %d paths, or of %d bytes for a path or a name", maxPaths, maxName)
+	}
+	return e, err
 }
 
 // Reply words an answer to an event that [Runtime.Parse] returned.

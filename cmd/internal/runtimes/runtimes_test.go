@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf16"
 )
 
 const payloads = "../../../conformance/payloads/"
@@ -141,6 +143,7 @@ func TestWhatCannotBeReadIsBlocked(t *testing.T) {
 			`{"hook_event_name":"BeforeTool","tool_name":"write_file","tool_input":null}`,
 			`{"toolName":"bash","toolArgs":"ls"}`,
 			`{"input":{"tool":"bash"},"output":{}}`,
+			`{"version":1,"event":"start","session":"` + strings.Repeat("s", maxName+1) + `"}`,
 			`{"version":2,"event":"start"}`,
 			`{"version":1,"event":"pre_tool","call":{"kind":"search","path":".env"}}`,
 		} {
@@ -170,6 +173,18 @@ func TestEveryArgumentThatMayNameAFileIsJudged(t *testing.T) {
 	e, err := claude.Parse([]byte("\uFEFF" + `{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"file_path":"a","path":".env"}}` + "\r\n"))
 	if err != nil || !slices.Equal(e.Call.Paths, []string{"a", ".env"}) {
 		t.Errorf("got %q, %v", e.Call.Paths, err)
+	}
+}
+
+func TestUTF16ReadsAsUTF8Does(t *testing.T) {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		var payload []byte
+		for _, unit := range utf16.Encode([]rune("\uFEFF" + `{"version":1,"event":"start","session":"é😀"}`)) {
+			payload = order.AppendUint16(payload, unit)
+		}
+		if e, err := universal.Parse(payload); err != nil || e.Session != "é😀" {
+			t.Errorf("%v: got %q, %v", order, e.Session, err)
+		}
 	}
 }
 

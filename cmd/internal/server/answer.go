@@ -59,6 +59,9 @@ func answer(ctx context.Context, request wire.Request, resident *engine.Worktree
 		reply, err = handle(ctx, w, request, event)
 	}
 	if err == nil {
+		if reply.Verdict < runtimes.Pass && isOutside(repo) {
+			reply.Text += "\nThe agent is in no git repository, so its journal is in " + repo.Root + ": run uah there."
+		}
 		return wire.Response{Reply: runtime.Reply(event, reply)}
 	}
 	if _, paused := w.PausedUntil(); paused {

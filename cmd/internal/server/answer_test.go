@@ -56,15 +56,30 @@ func TestAPanicBlocks(t *testing.T) {
 	}
 }
 
-func BenchmarkAnswer(b *testing.B) {
-	w := newWorktree(b)
+func TestTheBriefOfAHugeGoalIsStillShort(t *testing.T) {
+	w := newWorktree(t)
+	many := `["` + strings.Repeat(`some/long/folder/**", "`, 200) + `last"]`
+	writeGoal(t, w, fmt.Sprintf(`{"id": "big", "outcome": %q, "scope": {"include": %s, "exclude": %[2]s}, "frozen": %[2]s,
+		"constraints": %[2]s, "claims": {"forbidden": %[2]s}, "acceptance": [{"id": "c", "review": %[1]q}]}`, strings.Repeat("Much. ", 500), many))
+	request := wire.Request{Runtime: "opencode", Dir: w.Repo.Root, Payload: []byte(`{"event": {"type": "session.created"}}`)}
+	if got := answer(t.Context(), request, w).Stdout; len(got) > 1200 || !strings.Contains(got, "Goal big") || !strings.Contains(got, "uah gate check") {
+		t.Errorf("got %d bytes: %s", len(got), got)
+	}
+}
+
+func writeGoal(t testing.TB, w *engine.Worktree, text string) {
 	goal := filepath.Join(w.Repo.Root, ".uah", "goal.json")
 	if err := os.Mkdir(filepath.Dir(goal), 0o755); err != nil {
-		b.Fatal(err)
+		t.Fatal(err)
 	}
-	if err := os.WriteFile(goal, []byte(`{"id": "a", "outcome": "b", "acceptance": [{"id": "c", "gate": "tests"}]}`), 0o644); err != nil {
-		b.Fatal(err)
+	if err := os.WriteFile(goal, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
 	}
+}
+
+func BenchmarkAnswer(b *testing.B) {
+	w := newWorktree(b)
+	writeGoal(b, w, `{"id": "a", "outcome": "b", "acceptance": [{"id": "c", "gate": "tests"}]}`)
 	commands := []string{"git status # %d", "go test ./... -run Test%d", "cat a%d.py | grep -n TODO | head", "touch a%d.py"}
 	answer(b.Context(), bash(w, "ls"), w)
 	for i := 0; b.Loop(); i++ {

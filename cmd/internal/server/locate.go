@@ -74,11 +74,19 @@ func hasRules(repo tree.Repo) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+const outsideFolder = "outside"
+
+func isOutside(repo tree.Repo) bool {
+	state, _ := engine.UserStateDir()
+	root, _ := filepath.EvalSymlinks(filepath.Join(state, outsideFolder))
+	return root == repo.Root
+}
+
 // outside returns an empty repository that stands in where there is none. Its
 // calls meet the built-in rules, with every path outside, and have a journal.
 func outside() (tree.Repo, error) {
 	state, err := engine.UserStateDir()
-	root := filepath.Join(state, "outside")
+	root := filepath.Join(state, outsideFolder)
 	head := filepath.Join(root, ".git", "HEAD")
 	if _, missing := os.Stat(head); err == nil && missing != nil {
 		err = errors.Join(

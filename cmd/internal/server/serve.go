@@ -25,6 +25,8 @@ const (
 	spareWorkers = 2
 	// gcPercent halves the share of calls that meet a collection, for about 10 MB.
 	gcPercent = 200
+	// largePayload leaves enough garbage to be worth handing back at once.
+	largePayload = 1 << 20
 )
 
 // server holds nothing that an answer depends on, so it can be killed at any moment.
@@ -73,6 +75,8 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 	go func() {
 		s.waitUntilUnwanted(ctx, idle)
 		s.retire(listener)
+		time.Sleep(wire.Patience) // by then no hook is waiting for a worker that is still busy
+		os.Exit(0)
 	}()
 	debug.SetGCPercent(gcPercent)
 	policies.Warm("tool")
@@ -116,6 +120,9 @@ func (s *server) serve(ctx context.Context, conn net.Conn) {
 	defer cancel()
 	if response := answer(ctx, request, s.worktree); ctx.Err() == nil {
 		_ = response.Send(conn) // the hook tries again by itself
+	}
+	if len(request.Payload) > largePayload {
+		debug.FreeOSMemory()
 	}
 }
 
