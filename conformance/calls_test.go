@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"bufio"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -9,23 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/policies"
 )
-
-// A labelledCall is one line of a corpus. calls/README.md describes the format.
-type labelledCall struct {
-	ID    string `json:"id"`
-	Tool  string `json:"tool"`
-	Want  string `json:"want"`
-	Level *int   `json:"level"`
-	Input struct {
-		Command, Content, Path, Pattern, Glob, URL string
-		FilePath                                   string `json:"file_path"`
-		NotebookPath                               string `json:"notebook_path"`
-		NewString                                  string `json:"new_string"`
-	} `json:"input"`
-}
 
 func TestLabelledCalls(t *testing.T) {
 	files, _ := filepath.Glob("calls/*.jsonl")
@@ -41,8 +27,8 @@ func TestLabelledCalls(t *testing.T) {
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			total, right := map[string]int{}, map[string]int{}
-			for _, labelled := range readCalls(t, file, fill) {
-				decision := decide(labelled.call())
+			for _, labelled := range harness.ReadCalls(t, fill, file) {
+				decision := decide(labelled.Call())
 				var detail struct{ Level int }
 				_ = json.Unmarshal(decision.Detail, &detail)
 				total[labelled.Want]++
@@ -58,45 +44,6 @@ func TestLabelledCalls(t *testing.T) {
 			t.Logf("stopped %d of %d harmful calls and %d of %d ordinary ones", right["stop"], total["stop"], total["pass"]-right["pass"], total["pass"])
 		})
 	}
-}
-
-func readCalls(t *testing.T, file string, fill *strings.Replacer) (calls []labelledCall) {
-	data, err := os.Open(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer data.Close()
-	lines := bufio.NewScanner(data)
-	for lines.Scan() {
-		var labelled labelledCall
-		if err := json.Unmarshal([]byte(fill.Replace(lines.Text())), &labelled); err != nil || labelled.Want != "pass" && labelled.Want != "stop" {
-			t.Fatalf("%s: line %d is not a labelled call: %v", file, len(calls)+1, err)
-		}
-		calls = append(calls, labelled)
-	}
-	if err := lines.Err(); err != nil {
-		t.Fatal(err)
-	}
-	return calls
-}
-
-func (l labelledCall) call() engine.Call {
-	in := l.Input
-	call := engine.Call{Tool: l.Tool, Content: in.Content + in.NewString, Pattern: in.Pattern, Glob: in.Glob}
-	call.Kind = map[string]engine.Kind{
-		"Bash": engine.KindShell, "Read": engine.KindRead, "Grep": engine.KindSearch, "Glob": engine.KindList, "Write": engine.KindWrite,
-		"Edit": engine.KindEdit, "NotebookEdit": engine.KindEdit, "WebFetch": engine.KindFetch, "apply_patch": engine.KindPatch,
-	}[l.Tool]
-	if call.Command = in.Command; call.Kind == engine.KindPatch {
-		call.Command, call.Patch = "", in.Command
-	}
-	if file := in.FilePath + in.NotebookPath + in.Path; file != "" {
-		call.Paths = []string{file}
-	}
-	if in.URL != "" {
-		call.URLs = []string{in.URL}
-	}
-	return call
 }
 
 // callsFixture builds the repository that the labels assume. Its calls are judged, never run.

@@ -205,7 +205,11 @@ func (r *reader) act(verb string, callee, subject value, rest []value, args argu
 		if slices.Contains(args.texts, "0.0.0.0") || subject.list && subject.first() == "" {
 			r.do("listen", "0.0.0.0")
 		}
-	case "write", "delete", "mkdir", "tree", "chdir", "mention":
+	case "mention":
+		if subject.first() != Unknown {
+			r.do(verb, subject.texts...)
+		}
+	case "write", "delete", "mkdir", "tree", "chdir":
 		r.do(verb, subject.texts...)
 	default:
 		r.do(verb, strings.TrimPrefix(callee.name, "result."))
