@@ -24,6 +24,7 @@ type Profile struct {
 	Install      Install         `json:"install"`
 	Assets       Assets          `json:"assets"`
 	Policies     Policies        `json:"policies"`
+	Memory       Memory          `json:"memory"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`

@@ -27,3 +27,23 @@ func (w *Worktree) Assets(ctx context.Context) (*Library, error) {
 	_ = w.makeStateDir() // without it the index is kept in memory
 	return assets.Open(ctx, w.Repo.Root, w.statePath(), profile.Assets)
 }
+
+// injection is the pack that the profile wants at a session's start. It is a help, so without it the session goes on.
+func (w *Worktree) injection(ctx context.Context, from Caller) string {
+	rules, err := w.RulesInForce(ctx)
+	if err != nil || rules.Goal == nil || rules.Profile.Assets.Inject == "" {
+		return ""
+	}
+	config := rules.Profile.Assets
+	config.Embeddings = nil // no hook waits on the network
+	library, err := assets.Open(ctx, w.Repo.Root, w.statePath(), config)
+	if err != nil {
+		return ""
+	}
+	defer library.Close()
+	pack, err := library.Pack(ctx, AssetQuery{Text: rules.Goal.Outcome, Filter: AssetFilter{Runtime: from.Runtime}}, config.Inject, 0)
+	if err != nil || pack.Abstained {
+		return ""
+	}
+	return "\n\nThis repository's material on the goal:\n\n" + pack.Text
+}

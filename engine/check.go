@@ -96,7 +96,19 @@ func (w *Worktree) gateRules(ctx context.Context, options CheckOptions) (gates.R
 	if err == nil && options.Goal != "" {
 		rules.Goal, err = cue.LoadGoal(own, filepath.ToSlash(options.Goal), rules.Profile)
 	}
-	return rules, err
+	if err != nil {
+		return rules, err
+	}
+	goal := rules.Goal
+	if options.Base == "" {
+		rules.Earlier = w.earlierProofs(ctx) // in CI, a journal could come with the change
+		if file, _ := w.GoalFile(); goal == nil && file != "" {
+			if goal, err = cue.LoadGoal(own, file, rules.Profile); err != nil {
+				rules.Notes = append(rules.Notes, "The goal cannot be read, so its forbidden phrases were not looked for: uah goal check")
+			}
+		}
+	}
+	return rules, forbidPhrases(&rules.Profile, goal)
 }
 
 // baseFiles is a commit's files, and those outside the repository, such as a

@@ -36,7 +36,15 @@ const MaxNote = cycle.MaxNote
 // Move takes one step of the cycle, if the transition policies allow it.
 // A refusal is an outcome, not an error, and is recorded like any step.
 func (w *Worktree) Move(ctx context.Context, move Move) (Outcome, error) {
-	return w.machine().Move(ctx, move)
+	outcome, err := w.machine().Move(ctx, move)
+	if err != nil || !outcome.Taken() {
+		return outcome, err
+	}
+	// A short cycle capitalises as it closes. The step stands either way, and "uah memory propose" can try again.
+	if state, err := w.machine().State(ctx); err == nil && (state.Name == cycle.Capitalise || move.Action == journal.ActionClose) {
+		outcome.Proposed, _ = w.proposeMemory(ctx)
+	}
+	return outcome, nil
 }
 
 // Status says where the cycle stands, and changes nothing. The worker, who may

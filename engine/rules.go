@@ -77,7 +77,11 @@ func (w *Worktree) govern(fsys fs.FS, floor string) (*governed, error) {
 		return nil, err
 	}
 	rules := Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...)}
-	return &governed{rules, governance.Until, governance.Waived}, nil
+	register, err := cue.Find(fsys, "claims")
+	if register != "" {
+		err = addClaimsGate(&rules.Profile, nil)
+	}
+	return &governed{rules, governance.Until, governance.Waived}, err
 }
 
 // readRules adds the goal.
@@ -87,8 +91,11 @@ func (w *Worktree) readRules(fsys fs.FS) (*governed, error) {
 		return nil, err
 	}
 	file, err := cue.Find(fsys, "goal")
-	if err == nil && file != "" {
-		rules.Goal, err = cue.LoadGoal(fsys, file, rules.Profile)
+	if err != nil || file == "" {
+		return rules, err
 	}
-	return rules, err
+	if rules.Goal, err = cue.LoadGoal(fsys, file, rules.Profile); err != nil {
+		return nil, err
+	}
+	return rules, forbidPhrases(&rules.Profile, rules.Goal)
 }

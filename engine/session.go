@@ -15,7 +15,11 @@ func (w *Worktree) Begin(ctx context.Context, from Caller) (string, error) {
 	if err := w.recordOnce(ctx, from, journal.KindSessionStart, from.Session, start); err != nil {
 		return "", err
 	}
-	return w.brief(ctx)
+	brief, err := w.brief(ctx)
+	if err != nil {
+		return "", err
+	}
+	return brief + w.injection(ctx, from), nil
 }
 
 // End journals the end of a session and, in a cycle, writes the handoff.

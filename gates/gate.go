@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type attempt struct {
 	source inputs.Source
 	facts  facts
 	out    Gate
+	// awaited holds the results of the gates that this one waited for.
+	awaited []Gate
 	// tail is the end of what the command printed.
 	tail string
 }
@@ -43,8 +46,9 @@ func troublef(rule, format string, args ...any) error {
 
 func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
 	a := c.begin(gate)
+	a.awaited = needed
 	for _, need := range needed {
-		if need.Verdict < Pass {
+		if need.Verdict < Pass && slices.Contains(gate.Needs, cmp.Or(need.Of, need.Name)) {
 			return a.stop(need.Verdict, fmt.Sprintf("needs: it was not run, because gate %s did not pass", need.Name))
 		}
 	}

@@ -49,6 +49,8 @@ type Rules struct {
 	GoalFile string
 	// Notes are shown with the result, such as a policy source that is out of reach.
 	Notes []string
+	// Earlier, if set, visits the results of earlier checks, newest first. Claims may rest on them.
+	Earlier func(visit func(*Result, time.Time)) error
 }
 
 // Options say how to check. The zero value runs every gate on every file.

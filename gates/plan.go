@@ -149,11 +149,13 @@ func (c *check) workspaces(family string, root fs.FS, files []tree.File) []plann
 	return plan
 }
 
-// excluded returns a gate's config.exclude as globs from the root.
-func excluded(gate cue.Gate) cue.Globs {
+func excluded(gate cue.Gate) cue.Globs { return configGlobs(gate, "exclude") }
+
+// configGlobs returns a field of a gate's config as globs from the root.
+func configGlobs(gate cue.Gate, field string) cue.Globs {
 	var written, globs cue.Globs
 	// The schema has checked it, and decoding tidies each glob as it does all others.
-	if encoded, err := json.Marshal(gate.Config["exclude"]); err == nil && gate.Config["exclude"] != nil {
+	if encoded, err := json.Marshal(gate.Config[field]); err == nil && gate.Config[field] != nil {
 		_ = json.Unmarshal(encoded, &written)
 	}
 	for _, glob := range written {

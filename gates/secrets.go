@@ -15,6 +15,9 @@ const secretsPlugin = "secrets"
 
 // gather finds the files that a check reads without being told of them.
 func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
+	if a.gate.Plugin == claimsPlugin {
+		return a.gatherClaims(ctx)
+	}
 	accepted, err := a.readAccepted()
 	if err != nil {
 		return nil, err

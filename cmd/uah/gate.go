@@ -152,7 +152,11 @@ func (c gateCheckCmd) report(in *invocation, result *gates.Result) error {
 	if err := c.write(in, result); err != nil {
 		return err
 	}
-	switch result.Verdict {
+	return exitOf(result.Verdict)
+}
+
+func exitOf(verdict gates.Verdict) error {
+	switch verdict {
 	case gates.Pass:
 		return nil
 	case gates.Fail:

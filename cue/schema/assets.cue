@@ -30,7 +30,7 @@ package schema
 	// stale_after_days is how long after its "reviewed" date an asset is reported as stale.
 	stale_after_days: int & >0 | *365
 
-	// inject names the mode of a pack that hooks add to each prompt. By default they add none.
+	// inject names the mode of a pack for the goal's outcome, which hooks add when a session starts. By default they add none.
 	inject?: "fast" | "deep" | "execution" | "security" | "capitalisation"
 
 	// modes say how large each kind of pack is, and which kinds and tags it favours.

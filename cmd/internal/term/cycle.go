@@ -134,6 +134,9 @@ func (s *Stream) Moved(action journal.Action, outcome engine.Outcome, status eng
 		s.Printf("%s %s\n", Bad.Of("sent back:"), setback.Message)
 	}
 	s.headline(action, outcome, status)
+	for _, entry := range outcome.Proposed {
+		s.Printf("%s %s\n", Faint.Of("proposed for uah memory:"), entry)
+	}
 	// A warning about the files is news only if it still holds after the step.
 	warnings := slices.DeleteFunc(slices.Clone(outcome.Decision.Warn), func(r policies.Reason) bool {
 		return slices.ContainsFunc(slices.Concat(status.Warnings, status.Next.Missing), func(now policies.Reason) bool { return now.Rule == r.Rule })

@@ -34,6 +34,9 @@ type Styled struct {
 // Of applies the style to text.
 func (s Style) Of(text string) Styled { return Styled{s, text} }
 
+// Text is the text without its style.
+func (s Styled) Text() string { return s.text }
+
 // Stream is standard output or standard error.
 //
 // Its Write is raw. Its Printf makes arguments printable, because most of them

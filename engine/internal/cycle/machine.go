@@ -55,6 +55,8 @@ type Outcome struct {
 	Request string `json:"request,omitempty"`
 	// Files are those that were restored or reverted.
 	Files []string `json:"files,omitempty"`
+	// Proposed holds the id and title of each memory entry that capitalising proposed.
+	Proposed []string `json:"proposed,omitempty"`
 }
 
 // Taken reports whether the step was allowed, and is in the journal.

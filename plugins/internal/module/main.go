@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/universal-agent-harness/uah/plugins/a2a"
+	"github.com/universal-agent-harness/uah/plugins/claims"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 	"github.com/universal-agent-harness/uah/plugins/retrieval"
 	"github.com/universal-agent-harness/uah/plugins/sarif"
@@ -16,6 +17,7 @@ import (
 
 var checks = map[string]sdk.Check{
 	"a2a":       a2a.Check,
+	"claims":    claims.Check,
 	"retrieval": retrieval.Check,
 	"sarif":     sarif.Check,
 	"licence":   licence.Check,

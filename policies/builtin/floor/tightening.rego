@@ -41,7 +41,7 @@ tightens(d) if {
 
 # Lists of what is forbidden or demanded may grow, and lists of what is permitted may shrink.
 tightens(d) if {
-	name(d) in {"gates.config.deny", "permissions.hosts.deny", "cycle.states"}
+	name(d) in {"gates.config.deny", "gates.config.forbidden", "permissions.hosts.deny", "cycle.states"}
 	members(d.floor) - members(d.profile) == set()
 }
 
@@ -74,6 +74,11 @@ tightens(d) if {
 	is_number(d.floor)
 	is_number(d.profile)
 	(d.profile < d.floor) == (d.field == "permissions.skip_prompts_to_level")
+}
+
+tightens(d) if {
+	d.field == "memory.min_quality"
+	d.profile > d.floor
 }
 
 tightens(d) if {

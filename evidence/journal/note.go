@@ -1,0 +1,15 @@
+package journal
+
+// The kinds of event that keep what a team knows. Each starts with a [Note].
+const (
+	// KindClaim is a change of a claim's status, made or refused. Its key is the claim's id.
+	KindClaim = "claim"
+	// KindMemory holds a memory entry as it stands afterwards. Its key is the entry's id.
+	KindMemory = "memory"
+)
+
+// Note is an event that one line describes.
+type Note struct {
+	Stamp
+	Summary string `json:"summary"`
+}

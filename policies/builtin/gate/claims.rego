@@ -1,0 +1,114 @@
+package uah.builtin.gate
+
+# METADATA
+# title: unproven-claim
+# description: Each status demands its kind of proof, fresh enough and for the present code.
+deny contains {
+	"rule": "unproven-claim",
+	"message": sprintf("%s is called %s, but %s", [id, row.status, row.why]),
+	"next": sprintf("prove it, or: uah truth demote %s --to %q --reason WHY", [id, row.supported]),
+} if {
+	some id, row in claim_rows
+	not row.holds
+}
+
+# METADATA
+# title: wrong-citation
+# description: A figure or a status in the docs must equal the metric or the claim that it cites.
+failing contains i if {
+	input.plugin == "claims"
+	some i, finding in input.findings
+	finding.facts.agrees == false
+}
+
+# METADATA
+# title: forbidden-phrase
+# description: A forbidden phrase may be written only while an operational claim lists it.
+failing contains i if {
+	input.plugin == "claims"
+	some i, finding in input.findings
+	not lower(finding.facts.phrase) in claim_phrases
+	finding.rule == "forbidden-phrase"
+}
+
+hidden contains i if {
+	input.plugin == "claims"
+	some i, _ in input.findings
+	not i in failing
+}
+
+details["claims"] := claim_rows if input.plugin == "claims"
+
+headline := sprintf("%d of %d claims hold, %d docs read", [held, count(claim_rows), input.metrics.docs]) if {
+	input.plugin == "claims"
+	held := count([row | some row in claim_rows; row.holds])
+}
+
+claim_phrases contains lower(phrase) if {
+	some id, row in claim_rows
+	[row.status, row.holds] == ["operational", true]
+	some phrase in input.config.claims[id].phrases
+}
+
+claim_rank := {"operational": 3, "validated offline": 2, "partially integrated": 1, "blocked": 0, "target": 0}
+
+claim_rows[id] := object.union(object.filter(claim, ["says", "status", "gates", "missing"]), {
+	"supported": supported,
+	"holds": claim_rank[claim.status] <= claim_rank[supported],
+	"why": concat("; ", sort(claim_gaps(id, claim))),
+}) if {
+	input.plugin == "claims"
+	some id, claim in input.config.claims
+	supported := claim_supported(id, claim)
+}
+
+# A gate that is red now outweighs any bundle.
+claim_supported(id, claim) := "operational" if {
+	proof_holds(input.config.bundles[id])
+	every name in claim.gates {
+		not gate_is_red(name)
+	}
+} else := "operational" if {
+	count(claim.gates) > 0
+	every name in claim.gates {
+		proof_holds(input.config.results[name])
+		input.config.results[name].measured
+	}
+} else := "validated offline" if {
+	count(claim.gates) > 0
+	every name in claim.gates {
+		proof_holds(input.config.results[name])
+	}
+} else := "partially integrated" if {
+	some name in claim.gates
+	proof_holds(input.config.results[name])
+} else := "target"
+
+gate_is_red(name) if [input.config.results[name].present, input.config.results[name].passed] == [true, false]
+
+proof_holds(proof) if not proof_fault(proof)
+
+proof_fault(proof) := sprintf("does not verify (%s)", [proof.why]) if {
+	proof.why
+} else := "is stale: the code has changed since" if {
+	not proof.present
+} else := sprintf("is stale: it is %d days old", [proof.age_days]) if {
+	proof.age_days > input.config.max_age_days
+} else := "did not pass" if {
+	not proof.passed
+}
+
+claim_gaps(id, claim) := {"it names no gate and no bundle"} if {
+	count(claim.gates) == 0
+	not claim.bundle
+} else := {gate_gap(name) | some name in claim.gates} | {sprintf("its bundle %s", [fault]) |
+	fault := proof_fault(input.config.bundles[id])
+}
+
+gate_gap(name) := sprintf("gate %s has not been run", [name]) if {
+	not input.config.results[name]
+} else := sprintf("the result of gate %s %s", [name, fault]) if {
+	fault := proof_fault(input.config.results[name])
+} else := sprintf("gate %s read results that uah did not measure", [name]) if {
+	not input.config.results[name].measured
+}

@@ -1,0 +1,46 @@
+package uah.builtin.gate_test
+
+import data.uah.builtin.gate
+
+claim_proof := {"passed": true, "measured": true, "present": true, "age_days": 30}
+
+claim_input(claim, results, bundles) := {"plugin": "claims", "findings": [], "config": {
+	"max_age_days": 30,
+	"claims": {"c": object.union({"status": "operational", "gates": ["a", "b"], "phrases": ["Fast"]}, claim)},
+	"results": {name: object.union(claim_proof, change) | some name, change in results},
+	"bundles": {name: object.union(claim_proof, change) | some name, change in bundles},
+}}
+
+test_each_status_demands_its_proof[row[0]] if {
+	some row in [
+		["measured", {}, {"a": {}, "b": {}}, {}, "operational"],
+		["reported", {}, {"a": {}, "b": {"measured": false}}, {}, "validated offline"],
+		["one red", {}, {"a": {}, "b": {"passed": false}}, {}, "partially integrated"],
+		["one not run", {}, {"a": {}}, {}, "partially integrated"],
+		["stale", {}, {"a": {"present": false}, "b": {"age_days": 31}}, {}, "target"],
+		["nothing named", {"gates": []}, {}, {}, "target"],
+		["bundle", {"bundle": {}}, {}, {"c": {}}, "operational"],
+		["bundle and red", {"bundle": {}}, {"a": {"passed": false}}, {"c": {}}, "target"],
+		["old bundle", {"bundle": {}}, {}, {"c": {"age_days": 31}}, "target"],
+		["forged bundle", {"bundle": {}}, {}, {"c": {"why": "it is not authentic"}}, "target"],
+	]
+	asked := claim_input(row[1], row[2], row[3])
+	gate.claim_rows.c.supported == row[4] with input as asked
+	denied := [reason | some reason in gate.deny with input as asked; reason.rule == "unproven-claim"]
+	(count(denied) == 0) == (row[4] == "operational")
+}
+
+test_a_target_needs_no_proof if {
+	gate.claim_rows.c.holds with input as claim_input({"status": "target", "gates": []}, {}, {})
+}
+
+test_only_a_proven_claim_unlocks_its_phrases if {
+	findings := {"findings": [
+		{"rule": "forbidden-phrase", "facts": {"phrase": "fast"}},
+		{"rule": "forbidden-phrase", "facts": {"phrase": "safe"}},
+		{"rule": "wrong-figure", "facts": {"agrees": true}},
+		{"rule": "wrong-figure", "facts": {"agrees": false}},
+	]}
+	gate.failing == {1, 3} with input as object.union(claim_input({}, {"a": {}, "b": {}}, {}), findings)
+	gate.failing == {0, 1, 3} with input as object.union(claim_input({}, {"a": {}}, {}), findings)
+}
