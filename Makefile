@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance lint bench
+.PHONY: build plugins test conformance lint bench demo dist
 
 build: plugins
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
@@ -15,9 +15,16 @@ conformance:
 	go test -tags conformance -timeout 15m ./conformance/outside/...
 
 lint:
-	go vet -tags conformance ./...
+	go vet -tags conformance,dist ./...
 	golangci-lint run
 	regal lint policies
 
 bench: build
 	go run ./conformance/bench $(ONLY)
+
+demo: build
+	@go run ./conformance/demo
+
+dist: plugins
+	rm -rf dist
+	go run -tags dist ./cmd/internal/dist -version "$$(git describe --tags --always --dirty)"

@@ -23,7 +23,7 @@ type globals struct {
 
 // invocation is what every command's Run method is given.
 type invocation struct {
-	// ctx ends on Ctrl-C or SIGTERM.
+	// ctx ends on Ctrl-C, SIGTERM or a closed terminal.
 	ctx context.Context
 	// out takes results, and err progress and failures.
 	out, err *term.Stream
@@ -47,7 +47,7 @@ type formatFlag struct {
 func (f formatFlag) json() bool { return f.Format == "json" }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal is not caught, so that a stuck command can still be ended.
 	context.AfterFunc(ctx, stop)
 	in := &invocation{ctx: ctx, out: term.Open(os.Stdout), err: term.Open(os.Stderr)}
