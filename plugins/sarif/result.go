@@ -141,14 +141,14 @@ func toolFingerprint(res result) string {
 	if len(prints) == 0 {
 		prints = res.PartialFingerprints
 	}
-	var joined string
+	var joined strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(prints)) {
 		// Semgrep writes "requires login" for every result of a user who has no account.
 		if prints[key] != "requires login" {
-			joined += prints[key]
+			joined.WriteString(prints[key])
 		}
 	}
-	return joined
+	return joined.String()
 }
 
 func (a alert) finding() sdk.Finding {

@@ -129,10 +129,10 @@ func (m *measurement) report() sdk.Report {
 	metrics := map[string]float64{
 		"passed": float64(m.passed), "failed": float64(m.failed), "skipped": float64(m.skipped), "flaky": float64(m.flaky),
 	}
-	summary := fmt.Sprintf("%d passed", m.passed)
+	summary := []string{fmt.Sprintf("%d passed", m.passed)}
 	for _, name := range []string{"failed", "skipped", "flaky"} {
 		if n := metrics[name]; n > 0 {
-			summary += fmt.Sprintf(", %.0f %s", n, name)
+			summary = append(summary, fmt.Sprintf("%.0f %s", n, name))
 		}
 	}
 	if c := m.coverage; c != nil {
@@ -140,11 +140,11 @@ func (m *measurement) report() sdk.Report {
 		if c.Total > 0 {
 			// Rounding up would let 79.999 meet a threshold of 80.
 			metrics["coverage"] = math.Floor(float64(c.Covered)*10000/float64(c.Total)) / 100
-			summary += fmt.Sprintf(", %v%% covered", metrics["coverage"])
+			summary = append(summary, fmt.Sprintf("%v%% covered", metrics["coverage"]))
 		}
 	}
 	slices.Sort(m.formats)
-	details := map[string]any{"summary": summary, "formats": append([]string{}, slices.Compact(m.formats)...)}
+	details := map[string]any{"summary": strings.Join(summary, ", "), "formats": append([]string{}, slices.Compact(m.formats)...)}
 	if m.unlisted > 0 {
 		details["unlisted"] = m.unlisted
 	}

@@ -20,13 +20,11 @@ func outline(report sdk.Report, err error) string {
 	if err != nil {
 		return err.Error()
 	}
-	out := fmt.Sprintf("%v/%v/%v", report.Metrics["passed"], report.Metrics["failed"], report.Metrics["skipped"])
+	out := []string{fmt.Sprintf("%v/%v/%v", report.Metrics["passed"], report.Metrics["failed"], report.Metrics["skipped"])}
 	for _, f := range report.Findings {
-		if out += " " + f.Rule; f.Path != "" {
-			out += fmt.Sprintf("@%s:%d", f.Path, f.Line)
-		}
+		out = append(out, strings.TrimSuffix(fmt.Sprintf("%s@%s:%d", f.Rule, f.Path, f.Line), "@:0"))
 	}
-	return out
+	return strings.Join(out, " ")
 }
 
 func green(report sdk.Report, err error) bool {

@@ -87,11 +87,11 @@ func TestCommands(t *testing.T) {
 			t.Errorf("%v: got %v", c.files, gates)
 			continue
 		}
-		got := "^"
+		var env []string
 		for _, name := range slices.Sorted(maps.Keys(gates[0].Env)) {
-			got += name + "=" + gates[0].Env[name] + " "
+			env = append(env, name+"="+gates[0].Env[name])
 		}
-		if got += strings.Join(gates[0].Command, " ") + " > " + strings.Join(gates[0].Reports, " ") + "$"; !strings.Contains(got, c.want) {
+		if got := "^" + strings.Join(append(env, gates[0].Command...), " ") + " > " + strings.Join(gates[0].Reports, " ") + "$"; !strings.Contains(got, c.want) {
 			t.Errorf("%v: got %q, want %q in it", c.files, got, c.want)
 		}
 	}

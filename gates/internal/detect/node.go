@@ -91,7 +91,7 @@ func reportArguments(script string) (arguments []string, report string) {
 // expand returns a script with the text of the other scripts that it names.
 func (p packageJSON) expand(name string, depth int) string {
 	script := p.Scripts[name]
-	for _, word := range strings.Fields(script) {
+	for word := range strings.FieldsSeq(script) {
 		if word != name && p.Scripts[word] != "" && depth < 2 {
 			script += " && " + p.expand(word, depth+1)
 		}

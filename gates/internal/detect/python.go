@@ -63,12 +63,12 @@ func (r repository) pythonGate(dir string, tests, ignored []string) Gate {
 	collected := slices.ContainsFunc(tests, func(file string) bool { return containsAny("/"+file, "/test_", "_test.py") })
 	switch {
 	case r.has(dir, "manage.py") && !wantsPytest:
-		gate.Command = append(python, "manage.py", "test", "--noinput")
+		gate.Command = slices.Concat(python, []string{"manage.py", "test", "--noinput"})
 	case wantsPytest || pytest != nil && collected:
 		if pytest == nil {
-			pytest = append(python, "-m", "pytest")
+			pytest = slices.Concat(python, []string{"-m", "pytest"})
 		}
-		gate.Command = append(pytest, "--junitxml={scratch}/junit.xml", "-o", "cache_dir={scratch}/cache", "--continue-on-collection-errors")
+		gate.Command = slices.Concat(pytest, []string{"--junitxml={scratch}/junit.xml", "-o", "cache_dir={scratch}/cache", "--continue-on-collection-errors"})
 		for _, folder := range ignored {
 			gate.Command = append(gate.Command, "--ignore="+folder)
 		}
@@ -95,7 +95,7 @@ func (r repository) pythonEnvironment(dir string) (python, pytest []string, mana
 			if interpreter := path.Join(venv, bin, "python"+suffix); r.exists(above, interpreter) {
 				python = []string{reach(dir, above, interpreter)}
 				if r.exists(above, path.Join(venv, bin, "pytest"+suffix)) {
-					pytest = append(python, "-m", "pytest")
+					pytest = slices.Concat(python, []string{"-m", "pytest"})
 				}
 				return python, pytest, true
 			}

@@ -18,9 +18,9 @@ import (
 var checks = map[string]sdk.Check{
 	"a2a":       a2a.Check,
 	"claims":    claims.Check,
+	"licence":   licence.Check,
 	"retrieval": retrieval.Check,
 	"sarif":     sarif.Check,
-	"licence":   licence.Check,
 	"secrets":   secrets.Check,
 	"tests":     tests.Check,
 }

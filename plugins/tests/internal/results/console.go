@@ -90,9 +90,10 @@ func (c console) failure(lines, shapes []string, i int) Failure {
 	switch c.name {
 	case "mocha":
 		// The title runs over a line for each suite, up to a colon.
-		for ; start < end && !strings.HasSuffix(lines[start-1], ":"); start++ {
-			heading += lines[start]
+		for start < end && !strings.HasSuffix(lines[start-1], ":") {
+			start++
 		}
+		heading = strings.Join(lines[i:start], "")
 	case "bun":
 		// The details come before the heading.
 		for start, end = i, i; start > 0 && !strings.HasPrefix(lines[start], "error: ") && !startsWithAny(shapes[start-1], c.headings); {
