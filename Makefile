@@ -23,7 +23,7 @@ bench: build
 	go run ./conformance/bench $(ONLY)
 
 demo: build
-	@go run ./conformance/demo
+	@PATH="$(CURDIR)/bin:$$PATH" sh conformance/demo/run.sh
 
 dist: plugins
 	rm -rf dist
