@@ -167,7 +167,7 @@ func lengthen(file string, n int) error {
 	}
 	defer j.Close()
 	var payloads []json.RawMessage
-	for e, err := range j.Events(ctx, journal.Filter{}) {
+	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{journal.KindCall}, Limit: len(hookCommands)}) {
 		if err != nil {
 			return err
 		}

@@ -6,16 +6,15 @@ decision := {"deny": deny, "ask": set(), "warn": set()}
 
 # METADATA
 # title: untrusted-key
-# description: Only a key that the profile or the user has named can approve, and never the evidence key.
+# description: Only a key that the profile or the user has named can approve.
 deny contains {"rule": "untrusted-key", "message": message, "next": "uah approve --enrol"} if {
 	not input.key.source in _sources
 	message := sprintf("The key %s is not trusted to approve.", [input.key.fingerprint])
 }
 
-_sources contains "profile"
-
-_sources contains "personal" if input.approvals.personal_keys
-
+# METADATA
+# title: evidence-key
+# description: The evidence key never approves.
 deny contains {"rule": "evidence-key", "message": message, "next": "uah approve --enrol"} if {
 	input.key.evidence
 	message := "The evidence key signs unattended, so it cannot speak for a person."
@@ -87,3 +86,7 @@ _within_reuse if {
 	[input.grant.kind, input.approvals.reuse] == ["call", "timed"]
 	input.grant.expires
 }
+
+_sources contains "profile"
+
+_sources contains "personal" if input.approvals.personal_keys

@@ -15,6 +15,10 @@ alters if routine_level == 2
 
 is_producer(worker) if lower(worker) in {lower(producer) | some producer in input.cycle.producers}
 
+foreign_session if input.cycle.claimed
+
+foreign_session if not lower(input.session.worker) in {"", lower(input.cycle.holder)}
+
 # METADATA
 # title: cycle-session
 # description: A session keeps the first name it used, so that a producer cannot become its own reviewer.
@@ -42,10 +46,6 @@ objections contains cycle_objection(
 	foreign_session
 	alters
 }
-
-foreign_session if input.cycle.claimed
-
-foreign_session if not lower(input.session.worker) in {"", lower(input.cycle.holder)}
 
 objections contains cycle_objection(
 	"cycle-lock",

@@ -1,16 +1,5 @@
 package uah.builtin.transition
 
-# What would stop closure is a warning before it, so that nobody learns of it last.
-deny contains fault if {
-	closing
-	some fault in _faults
-}
-
-warn contains fault if {
-	not closing
-	some fault in _faults
-}
-
 _keep_or_revert := "Put that back, or have a person approve it with uah cycle amend."
 
 # METADATA
@@ -35,6 +24,11 @@ _faults contains {"rule": "frozen-file", "message": message, "next": command("re
 _faults contains {"rule": "goal-changed", "message": message, "next": command("revert")} if {
 	input.work.goal_changed
 	message := sprintf("The goal's file was edited, and the frozen goal still applies. %s", [_keep_or_revert])
+}
+
+deny contains fault if {
+	closing
+	some fault in _faults
 }
 
 # METADATA
@@ -65,6 +59,12 @@ deny contains {"rule": "corrections", "message": message, "next": amend_command}
 deny contains {"rule": "work-unknown", "message": "The worktree was not looked at.", "next": own_command} if {
 	closing
 	not input.work.tree
+}
+
+# What would stop closure is a warning before it, so that nobody learns of it last.
+warn contains fault if {
+	not closing
+	some fault in _faults
 }
 
 amend_command := sprintf("%s --reason 'why'", [command("amend")])

@@ -19,10 +19,10 @@ _urgency := [
 	"out-of-scope", "changed-in-review", "review-stale", "uncommitted",
 ]
 
-default first := ""
-
 # Mending after the review would cost another one.
 _obstacles := deny | {reason | input.state == "verify"; some reason in warn}
+
+default first := ""
 
 first := array.concat(
 	[reason.next | some rule in _urgency; some reason in _obstacles; reason.rule == rule],

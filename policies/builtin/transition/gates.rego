@@ -22,8 +22,7 @@ _proven if input.request.measured
 
 default measure := false
 
-# METADATA
-# description: The engine must run the gates and ask again. It takes no step on this answer.
+# The engine must run the gates and ask again. It takes no step on this answer.
 measure if {
 	_needs_gates
 	not _proven
@@ -36,8 +35,7 @@ judged if {
 
 _gates_with(verdict) := [gate | some gate in input.proof.gates; gate.verdict == verdict]
 
-# METADATA
-# description: Why the step leads backwards. Such a step is taken, but does not count as a pass.
+# Why the step leads backwards. Such a step is taken, but does not count as a pass.
 setbacks contains {"rule": "gates-red", "message": sprintf("Gate %s failed: %s", [gate.name, gate.why])} if {
 	judged
 	some gate in _gates_with("fail")

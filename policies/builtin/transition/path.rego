@@ -77,13 +77,15 @@ holds if {
 	not input.action in {"release", "review"}
 }
 
+default _way_on := "uah cycle status"
+
 _way_on := command("start") if {
 	input.state in _starts_from.start
 } else := command("resume") if {
 	input.state in {"paused", "blocked"}
 } else := command("close") if {
 	input.state in {"capitalise", "closed"}
-} else := "uah cycle status"
+}
 
 # METADATA
 # title: state

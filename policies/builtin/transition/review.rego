@@ -1,32 +1,12 @@
 package uah.builtin.transition
 
-_reviewing if {
-	input.action == "review"
-	in_place
-}
-
-approving if {
-	_reviewing
-	input.request.verdict == "approve"
-}
-
-setbacks contains {"rule": "changes-asked", "message": "The reviewer asks for changes."} if {
-	_reviewing
-	input.request.verdict == "changes"
-}
-
-_produced(worker) if {
-	some producer in input.cycle.producers
-	same(producer, worker)
-}
-
 # METADATA
 # title: reviewer-produced
 # description: No worker certifies itself.
 deny contains {"rule": "reviewer-produced", "message": message, "next": "uah cycle status"} if {
 	_reviewing
 	_produced(input.worker.name)
-	message := sprintf("%s produced this work, so another worker, in a fresh session, must review it.", [input.worker.name])
+	message := sprintf("%s produced this work: another worker, in a fresh session, must review it.", [input.worker.name])
 }
 
 # METADATA
@@ -47,6 +27,46 @@ deny contains {"rule": "review-unanswered", "message": message, "next": next} if
 	next := sprintf("%s --answer %s='how it is met'", [own_command, criterion.id])
 }
 
+# METADATA
+# title: changed-in-review
+# description: Whoever changes the work is a producer, and must put it forward again.
+deny contains {"rule": "changed-in-review", "message": message, "next": _resubmit} if {
+	approving
+	_changed_in_review
+	message := "The work has changed since it was put up for review."
+}
+
+# METADATA
+# title: review-stale
+# description: Closure needs an approval, by someone who did not produce it, of all but the documentation.
+deny contains {"rule": "review-stale", "message": _lapsed, "next": command("advance")} if {
+	closing
+	reviewed
+	not _review_holds
+}
+
+setbacks contains {"rule": "changes-asked", "message": "The reviewer asks for changes."} if {
+	_reviewing
+	input.request.verdict == "changes"
+}
+
+setbacks contains {"rule": "review-stale", "message": _lapsed} if _must_review_again
+
+_reviewing if {
+	input.action == "review"
+	in_place
+}
+
+approving if {
+	_reviewing
+	input.request.verdict == "approve"
+}
+
+_produced(worker) if {
+	some producer in input.cycle.producers
+	same(producer, worker)
+}
+
 _unanswered(answers) := [criterion |
 	some criterion in input.goal.acceptance
 	criterion.review
@@ -56,16 +76,6 @@ _unanswered(answers) := [criterion |
 _changed_in_review if {
 	input.state == "review"
 	not input.work.content == input.cycle.submitted
-}
-
-# METADATA
-# title: changed-in-review
-# description: Whoever changes the work is a producer, and must put it forward again.
-deny contains {"rule": "changed-in-review", "message": message, "next": next} if {
-	approving
-	_changed_in_review
-	message := "The work has changed since it was put up for review."
-	next := _resubmit
 }
 
 _resubmit := command("release") if {
@@ -88,20 +98,9 @@ back_to_review if _must_review_again
 
 _lapsed := "No review covers the work as it is now: more than documentation has changed, or the rules have."
 
-setbacks contains {"rule": "review-stale", "message": _lapsed} if _must_review_again
-
 _must_review_again if {
 	advancing
 	reviewed
 	input.state in {"document", "capitalise"}
-	not _review_holds
-}
-
-# METADATA
-# title: review-stale
-# description: Closure needs an approval, by someone who did not produce it, of all but the documentation.
-deny contains {"rule": "review-stale", "message": _lapsed, "next": command("advance")} if {
-	closing
-	reviewed
 	not _review_holds
 }

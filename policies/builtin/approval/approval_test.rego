@@ -1,0 +1,52 @@
+package uah.builtin.approval_test
+
+import data.uah.builtin.approval
+
+bond := {"digest": "d", "kind": "call", "repository": "r", "cycle": "c"}
+
+sound := {
+	"action": "grant",
+	"now": "2030-01-01T12:00:00Z",
+	"latest": "2030-01-01T12:00:00Z",
+	"grant": object.union(bond, {"request": "id", "issued": "2030-01-01T12:00:00Z", "expires": "2030-01-01T13:00:00Z"}),
+	"request": bond,
+	"key": {"fingerprint": "f", "source": "personal", "protected": true, "signed": true},
+	"approvals": {"personal_keys": true, "reuse": "timed"},
+}
+
+# regal ignore:with-outside-test-context
+refused(facts) := {reason.rule | some reason in approval.deny with input as facts}
+
+test_a_sound_grant_serves if refused(sound) == set()
+
+test_each_fault_is_refused[i] if {
+	some i, [rule, changes] in [
+		["untrusted-key", {"key": {"source": ""}}],
+		["untrusted-key", {"approvals": {"personal_keys": false}}],
+		["evidence-key", {"key": {"evidence": true}}],
+		["unprotected-key", {"key": {"protected": false}}],
+		["bad-signature", {"key": {"signed": false}}],
+		["other-request", {"request": {"digest": "other"}}],
+		["other-request", {"request": {"kind": "amendment"}}],
+		["other-request", {"request": {"repository": "other"}}],
+		["other-request", {"request": {"cycle": ""}}],
+		["expired", {"now": "2030-01-01T13:00:00Z"}],
+		["expired", {"latest": "2030-01-01T13:00:00Z"}],
+		["expired", {"now": "2030-01-01T11:00:00Z"}],
+		["used", {"used": true}],
+		["used", {"revoked": true, "grant": {"reusable": true}}],
+		["reuse", {"grant": {"reusable": true}, "approvals": {"reuse": "never"}}],
+		["reuse", {"grant": {"reusable": true, "kind": "amendment"}, "request": {"kind": "amendment"}}],
+	]
+	refused(object.union(sound, changes)) == {rule}
+}
+
+test_a_reusable_grant_outlives_its_use if {
+	refused(object.union(sound, {"used": true, "grant": {"reusable": true}})) == set()
+}
+
+test_a_grant_without_an_end_needs_the_profile if {
+	endless := json.remove(object.union(sound, {"grant": {"reusable": true}}), ["grant/expires"])
+	refused(endless) == {"reuse"}
+	refused(object.union(endless, {"approvals": {"reuse": "always"}})) == set()
+}

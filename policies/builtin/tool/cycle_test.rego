@@ -1,0 +1,52 @@
+package uah.builtin.tool_test
+
+import data.uah.builtin.tool
+
+source_edit := {
+	"permissions": {"mode": "enforce"},
+	"effects": {"facts": {}, "runs": []},
+	"session": {"worker": "ana", "acts_as": []},
+	"cycle": {
+		"state": "implement", "holder": "ana", "producers": ["ana"], "has_rollback": true,
+		"edits": ["a.go"], "sources": ["a.go"], "rehearsed": [],
+	},
+}
+
+denied_in_cycle(changes) := rules if {
+	facts := object.union(source_edit, changes)
+
+	# regal ignore:with-outside-test-context
+	rules := {reason.rule | some reason in tool.deny with input as facts}
+}
+
+level_two := {"facts": {"push": ["a"]}, "runs": [{"command": "git push", "does": ["push"], "has_dry_run": true}]}
+
+test_the_cycle_lets_honest_work_through[i] if {
+	some i, changes in [
+		{},
+		{"session": {"worker": ""}},
+		{"cycle": {"state": "plan", "sources": []}},
+		{"cycle": {"state": "document", "holder": ""}},
+		{"cycle": {"state": "review", "edits": [], "sources": []}, "session": {"worker": "ben"}},
+		{"cycle": {"rehearsed": [0]}, "effects": level_two},
+		{"session": {"acts_as": ["Ana"]}},
+	]
+	denied_in_cycle(changes) == set()
+}
+
+test_the_cycle_refuses[i] if {
+	some i, [rule, changes] in [
+		["cycle-session", {"session": {"acts_as": ["ben"]}}],
+		["cycle-session", {"session": {"worker": "", "acts_as": ["ana", "ben"]}}],
+		["cycle-lock", {"session": {"worker": "ben"}}],
+		["cycle-lock", {"session": {"worker": ""}, "cycle": {"claimed": true}}],
+		["cycle-lock", {"session": {"worker": "ben"}, "cycle": {"holder": ""}}],
+		["cycle-state", {"cycle": {"state": "design"}}],
+		["cycle-state", {"cycle": {"state": "review", "sources": []}}],
+		["cycle-state", {"cycle": {"state": "paused", "edits": []}, "effects": {"facts": {"commit": ["a"]}}}],
+		["cycle-state", {"cycle": {"state": "document", "holder": "ben"}, "session": {"worker": "ben"}}],
+		["cycle-rollback", {"cycle": {"has_rollback": false, "rehearsed": [0]}, "effects": level_two}],
+		["cycle-dry-run", {"effects": level_two}],
+	]
+	denied_in_cycle(changes) == {rule}
+}

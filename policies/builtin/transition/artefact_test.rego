@@ -1,0 +1,12 @@
+package uah.builtin.transition_test
+
+no_note := {"request": {"note": ""}}
+
+test_a_state_needs_its_artefact if refused(step("advance", "plan", no_note)) == {"artefact"}
+
+test_the_gates_are_an_artefact if refused(step("advance", "test", no_note)) == set()
+
+test_a_stop_needs_its_reason[action] if {
+	some action in ["pause", "block", "abort", "amend"]
+	refused(step(action, "plan", no_note)) == {"reason"}
+}

@@ -1,0 +1,56 @@
+package uah.builtin.transition_test
+
+import data.uah.builtin.transition
+
+# ready is a cycle that may close. Each test changes as little of it as it can.
+ready := {
+	"action": "close",
+	"state": "capitalise",
+	"request": {"note": "a note", "verdict": "", "answers": {}, "from": "capitalise", "measured": false},
+	"worker": {"name": "ana"},
+	"lock": {"holder": "ana", "expires": "soon", "expired": false},
+	"goal": {
+		"id": "task",
+		"acceptance": [{"id": "green", "gate": "tests"}, {"id": "clear", "review": "it is clear"}],
+		"limits": {"corrections": 1, "removed_tests": 0, "skipped_tests": 0},
+	},
+	"cycle": {
+		"id": "task-1", "states": ["plan", "test", "document"], "interrupted": "plan",
+		"corrections": 0, "producers": ["ana"], "submitted": "content",
+	},
+	"work": {"tree": "tree", "content": "content", "uncommitted": [], "out_of_scope": [], "frozen_changed": []},
+	"baseline": {"verdict": "pass", "total": 2, "skipped": 0},
+	"proof": {
+		"verdict": "pass", "trees": ["tree"], "tests": {"total": 2, "skipped": 0},
+		"gates": [{"name": "tests", "verdict": "pass"}],
+	},
+	"review": {
+		"verdict": "approve", "content": "content", "answers": {"clear": "yes"},
+		"worker": "ben", "producers": ["ana"],
+	},
+}
+
+decided(changes) := _decide(object.union(ready, changes))
+
+_decide(facts) := decision if {
+	# regal ignore:with-outside-test-context
+	decision := transition.decision with input as facts
+}
+
+refused(changes) := {reason.rule | some reason in decision.deny} if decision := decided(changes)
+
+step(action, state, changes) := object.union({"action": action, "state": state, "request": {"from": state}}, changes)
+
+test_a_finished_cycle_closes if {
+	refused({}) == set()
+	decided({}).detail.to == "closed"
+	not decided({}).detail.measure
+}
+
+test_stray_files_are_put_back_before_the_commit if {
+	decided({"work": {"uncommitted": ["a"], "out_of_scope": ["a"]}}).detail.first == "uah cycle revert --worker ana"
+}
+
+test_a_name_is_quoted_for_the_shell if {
+	decided({"worker": {"name": "o'b c"}}).detail.command == `uah cycle close --worker 'o'\''b c'`
+}
