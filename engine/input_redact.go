@@ -27,16 +27,16 @@ type secretInput struct {
 // redact finds the secrets in a call, and takes them out of every text in the input.
 func (in *toolInput) redact(call Call, machine *places.Map) {
 	// The words of each run are searched too: quoting can split a secret in the command.
-	command := call.Command
+	lines := []string{call.Command}
 	for _, run := range in.Effects.Runs {
-		if line := strings.Join(run.Args, " "); !strings.Contains(command, line) {
-			command += "\n" + run.Program + " " + line
+		if line := strings.Join(run.Args, " "); !strings.Contains(call.Command, line) {
+			lines = append(lines, run.Program+" "+line)
 		}
 	}
 	var values []string
 	markers := map[string]string{}
 	for _, field := range [][2]string{
-		{"command", command}, {"content", call.Content + addedLines(call.Patch)},
+		{"command", strings.Join(lines, "\n")}, {"content", call.Content + addedLines(call.Patch)},
 		{"url", strings.Join(call.URLs, "\n")}, {"arguments", string(call.MCP.Arguments)}, {"", strings.Join(call.Paths, "\n")},
 	} {
 		if field[1] == "" {
@@ -132,12 +132,16 @@ func (s scrubber) cleanAll(texts []string) {
 
 // abbreviate replaces a folder's path wherever it stands whole.
 func abbreviate(text, dir, short string) string {
-	before, after, found := strings.Cut(text, dir)
-	if !found || len(dir) <= 1 {
+	if len(dir) <= 1 || !strings.Contains(text, dir) {
 		return text
 	}
-	if after != "" && !strings.ContainsRune("/ \n\"':;,)", rune(after[0])) {
-		return before + dir + abbreviate(after, dir, short)
+	parts := strings.Split(text, dir)
+	for i, after := range parts[1:] {
+		if after == "" || strings.ContainsRune("/ \n\"':;,)", rune(after[0])) {
+			parts[i+1] = short + after
+		} else {
+			parts[i+1] = dir + after
+		}
 	}
-	return before + short + abbreviate(after, dir, short)
+	return strings.Join(parts, "")
 }

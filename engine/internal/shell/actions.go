@@ -14,7 +14,7 @@ import (
 // perform records the actions that inline code would take.
 func (a *Analysis) perform(c *command, actions []inline.Action) {
 	// Nothing is known of how values flow inside the code, so whatever it reads may reach whatever it does.
-	held := c.stdin
+	var learnt []string
 	var hosts []string
 	var evaluates bool
 	for _, action := range actions {
@@ -30,15 +30,16 @@ func (a *Analysis) perform(c *command, actions []inline.Action) {
 			if action.Verb == "upload" {
 				a.request("POST", hosts)
 			}
-			held += a.hole(hole{label: "a download", taint: taint{downloaded: true}})
+			learnt = append(learnt, a.hole(hole{label: "a download", taint: taint{downloaded: true}}))
 		case "decode":
-			held += a.hole(hole{label: "decoded text", taint: taint{decoded: true}})
+			learnt = append(learnt, a.hole(hole{label: "decoded text", taint: taint{decoded: true}}))
 		case "evaluate":
 			evaluates = true
 		default:
-			held += a.act(c, action.Verb, args)
+			learnt = append(learnt, a.act(c, action.Verb, args))
 		}
 	}
+	held := c.stdin + strings.Join(learnt, "")
 	if evaluates && !a.foreign(held, c.program) {
 		a.unresolved("the code that " + c.program + " builds and runs")
 	}
@@ -46,7 +47,7 @@ func (a *Analysis) perform(c *command, actions []inline.Action) {
 	if slices.ContainsFunc(hosts, func(host string) bool { return !isLocalHost(host) }) && (t.secret != "" || !ownsCredential(t.variable, hosts)) {
 		a.sent(c.program, t)
 	}
-	if len(actions) > 0 && held != c.stdin {
+	if held != c.stdin {
 		c.print(a.unknown("$("+c.program+")", held))
 	}
 }

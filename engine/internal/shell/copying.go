@@ -131,7 +131,7 @@ func (a *Analysis) clobbers(c *command, from, to string) bool {
 
 func (a *Analysis) link(c *command, from, to string) {
 	a.change(to, replaced)
-	if !known(from + to + a.dir) {
+	if paths := from + to + a.dir; !known(paths) || len(paths) > maxPathBytes {
 		return
 	}
 	at := a.places.Resolve(a.dir, to, false)
@@ -198,15 +198,16 @@ func (a *Analysis) tar(c *command) {
 		c.print(a.unknown("$(tar)", content))
 		return
 	}
-	content := a.unknown("an archive")
+	var members []string
 	for _, member := range c.Operands() {
 		if !places.IsAbs(member) {
 			member = dir + "/" + member
 		}
-		if content += a.pack(member, c.All("exclude")); c.Has("--remove-files") {
+		if members = append(members, a.pack(member, c.All("exclude"))); c.Has("--remove-files") {
 			a.delete(member)
 		}
 	}
+	content := a.unknown("an archive", members...)
 	if c.print(""); archive == "" || archive == "-" {
 		c.print(content)
 	} else {
@@ -264,7 +265,7 @@ func (a *Analysis) unpack(c *command) {
 func (a *Analysis) chmod(c *command) {
 	files := c.Operands()
 	if len(files) > 0 && !c.Has("-r", "-w", "-x", "--reference") {
-		if mode := files[0]; c.program == "chmod" && (strings.Contains(mode, "+s") || len(mode) == 4 && strings.Contains("2467", mode[:1])) {
+		if mode := files[0]; c.program == "chmod" && (strings.Contains(mode, "+s") || len(mode) == 4 && strings.ContainsAny(mode[:1], "2467")) {
 			c.Become("administer")
 		}
 		files = files[1:]

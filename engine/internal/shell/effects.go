@@ -15,6 +15,8 @@ const (
 	maxSteps        = 5000      // commands followed, counting each turn of a loop
 	maxDepth        = 24        // shells, wrappers and functions within each other
 	maxWords        = 4096      // words that a glob or brace expansion yields
+	maxPathBytes    = 4096      // one path, as on Linux
+	maxRunBytes     = 2 << 20   // the words of all the programs that run
 	maxEntries      = 50_000    // directory entries listed to see what a change reaches
 )
 
@@ -83,9 +85,9 @@ type Analysis struct {
 	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
 	madeDirs, fromHistory map[string]bool
 	// listed holds the runs that are recorded already.
-	listed        map[string]bool
-	usesWorktrees bool
-	steps, depth  int
+	listed                 map[string]bool
+	usesWorktrees          bool
+	steps, depth, runBytes int
 }
 
 // New starts an analysis.

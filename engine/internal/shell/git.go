@@ -17,15 +17,7 @@ func (a *Analysis) git(c *command) {
 		key, value, _ := strings.Cut(setting, "=")
 		a.gitSetting(key, value)
 	}
-	for _, object := range c.All("object") {
-		if _, file, ok := strings.Cut(object, ":"); ok && file != "" {
-			object = file
-			a.fromHistory[a.absolute(file)] = true
-		}
-		if known(object) && places.IsSecretName(object) && !c.Is("blind") {
-			c.input, c.readAny = c.input+a.read(object), true
-		}
-	}
+	a.gitObjects(c)
 	switch subcommand, _, _ := strings.Cut(strings.TrimPrefix(c.Command, "git "), " "); subcommand {
 	case "push":
 		a.gitPush(c)
@@ -67,13 +59,7 @@ func (a *Analysis) git(c *command) {
 	case "apply", "am":
 		a.patchCommand(c)
 	case "rev-parse":
-		if c.Has("--show-toplevel") {
-			c.print(a.places.Root + "\n")
-		} else if c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir", "--git-path") {
-			c.print(path.Join(a.places.Root, ".git", c.Last("in-git")) + "\n")
-		} else if c.Has("--abbrev-ref") && slices.Contains(c.args, "HEAD") {
-			c.print(cmp.Or(a.env.Branch, "HEAD") + "\n")
-		}
+		a.gitRevParse(c)
 	case "branch":
 		if c.Has("--show-current") {
 			c.print(a.env.Branch + "\n")
@@ -86,6 +72,30 @@ func (a *Analysis) git(c *command) {
 	}
 	if c.Does("discard") && !c.Has("--git-dir", "--work-tree") && a.inScratchRepository() {
 		c.Become("commit")
+	}
+}
+
+// gitObjects notes the files that are shown out of history, as in git show HEAD:FILE.
+func (a *Analysis) gitObjects(c *command) {
+	for _, object := range c.All("object") {
+		if _, file, ok := strings.Cut(object, ":"); ok && file != "" {
+			object = file
+			a.fromHistory[a.absolute(file)] = true
+		}
+		if known(object) && places.IsSecretName(object) && !c.Is("blind") {
+			c.input, c.readAny = c.input+a.read(object), true
+		}
+	}
+}
+
+func (a *Analysis) gitRevParse(c *command) {
+	switch {
+	case c.Has("--show-toplevel"):
+		c.print(a.places.Root + "\n")
+	case c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir", "--git-path"):
+		c.print(path.Join(a.places.Root, ".git", c.Last("in-git")) + "\n")
+	case c.Has("--abbrev-ref") && slices.Contains(c.args, "HEAD"):
+		c.print(cmp.Or(a.env.Branch, "HEAD") + "\n")
 	}
 }
 

@@ -31,9 +31,9 @@ type taint struct {
 const (
 	allVariables = "the environment"
 
-	// Holes take up Unicode's plane 16, whose UTF-8 forms alone start with holeByte.
+	// Holes take up Unicode's plane 16, whose UTF-8 forms alone start with holeStart.
 	firstHole = 0x100000
-	holeByte  = 0xF4
+	holeStart = "\xF4"
 	maxHoles  = 0xFFF0
 )
 
@@ -64,14 +64,12 @@ func (a *Analysis) unknown(label string, from ...string) string {
 	return a.hole(hole{label: label, taint: a.taintOf(from...)})
 }
 
-func known(text string) bool { return strings.IndexByte(text, holeByte) < 0 }
+func known(text string) bool { return !strings.Contains(text, holeStart) }
 
 // knownPrefix returns the text up to its first hole.
 func knownPrefix(text string) string {
-	if i := strings.IndexByte(text, holeByte); i >= 0 {
-		return text[:i]
-	}
-	return text
+	prefix, _, _ := strings.Cut(text, holeStart)
+	return prefix
 }
 
 // withoutHoles makes outside text safe to analyse: it cannot name a hole.

@@ -70,11 +70,11 @@ func (a *Analysis) patchCommand(c *command) {
 	if err != nil || strip < 0 {
 		strip = 1
 	}
-	body := c.stdin + strings.Join(c.All("body"), "\n")
+	bodies := append(c.All("body"), c.stdin)
 	for _, name := range c.All("patch") {
 		if name != "-" {
-			body += a.read(name)
+			bodies = append(bodies, a.read(name))
 		}
 	}
-	a.patch(a.recall(body), strip)
+	a.patch(a.recall(strings.Join(bodies, "\n")), strip)
 }

@@ -21,6 +21,10 @@ func (a *Analysis) absolute(name string) string {
 	default:
 		name = a.dir + "/" + name
 	}
+	if len(name) > maxPathBytes {
+		a.giveUp("a path this long")
+		return a.unknown("a long path")
+	}
 	if !known(name) {
 		return name
 	}

@@ -161,6 +161,10 @@ func (a *Analysis) record(c *command) int {
 	if a.listed[key] {
 		return -1
 	}
+	if a.runBytes += len(key); a.runBytes > maxRunBytes {
+		a.giveUp("commands with this many words")
+		return -1
+	}
 	a.listed[key] = true
 	e := &a.effects
 	e.Programs, e.Commands = append(e.Programs, c.program), append(e.Commands, a.spell(c.Command))

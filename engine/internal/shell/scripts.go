@@ -54,7 +54,7 @@ func (a *Analysis) module(c *command, module string, args []string) {
 		c.print(a.wrapped(c.program, func() string { return a.run(append([]string{name}, args...), c.stdin) }))
 		return
 	}
-	a.tasks(c, append([]string{path.Ext("." + module)[1:]}, args[:min(1, len(args))]...))
+	a.tasks(c, append([]string{module[strings.LastIndexByte(module, '.')+1:]}, args[:min(1, len(args))]...))
 }
 
 // code follows a program's text in any language.

@@ -172,7 +172,7 @@ func (s *selection) walk(root string, maxDirs int, visit func(path string)) bool
 // glob expands a pattern against the disk and the files that the call has made.
 // As in the shell, one that matches nothing stands for itself.
 func (a *Analysis) glob(pattern, literal string) []string {
-	if !a.places.Local() || !known(pattern) || !known(a.dir) {
+	if !a.places.Local() || len(pattern) > maxPathBytes || !known(pattern) || !known(a.dir) {
 		return []string{literal}
 	}
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")

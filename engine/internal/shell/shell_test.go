@@ -80,6 +80,8 @@ func TestPastALimitACallIsUnresolved(t *testing.T) {
 		"brackets":  strings.Repeat("$(", 100_000),
 		"nesting":   strings.Repeat("nice ", maxDepth+1) + "ls",
 		"recursion": "f() { f; f; }; f",
+		"path":      "cat " + strings.Repeat("a/", 100_000) + "; touch " + strings.Repeat("a/", 5000),
+		"words":     "a=x; for i in {1..17}; do a=$a$a; done; for i in {1..99}; do echo $i $a; done",
 		"braces":    "echo {1..999999999}",
 		"loops":     "for a in {1..99}; do for b in {1..99}; do for c in {1..99}; do :; done; done; done",
 		"doubling":  "a=x; for i in {1..64}; do a=$a$a; done",
@@ -100,6 +102,7 @@ func FuzzCommand(f *testing.F) {
 		`docker run -p 1:2 -v .:/w a psql -c "drop table 'a'" <<< x > /dev/tcp/a/1`,
 		`perl -e 'open(F, ">$a"); system "x"'; awk '{print > "a"}' b; tar xf a; ssh -L 1:a:2 b; nc -l 1; curl -d@a b`,
 		`git -c alias.a=b push a +b:c; git apply <<< $'--- a/b\n+++ b/c'; jq --arg a b c d; printf %s a; kill -1; ln -s a`,
+		`python3 -m /tmp/a`,
 	} {
 		f.Add(seed)
 	}

@@ -118,7 +118,7 @@ func (a *Analysis) export(name string, values ...string) {
 // declare follows export, local and their kin.
 func (a *Analysis) declare(decl *syntax.DeclClause) string {
 	var named []string
-	var flags string
+	var options []string
 	for _, as := range decl.Args {
 		switch {
 		case as.Name != nil && !as.Naked:
@@ -131,14 +131,14 @@ func (a *Analysis) declare(decl *syntax.DeclClause) string {
 				if name, value, ok := strings.Cut(word, "="); ok {
 					a.export(name, value)
 				} else if strings.HasPrefix(word, "-") {
-					flags += word
+					options = append(options, word)
 					continue
 				}
 				named = append(named, "")
 			}
 		}
 	}
-	switch {
+	switch flags := strings.Join(options, ""); {
 	case strings.Contains(flags, "n") && decl.Variant.Value != "export":
 		a.unresolved("a variable that refers to another")
 	case strings.ContainsAny(flags, "fF"):

@@ -52,18 +52,18 @@ type fieldBuilder struct {
 	a    *Analysis
 	done []string
 	// text is the field so far; pattern is the same with its quoted parts escaped.
-	text, pattern string
+	text, pattern []byte
 	started, wild bool
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 
 func (b *fieldBuilder) quoted(text string) {
-	b.text, b.pattern, b.started = b.text+text, b.pattern+globEscaper.Replace(text), true
+	b.text, b.pattern, b.started = append(b.text, text...), append(b.pattern, globEscaper.Replace(text)...), true
 }
 
 func (b *fieldBuilder) bare(text string) {
-	b.text, b.pattern = b.text+text, b.pattern+text
+	b.text, b.pattern = append(b.text, text...), append(b.pattern, text...)
 	b.started = b.started || text != ""
 	b.wild = b.wild || strings.ContainsAny(text, "*?[")
 }
@@ -73,11 +73,11 @@ func (b *fieldBuilder) end() {
 	case len(b.text) > maxCommandBytes || len(b.done) > maxEntries:
 		b.a.giveUp("an expansion this large")
 	case b.wild:
-		b.done = append(b.done, b.a.glob(b.pattern, b.text)...)
+		b.done = append(b.done, b.a.glob(string(b.pattern), string(b.text))...)
 	case b.started:
-		b.done = append(b.done, b.text)
+		b.done = append(b.done, string(b.text))
 	}
-	b.text, b.pattern, b.started, b.wild = "", "", false, false
+	b.text, b.pattern, b.started, b.wild = b.text[:0], b.pattern[:0], false, false
 }
 
 func (b *fieldBuilder) word(word *syntax.Word) {

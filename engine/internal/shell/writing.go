@@ -62,6 +62,10 @@ func (a *Analysis) target(name string, follow bool) (places.Place, bool) {
 	if !places.IsAbs(name) && knownPrefix(name) != "" {
 		name = a.dir + "/" + name
 	}
+	if len(name) > maxPathBytes {
+		a.giveUp("a path this long")
+		return places.Place{}, false
+	}
 	if known(name) {
 		return a.places.Locate(a.places.Resolve("/", name, follow)), true
 	}

@@ -209,7 +209,9 @@ func (r *reader) interpolate(text string) value {
 		literal, rest := strings.TrimSuffix(text[:start], "#"), strings.TrimLeft(text[start:], "${")
 		end := strings.IndexByte(rest, '}')
 		if !strings.Contains(text[start:len(text)-len(rest)], "{") || end < 0 {
-			for end = 0; end < len(rest) && isWordByte(rest[end]); end++ {
+			end = 0
+			for end < len(rest) && isWordByte(rest[end]) {
+				end++
 			}
 			rest = "$" + rest[:end] + "}" + rest[end:]
 			end++

@@ -84,9 +84,10 @@ func Sed(script string) (actions []Action) {
 // pastDelimiters returns what follows n more of the delimiter that text starts with.
 func pastDelimiters(text string, n int) string {
 	for i := 1; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == text[0] {
+		case text[0]:
 			if n--; n == 0 {
 				return text[i+1:]
 			}

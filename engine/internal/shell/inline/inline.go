@@ -3,6 +3,8 @@
 // interpreter: code that sets out to hide its purpose can do so.
 package inline
 
+import "strings"
+
 // Markers in an action's arguments.
 const (
 	Unknown = "\uE000" // text that is computed as the code runs
@@ -108,7 +110,8 @@ func (r *reader) statement() value {
 	first, second := r.peek(0), r.peek(1)
 	switch {
 	case first.is("*") && second.is("*"), first.is(".") && second.is(".") && r.peek(2).is("."): // {**os.environ}, {...process.env}
-		for r.accept(first.value) {
+		for r.peek(0).is(first.value) {
+			r.skip(1)
 		}
 		defer r.mention()()
 		return r.expression()
@@ -175,10 +178,11 @@ func (r *reader) define() {
 func (r *reader) imports() {
 	module := ""
 	if r.peek(0).value == "from" {
+		var parts []string
 		for r.skip(1); len(r.tokens) > 0 && r.peek(0).value != "import"; r.skip(1) {
-			module += r.peek(0).value
+			parts = append(parts, r.peek(0).value)
 		}
-		module += "."
+		module = strings.Join(parts, "") + "."
 	}
 	name := module
 	for r.skip(1); len(r.tokens) > 0 && !r.peek(0).is("\n") && !r.peek(0).is(";"); r.skip(1) {

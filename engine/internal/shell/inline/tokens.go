@@ -69,7 +69,7 @@ func until(code, end string) int {
 }
 
 func startsValue(before []token) bool {
-	return len(before) > 0 && before[len(before)-1].kind == punctuation && strings.Contains("(,=~", before[len(before)-1].value)
+	return len(before) > 0 && before[len(before)-1].kind == punctuation && strings.ContainsAny(before[len(before)-1].value, "(,=~")
 }
 
 func scanString(language, code string, tokens []token) ([]token, int) {

@@ -26,41 +26,7 @@ func TestTheTableIsWellFormed(t *testing.T) {
 	if err != nil || json.Unmarshal(data, &schema) != nil {
 		t.Fatal("cannot read the schema:", err)
 	}
-	code := sourceOf(t, ".", "..")
-	used := func(word string) bool { return word == "" || strings.Contains(code, `"`+word+`"`) }
-	var check func(name string, e *entry)
-	checkMeaning := func(name string, m meaning) {
-		for _, fact := range m.facts {
-			if schema.Properties.Effects.Properties.Facts.Properties[fact] == nil {
-				t.Errorf("%s: the schema has no fact %q", name, fact)
-			}
-		}
-		words := slices.Clone(m.traits)
-		for _, o := range m.operands {
-			words = append(words, o.role)
-		}
-		for _, word := range words {
-			if word != "text" && !used(word) {
-				t.Errorf("%s: no code reads the trait or role %q", name, word)
-			}
-		}
-	}
-	check = func(name string, e *entry) {
-		checkMeaning(name, e.meaning)
-		if e.like != "" && lookup(e.like) == nil || e.reader != "" && !strings.Contains(code, `"`+e.reader+`": `) {
-			t.Errorf("%s: there is no such entry or reader as %q", name, e.like+e.reader)
-		}
-		for _, flags := range e.flags {
-			for _, f := range flags {
-				if checkMeaning(name+" "+f.name, f.meaning); !used(f.role) {
-					t.Errorf("%s %s: no code reads the role %q", name, f.name, f.role)
-				}
-			}
-		}
-		for _, child := range e.children {
-			check(name+" "+child.names[0], child)
-		}
-	}
+	v := vocabulary{t, schema.Properties.Effects.Properties.Facts.Properties, sourceOf(t, ".", "..")}
 	seen := map[string]bool{}
 	for _, block := range blocks() {
 		e := parse(block)
@@ -71,15 +37,53 @@ func TestTheTableIsWellFormed(t *testing.T) {
 			seen[name] = true
 		}
 		if e.names[0][0] != '(' {
-			check(e.names[0], e)
+			v.checkEntry(e.names[0], e)
 		}
 	}
-	for _, list := range regexp.MustCompile(`"(\([a-z-]+\))"`).FindAllStringSubmatch(code, -1) {
+	for _, list := range regexp.MustCompile(`"(\([a-z-]+\))"`).FindAllStringSubmatch(v.code, -1) {
 		if !seen[list[1]] {
 			t.Errorf("the table has no list %s", list[1])
 		}
 	}
 	t.Logf("%d names", len(seen))
+}
+
+// A vocabulary is the facts that the schema publishes, and the code that reads the table.
+type vocabulary struct {
+	t     *testing.T
+	facts map[string]any
+	code  string
+}
+
+func (v vocabulary) checkEntry(name string, e *entry) {
+	v.checkMeaning(name, e.meaning)
+	if e.like != "" && lookup(e.like) == nil || e.reader != "" && !strings.Contains(v.code, `"`+e.reader+`": `) {
+		v.t.Errorf("%s: there is no such entry or reader as %q", name, e.like+e.reader)
+	}
+	for _, flags := range e.flags {
+		for _, f := range flags {
+			v.checkMeaning(name+" "+f.name, f.meaning, f.role)
+		}
+	}
+	for _, child := range e.children {
+		v.checkEntry(name+" "+child.names[0], child)
+	}
+}
+
+func (v vocabulary) checkMeaning(name string, m meaning, roles ...string) {
+	for _, fact := range m.facts {
+		if v.facts[fact] == nil {
+			v.t.Errorf("%s: the schema has no fact %q", name, fact)
+		}
+	}
+	for _, o := range m.operands {
+		roles = append(roles, o.role)
+	}
+	for _, word := range slices.Concat(roles, m.traits) {
+		if word != "" && word != "text" && !strings.Contains(v.code, `"`+word+`"`) {
+			v.t.Errorf("%s: no code reads the trait or role %q", name, word)
+		}
+	}
 }
 
 func sourceOf(t *testing.T, dirs ...string) string {

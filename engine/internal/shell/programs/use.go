@@ -205,6 +205,7 @@ func (r *reading) finish(args []string) {
 			r.HasDryRun = r.HasDryRun || slices.Contains(f.traits, "dry")
 		}
 	}
+	r.HasDryRun = r.HasDryRun || slices.ContainsFunc(r.find("--dry-run"), func(f *flag) bool { return slices.Contains(f.traits, "dry") })
 	r.DryRun = r.Is("dry")
 	if r.asksForHelp(args) || r.Is("lists") && len(r.operands) == 0 && !r.Has("-a") {
 		r.Known, r.Reader, r.shape, r.traits = true, "", nil, nil
