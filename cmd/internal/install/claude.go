@@ -54,8 +54,23 @@ func claudeObstacles(_ context.Context, p *project) (found []Check) {
 			break
 		}
 	}
-	if claudeHooks(claudeLocal).holds(p) != nil {
+	local := claudeHooks(claudeLocal).holds(p) == nil
+	if !local {
 		found = append(found, Check{Status: Warning, Detail: "in this clone it runs no hook when it starts in a subfolder", Next: "uah init"})
+	}
+	// Either file is enough at the root.
+	var ignored []string
+	for _, path := range []string{claudeSettings, claudeLocal} {
+		if f, err := p.open(path); err == nil && p.has(path) && !f.StrictJSON() {
+			ignored = append(ignored, path)
+		}
+	}
+	for _, path := range ignored {
+		status := Warning
+		if len(ignored) == 2 || !local && path == claudeSettings {
+			status = Failed
+		}
+		found = append(found, Check{Status: status, Detail: "it silently ignores all of " + path + ", which is not strict JSON", Next: "remove its comments and trailing commas"})
 	}
 	return found
 }

@@ -72,6 +72,12 @@ func codexObstacles(ctx context.Context, p *project) (found []Check) {
 			return []Check{p.switchedOff(path, "features.hooks")}
 		}
 	}
+	if data, _, _ := p.shared.read(codexHooks.path); data != nil && !json.Valid(data) {
+		return []Check{{
+			Status: Failed, Detail: "it ignores " + codexHooks.path + ", which is not strict JSON",
+			Next: "save it as UTF-8 with no byte order mark, comments or trailing commas",
+		}}
+	}
 	if p.setting(codexSettings, "features", "unified_exec_tty") != false {
 		found = append(found, Check{Status: Warning, Detail: "what the agent types into a terminal is unseen", Next: "in " + codexSettings + ", set features.unified_exec_tty = false"})
 	}

@@ -39,6 +39,9 @@ func (jsonSyntax) parse(text string) (data any, err error) {
 	return data, nil
 }
 
+// StrictJSON reports whether the file does without comments and trailing commas.
+func (f *File) StrictJSON() bool { return json.Valid([]byte(f.text)) }
+
 // container is an object or a list, as offsets into the text.
 type container struct {
 	open, close int
