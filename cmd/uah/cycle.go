@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -35,6 +37,12 @@ type cycleCmd struct {
 	Abort      cycleAbortCmd      `cmd:"" help:"End the cycle as failed. Nothing is erased."`
 	Handoff    cycleHandoffCmd    `cmd:"" help:"Print all that the next worker needs."`
 	Log        cycleLogCmd        `cmd:"" help:"List the steps taken and refused."`
+}
+
+// AfterApply spares a command that lives for 50 ms from spending a fifth of them collecting garbage.
+func (cycleCmd) AfterApply() error {
+	debug.SetGCPercent(400)
+	return nil
 }
 
 func (cycleCmd) Help() string {
@@ -131,6 +139,7 @@ type cycleReviewCmd struct {
 	Verdict string `required:"" enum:"approve,changes" placeholder:"approve|changes" help:"Whether the work may go on, or goes back."`
 	noteFlags
 	Answer map[string]string `mapsep:"none" placeholder:"ID=TEXT" help:"Answer one review criterion. Repeatable; without any, the note answers all."`
+	Key    string            `placeholder:"KEY" help:"Sign the verdict with a key that is trusted to approve, under the worker's name."`
 }
 
 func (cycleReviewCmd) Help() string {
@@ -147,6 +156,13 @@ func (c cycleReviewCmd) Run(in *invocation) error {
 		return err
 	}
 	move.Verdict, move.Answers = c.Verdict, c.Answer
+	if c.Key != "" {
+		move.Key, err = sign.Open(in.ctx, c.Key, in.prompt())
+		sign.Withdraw(c.Key) // no gate's command may inherit it
+		if err != nil {
+			return c.failed(in, err)
+		}
+	}
 	return c.take(in, move)
 }
 

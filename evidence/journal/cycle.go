@@ -66,7 +66,7 @@ type Step struct {
 	Origin *Origin `json:"origin,omitempty"`
 	// Frozen holds the rules from this step on.
 	Frozen *Frozen `json:"frozen,omitempty"`
-	// Diff is what an amendment changed, and Approval is the request that it was approved under.
+	// Diff is what an amendment changed, and Approval is the request that it, or a signed review, was approved under.
 	Diff     string `json:"diff,omitempty"`
 	Approval string `json:"approval,omitempty"`
 

@@ -101,7 +101,7 @@ func (d Desk) sign(ctx context.Context, request journal.Request, key *sign.Key, 
 	if terms.For < 0 || len(terms.Rollback) > maxRollback {
 		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", maxRollback>>10)
 	}
-	approver, err := d.find(ctx, key.Public)
+	approver, err := d.Find(ctx, key.Public)
 	if err != nil {
 		return journal.Approval{}, err
 	}

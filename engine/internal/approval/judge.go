@@ -55,7 +55,7 @@ func (d Desk) judge(ctx context.Context, action string, approval journal.Approva
 	in.Used, in.Revoked = f.receipts[grant.Nonce] != "", f.receipts[grant.Nonce] == Revoked
 	in.Approvals.PersonalKeys, in.Approvals.Reuse = d.Rules.PersonalKeys, d.Rules.Reuse
 	if key, err := sign.ParsePublicKey(approval.Key); err == nil {
-		approver, err := d.find(ctx, key)
+		approver, err := d.Find(ctx, key)
 		if err != nil {
 			return policies.Record{}, err
 		}

@@ -70,7 +70,8 @@ func (d Desk) Approvers(ctx context.Context) ([]Approver, error) {
 	return approvers, nil
 }
 
-func (d Desk) find(ctx context.Context, key sign.PublicKey) (Approver, error) {
+// Find returns the approver who has a key. Its name is empty if nobody does.
+func (d Desk) Find(ctx context.Context, key sign.PublicKey) (Approver, error) {
 	approvers, err := d.Approvers(ctx)
 	if i := slices.IndexFunc(approvers, func(a Approver) bool { return a.Key.Equal(key) }); i >= 0 {
 		return approvers[i], nil

@@ -3,10 +3,7 @@ package cycle
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
-	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
@@ -54,24 +51,6 @@ func (t *turn) follow(ctx context.Context) error {
 		return t.restore(ctx)
 	case journal.ActionRevert:
 		return t.revert(ctx)
-	}
-	return nil
-}
-
-func (t *turn) checkAnswers() error {
-	var ids []string
-	for _, criterion := range t.rules.Goal.Acceptance {
-		if criterion.Review != "" {
-			ids = append(ids, criterion.ID)
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(t.Answers)) {
-		if !slices.Contains(ids, id) {
-			return fmt.Errorf("the goal has no review criterion %q: %s", id, cue.Suggest(id, ids))
-		}
-		if len(t.Answers[id]) > MaxNote {
-			return fmt.Errorf("the answer to %s is longer than %d KiB", id, MaxNote>>10)
-		}
 	}
 	return nil
 }

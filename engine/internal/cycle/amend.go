@@ -70,7 +70,7 @@ func (m *Machine) Desk(s *State, profile cue.Profile, set *policies.Set) approva
 // describe lays the rules out as named texts that a person can compare.
 func describe(rules *Rules, files *inventory) map[string]string {
 	texts := map[string]string{}
-	for name, value := range map[string]any{"goal": rules.Goal, "profile": settled(rules.Profile), "frozen files": files.Blobs, "ignored frozen files": files.Ignored} {
+	for name, value := range map[string]any{"goal": redactGoal(rules.Goal), "profile": settled(rules.Profile), "frozen files": files.Blobs, "ignored frozen files": files.Ignored} {
 		encoded, _ := json.MarshalIndent(value, "", "  ") // all of it has been JSON before
 		texts[name] = string(encoded) + "\n"
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -98,5 +97,5 @@ func writeFile(file string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
-	return maybe.WriteFile(file, content, fs.FileMode(0o600))
+	return maybe.WriteFile(file, content, 0o600)
 }

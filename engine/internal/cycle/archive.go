@@ -95,7 +95,16 @@ func (t *turn) archiveGoal(ctx context.Context, dir string) error {
 	if err := thaw(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
 		return damaged(err)
 	}
-	return writeFile(filepath.Join(dir, filepath.Base(files.GoalFile)), files.GoalText)
+	name := filepath.Base(files.GoalFile)
+	text, err := t.stored(files.GoalText)
+	if err != nil {
+		// The journal's form says the same, without the comments.
+		name = "goal.json"
+		if text, err = t.journal.Rules(ctx, t.state.Frozen.Goal); err != nil {
+			return damaged(err)
+		}
+	}
+	return writeFile(filepath.Join(dir, name), text)
 }
 
 // retireGoal leaves alone a goal that is not the one closed: it may be the next task's.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
-func patchName(sum string) string { return filepath.Join("checkpoints", sum+".patch") }
+const checkpointDir = "checkpoints"
 
 func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
 	if err := t.surveyWork(ctx); err != nil {
@@ -22,8 +21,7 @@ func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
 	return t.keep(ctx, t.survey)
 }
 
-// keep stores the uncommitted work as a patch. A patch cannot be redacted and still
-// be applied, so it stays out of the journal, and so out of evidence.
+// keep stores the uncommitted work as a patch.
 func (m *Machine) keep(ctx context.Context, v *survey) (*journal.Work, error) {
 	work := v.Work
 	if len(v.uncommitted) == 0 {
@@ -31,29 +29,37 @@ func (m *Machine) keep(ctx context.Context, v *survey) (*journal.Work, error) {
 	}
 	patch, err := v.snapshot.Diff(ctx, v.Commit)
 	if err == nil {
-		// Opening the journal makes the state folder ignore itself.
-		_, err = m.Host.Journal(ctx)
-	}
-	if work.Patch = digest(patch); err == nil {
-		err = writeFile(filepath.Join(m.Dir, patchName(work.Patch)), patch)
+		work.Patch, err = m.store(ctx, patch)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("keep the uncommitted work: %w", err)
 	}
-	_ = m.writeForUser(patchName(work.Patch), patch) // a second copy, out of reach of "git clean -x"
 	return &work, nil
 }
 
-func (m *Machine) readPatch(work journal.Work) ([]byte, error) {
-	if work.Patch == "" {
+// store keeps content by its digest, beside the journal. What must come back byte
+// for byte cannot be redacted, so it stays out of the journal, and so out of evidence.
+func (m *Machine) store(ctx context.Context, content []byte) (string, error) {
+	// Opening the journal makes the state folder ignore itself.
+	if _, err := m.Host.Journal(ctx); err != nil {
+		return "", err
+	}
+	sum := digest(content)
+	_ = m.writeForUser(filepath.Join(checkpointDir, sum), content) // a second copy, out of reach of "git clean -x"
+	return sum, writeFile(filepath.Join(m.Dir, checkpointDir, sum), content)
+}
+
+// stored returns what store kept, or nothing for no digest.
+func (m *Machine) stored(sum string) ([]byte, error) {
+	if sum == "" {
 		return nil, nil
 	}
 	for _, dir := range []string{m.Dir, m.UserDir} {
-		if patch, err := os.ReadFile(filepath.Join(dir, patchName(work.Patch))); err == nil && digest(patch) == work.Patch {
-			return patch, nil
+		if content, err := os.ReadFile(filepath.Join(dir, checkpointDir, sum)); err == nil && digest(content) == sum {
+			return content, nil
 		}
 	}
-	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, patchName(work.Patch)))
+	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, checkpointDir, sum))
 }
 
 // findCheckpoint returns the event that the move names, or else the latest that kept some work.
@@ -61,7 +67,7 @@ func (t *turn) findCheckpoint() (int64, error) {
 	for _, e := range slices.Backward(t.state.steps) {
 		latest := t.Number == 0 && e.Action != journal.ActionRestore
 		if e.Work != nil && e.Work.Patch != "" && (latest || e.Seq == int64(t.Number)) {
-			_, err := t.readPatch(*e.Work)
+			_, err := t.stored(e.Work.Patch)
 			return e.Seq, err
 		}
 	}
@@ -102,7 +108,7 @@ func (t *turn) revert(ctx context.Context) error {
 }
 
 func (t *turn) putBack(ctx context.Context, work journal.Work, paths ...string) error {
-	patch, err := t.readPatch(work)
+	patch, err := t.stored(work.Patch)
 	if err != nil {
 		return err
 	}
@@ -114,14 +120,18 @@ func (t *turn) putBack(ctx context.Context, work journal.Work, paths ...string) 
 // revertGoal sets the edited goal aside, because a patch leaves goals out.
 func (t *turn) revertGoal() error {
 	files := t.survey.files
+	text, err := t.stored(files.GoalText)
+	if err != nil {
+		return err
+	}
 	file, err := cue.Find(os.DirFS(t.Repo.Root), "goal")
 	if err != nil {
 		return err
 	}
-	aside := filepath.Join(t.Dir, "checkpoints", fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
+	aside := filepath.Join(t.Dir, checkpointDir, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
 	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(t.Repo.Root, file), aside)); err != nil {
 		return err
 	}
 	t.outcome.Files = append(t.outcome.Files, files.GoalFile)
-	return os.WriteFile(filepath.Join(t.Repo.Root, files.GoalFile), files.GoalText, fs.FileMode(0o644))
+	return os.WriteFile(filepath.Join(t.Repo.Root, files.GoalFile), text, 0o644)
 }

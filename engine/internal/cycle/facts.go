@@ -108,11 +108,7 @@ func (t *turn) facts() facts {
 		}
 	}
 	if goal := t.rules.Goal; goal != nil {
-		f.Goal = &goalFacts{ID: goal.ID, Limits: goal.Limits}
-		for _, criterion := range goal.Acceptance {
-			criterion.Review = redact(criterion.Review)
-			f.Goal.Acceptance = append(f.Goal.Acceptance, criterion)
-		}
+		f.Goal = &goalFacts{goal.ID, redactGoal(goal).Acceptance, goal.Limits}
 	}
 	if v := t.survey; v != nil {
 		f.Work = &workFacts{

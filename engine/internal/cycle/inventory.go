@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -24,12 +25,13 @@ type inventory struct {
 	// Ignored holds the SHA-256 of frozen files that git does not see, such as a private holdout set.
 	Ignored  map[string]string `json:"ignored"`
 	GoalFile string            `json:"goal_file"`
-	GoalText []byte            `json:"goal_text"`
+	// GoalText is the SHA-256 of the goal as it was written, which is kept with the checkpoints.
+	GoalText string `json:"goal_text"`
 }
 
 var ruleFiles = cue.Globs{cue.Dir + "/[Pp]rofile.*", cue.Dir + "/policies"}
 
-func (m *Machine) takeInventory(rules *Rules, files []tree.File) (*inventory, error) {
+func (m *Machine) takeInventory(ctx context.Context, rules *Rules, files []tree.File) (*inventory, error) {
 	inv := &inventory{Version: formatVersion, Ignored: map[string]string{}}
 	inv.Watched = slices.Concat(rules.Goal.Frozen, ruleFiles, rules.Profile.Files)
 	for _, name := range slices.Sorted(maps.Keys(rules.Profile.Gates)) {
@@ -50,8 +52,12 @@ func (m *Machine) takeInventory(rules *Rules, files []tree.File) (*inventory, er
 		}
 	}
 	var err error
-	if inv.GoalFile, err = cue.Find(root, "goal"); err == nil {
-		inv.GoalText, err = fs.ReadFile(root, inv.GoalFile)
+	if inv.GoalFile, err = cue.Find(root, "goal"); err != nil {
+		return nil, err
+	}
+	text, err := fs.ReadFile(root, inv.GoalFile)
+	if err == nil {
+		inv.GoalText, err = m.store(ctx, text)
 	}
 	return inv, err
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -34,6 +35,8 @@ type Move struct {
 	// Verdict is a review's: "approve" or "changes". Answers go by criterion id; without any, the note answers all.
 	Verdict string
 	Answers map[string]string
+	// Key, if set, signs the review. It must be trusted to approve, under the worker's name.
+	Key *sign.Key
 	// External marks a block that nobody in the cycle can lift.
 	External bool
 	// Number is the to-do that is done, or the event to restore. Zero adds a to-do, or restores the latest checkpoint.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -62,7 +63,7 @@ type freezer map[string][]byte
 func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error) {
 	frozen := &journal.Frozen{Policies: rules.Policies.Digest()}
 	f[frozen.Policies] = rules.Policies.Bytes()
-	for name, value := range map[*string]any{&frozen.Goal: rules.Goal, &frozen.Profile: settled(rules.Profile), &frozen.Files: files} {
+	for name, value := range map[*string]any{&frozen.Goal: redactGoal(rules.Goal), &frozen.Profile: settled(rules.Profile), &frozen.Files: files} {
 		encoded, err := json.Marshal(value)
 		if err != nil {
 			return nil, fmt.Errorf("freeze the rules: %w", err)
@@ -71,6 +72,25 @@ func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error)
 		f[*name] = encoded
 	}
 	return frozen, nil
+}
+
+// redactGoal takes the secrets out of a goal's prose, which goes into handoffs and evidence.
+func redactGoal(written *cue.Goal) *cue.Goal {
+	if written == nil {
+		return nil
+	}
+	goal := *written
+	goal.Outcome, goal.Acceptance = redact(goal.Outcome), slices.Clone(goal.Acceptance)
+	for i, criterion := range goal.Acceptance {
+		goal.Acceptance[i].Review = redact(criterion.Review)
+	}
+	for _, list := range []*[]string{&goal.Constraints, &goal.Capitalise} {
+		*list = slices.Clone(*list)
+		for i, text := range *list {
+			(*list)[i] = redact(text)
+		}
+	}
+	return &goal
 }
 
 // settled is a profile as it will read back, where an empty list and a missing one are the same.

@@ -10,6 +10,7 @@ import (
 const (
 	declared = "declared"
 	observed = "observed"
+	signed   = "signed"
 )
 
 // maxSessions is how many of the newest bindings are searched for a worker's name.

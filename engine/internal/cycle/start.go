@@ -35,7 +35,7 @@ func (t *turn) begin(ctx context.Context, step *journal.Step) (err error) {
 
 // freeze hashes the frozen files, and keeps the uncommitted work so that they can be put back.
 func (t *turn) freeze(ctx context.Context, rules *Rules, step *journal.Step) (err error) {
-	if t.survey.files, err = t.takeInventory(rules, t.survey.snapshot.Files); err != nil {
+	if t.survey.files, err = t.takeInventory(ctx, rules, t.survey.snapshot.Files); err != nil {
 		return err
 	}
 	if step.Frozen, err = t.frozen.freeze(rules, t.survey.files); err != nil {

@@ -75,14 +75,19 @@ type Criterion struct {
 // Status says where the cycle stands. It asks the policies about the next step as if that were taken
 // now, and records nothing. The worker is who asks, and is named in commands if the cycle has no better name.
 func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
+	warmUp()
 	s, err := m.State(ctx)
 	if err != nil {
 		return Status{}, err
 	}
 	t := &turn{Machine: m, Move: s.expected(worker)}
 	defer func() { t.survey.close() }()
-	if err := t.read(ctx); err != nil {
-		return Status{}, err
+	// How a cycle ended does not depend on the next one's rules being valid.
+	unread := t.read(ctx)
+	if unread != nil && (!s.ended() || t.rules != nil || t.journal == nil) {
+		return Status{}, unread
+	} else if unread != nil {
+		t.rules = &Rules{Policies: policies.New()}
 	}
 	if err := t.decide(ctx); err != nil {
 		return Status{}, err
@@ -92,6 +97,10 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 		Version: formatVersion, Cycle: s.ID, State: s.Name, Worker: s.Holder, Lock: t.lock, Proofs: s.proofs(), Path: t.ruling.Path,
 		Goal: t.rules.Goal, Acceptance: t.acceptance(), Corrections: s.Corrections, Producers: listed(s.Producers),
 		Previous: s.Origin.Previous, Todo: append([]journal.Todo{}, s.todo...), Next: t.next(), Warnings: t.outcome.Decision.Warn,
+	}
+	if unread != nil {
+		status.Next.Command = "uah goal check"
+		status.Next.Missing = []policies.Reason{{Rule: "invalid-rules", Message: unread.Error(), Next: status.Next.Command}}
 	}
 	if s.at() != s.Name {
 		status.Interrupted = s.at()

@@ -1,7 +1,6 @@
 package cycle
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -116,11 +115,11 @@ func goalChanged(root fs.FS, files *inventory, profile cue.Profile, frozen strin
 	if err != nil || file == "" {
 		return err != nil
 	}
-	if text, err := fs.ReadFile(root, file); err == nil && bytes.Equal(text, files.GoalText) {
+	if text, err := fs.ReadFile(root, file); err == nil && digest(text) == files.GoalText {
 		return false
 	}
 	goal, err := cue.LoadGoal(root, file, profile)
-	encoded, _ := json.Marshal(goal) // it was decoded from JSON
+	encoded, _ := json.Marshal(redactGoal(goal)) // it was decoded from JSON
 	return err != nil || digest(encoded) != frozen
 }
 

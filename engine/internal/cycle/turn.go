@@ -71,6 +71,9 @@ func (t *turn) attempt(ctx context.Context) error {
 	if t.Action == journal.ActionAmend {
 		return t.amend(ctx, step)
 	}
+	if t.signs() {
+		return t.signReview(ctx, step)
+	}
 	return t.commit(ctx, step, nil)
 }
 
@@ -96,7 +99,9 @@ func (t *turn) read(ctx context.Context) (err error) {
 	if t.lock, err = t.state.lock(ctx, t.journal.Reader, t.rules.Profile.Cycle.Lock.TTL.Duration, t.now); err != nil {
 		return err
 	}
-	t.who, err = t.identify(ctx)
+	if t.who, err = t.identify(ctx); t.signs() {
+		t.who.identity = signed
+	}
 	return err
 }
 
@@ -104,8 +109,6 @@ func (t *turn) read(ctx context.Context) (err error) {
 func (t *turn) decide(ctx context.Context) (err error) {
 	t.survey.close()
 	if t.survey = nil; t.needsSurvey() {
-		// Compiling the policies takes about as long as git does.
-		go t.rules.Policies.Decide(ctx, subject, struct{}{}) //nolint:errcheck // The real question gets the same error.
 		if err := t.surveyWork(ctx); err != nil {
 			return err
 		}
@@ -161,6 +164,9 @@ func (t *turn) step() journal.Step {
 		Note: t.Note, File: t.File,
 	}
 	step.Decided = []policies.Record{t.record}
+	if t.signs() {
+		step.Identity = declared // until the signature is made
+	}
 	if t.ruling.Holds {
 		step.Holder = t.Worker
 	}
