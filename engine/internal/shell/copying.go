@@ -87,6 +87,7 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 		return
 	case c.Is("moves"):
 		a.change(from, moved)
+		a.moves = append(a.moves, move{a.absolute(from), a.absolute(to)})
 	}
 	if !known(from) || !a.isDir(from) {
 		if a.clobbers(c, from, to) {

@@ -82,6 +82,7 @@ type Analysis struct {
 	contents map[string]string
 	// removed holds the paths in the repository whose contents go away.
 	removed []removal
+	moves   []move
 	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
 	madeDirs, fromHistory map[string]bool
 	// listed holds the runs that are recorded already.

@@ -192,7 +192,7 @@ func (a *Analysis) gitPush(c *command) {
 			a.unresolved("the branch " + to + " that is pushed")
 		case from == "" || from[0] == '+', len(shared) > 0 && c.Has("--force-with-lease"):
 			add("rewrite-remote")
-		case len(shared) > 0 && !c.Does("rewrite-remote"):
+		case len(shared) > 0:
 			add(shared[0])
 		}
 	}

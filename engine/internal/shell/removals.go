@@ -12,6 +12,18 @@ type removal struct {
 	how   change
 }
 
+// A move is a file that is kept elsewhere, unless that goes too.
+type move struct{ from, to string }
+
+// dropMoved notes the files that were moved to a place that is now deleted.
+func (a *Analysis) dropMoved(gone places.Place) {
+	for _, m := range a.moves {
+		if from := a.places.Locate(m.from); places.Within(gone.Path, m.to) && from.Area == places.Repository && known(m.from) {
+			a.removed = append(a.removed, removal{from, deleted})
+		}
+	}
+}
+
 // settleRemovals asks git, once for the whole call, what the removals would lose.
 func (a *Analysis) settleRemovals() {
 	var present, lost []string

@@ -147,7 +147,11 @@ func (a *Analysis) tasks(c *command, names []string) {
 			continue
 		}
 		for _, kind := range programs.Classify("(task)", name) {
-			c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: c.Command + " " + name})
+			subject := c.Command
+			if name != scriptName(c.Command) {
+				subject += " " + name
+			}
+			c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: subject})
 		}
 	}
 }

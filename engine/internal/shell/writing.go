@@ -124,6 +124,9 @@ func (a *Analysis) changeLocal(place places.Place, how change) {
 	if gone {
 		a.effects.Deletes = append(a.effects.Deletes, place.Name)
 	}
+	if how == deleted {
+		a.dropMoved(place)
+	}
 	kind := a.meaningOfChange(place, gone)
 	a.Fact(kind, place.Name)
 	if place.Area != places.Repository || kind == "draft-goal" || place.Is(places.Harness|places.Rules|places.History) {

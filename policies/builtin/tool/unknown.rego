@@ -32,7 +32,7 @@ objections contains {
 # description: What cannot be worked out before the call runs is not waved through.
 objections contains {
 	"rule": "unresolved",
-	"message": sprintf("uah cannot work out %s before the call runs.", [some_of(subjects)]),
+	"message": sprintf("Without running the call, uah cannot work out %s.", [some_of(subjects)]),
 	"next": "write the command with its paths and programs spelt out, in separate calls if need be",
 } if {
 	subjects := input.effects.facts.unresolved
