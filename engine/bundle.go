@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/tidwall/gjson"
 
@@ -27,6 +28,9 @@ type Signing struct {
 // whatever their verdict. When only the writing fails, it returns the proof with the error.
 func (w *Worktree) BundleCheck(ctx context.Context, options CheckOptions, s Signing) (*Proof, error) {
 	options.Signing, options.Record = true, true
+	if _, err := os.Stat(s.File); err == nil {
+		options.Replaces = s.File
+	}
 	proof, err := w.Check(ctx, options)
 	if err != nil {
 		return nil, err

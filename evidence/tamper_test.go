@@ -174,9 +174,13 @@ func TestReplayNeverReachesTheNetwork(t *testing.T) {
 }
 
 func TestANewerBundleIsRefusedByName(t *testing.T) {
-	_, err := verifier().Verify(t.Context(), forge(t, func(f *forgery) { f.predicate.Version = 2 }))
-	if err == nil || !strings.Contains(err.Error(), "format version 2") {
+	file := forge(t, func(f *forgery) { f.predicate.Version = 2 })
+	if _, err := verifier().Verify(t.Context(), file); err == nil || !strings.Contains(err.Error(), "format version 2") {
 		t.Errorf("got %v", err)
+	}
+	wary := must(evidence.NewVerifier(evidence.Options{Trust: sign.Trust{Keys: trusting().Trust.Keys[:1]}}))
+	if r, err := wary.Verify(t.Context(), file); err != nil || r.Verdict() != "not authentic" {
+		t.Errorf("a stranger's word on the version counts: %v", err)
 	}
 }
 

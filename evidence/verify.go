@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/internal/archive"
@@ -44,23 +45,24 @@ type Options struct {
 // Verifier judges bundles. It is safe for concurrent use.
 type Verifier struct {
 	options  Options
-	policies *policies.Set
+	policies func() *policies.Set
 }
 
 // NewVerifier reads the options' policies.
 func NewVerifier(options Options) (*Verifier, error) {
-	set, err := readPolicies(options.Policies)
+	layers, err := readPolicies(options.Policies)
 	if err != nil {
 		return nil, err
 	}
+	set := sync.OnceValue(func() *policies.Set { return policies.New(layers...) })
+	// Compiling the policies takes about as long as reading a usual bundle, so the two overlap.
+	go func() { _, _ = set().Decide(context.Background(), subject, facts{}) }() // judge gets the same error
 	return &Verifier{options, set}, nil
 }
 
 // Verify judges the bundle in file. A bundle that is forged or damaged gives a
 // report that says so; the error is for one that could not be judged.
 func (v *Verifier) Verify(ctx context.Context, file string) (*Report, error) {
-	// Compiling the policies takes about as long as reading a usual bundle.
-	go v.policies.Decide(ctx, subject, facts{}) //nolint:errcheck // judge gets the same error.
 	r, err := v.verify(ctx, file)
 	if err != nil {
 		return nil, fmt.Errorf("verify %s: %w", file, err)
@@ -76,6 +78,12 @@ func (v *Verifier) verify(ctx context.Context, file string) (*Report, error) {
 	defer in.Close()
 	sum := sha256.New()
 	b, err := bundle.Read(io.TeeReader(interruptible{ctx, in}, sum))
+	if err != nil {
+		// A changed byte can look like a newer version, so that too must be signed.
+		if forged := v.signedAtAnyTime(b.Attestation); forged != nil {
+			b.Faults, err = []archive.Fault{{Member: bundle.AttestationFile, Message: forged.Error()}}, nil
+		}
+	}
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
@@ -123,17 +131,34 @@ func openBundle(file string) (*os.File, error) {
 
 func (v *Verifier) checkSignature(b *bundle.Bundle, r *Report) {
 	r.Signer = b.Attestation.Claimed
-	trust := v.options.Trust
-	if len(trust.Keys)+len(v.options.Approvers) == 0 && trust.Issuer == "" || b.Predicate == nil {
+	if !v.checksSignatures() || b.Predicate == nil {
 		return
 	}
-	signer, err := b.Attestation.Verify(trust, b.Predicate.Time)
+	signer, err := b.Attestation.Verify(v.options.Trust, b.Predicate.Time)
 	if err != nil {
 		// What an untrusted statement says of the members is not worth listing first.
 		r.Signature, r.Faults = report.Rejected, slices.Insert(r.Faults, 0, archive.Fault{Member: bundle.AttestationFile, Message: err.Error()})
 		return
 	}
 	r.Signature, r.Signer = report.Verified, signer
+}
+
+func (v *Verifier) checksSignatures() bool {
+	return len(v.options.Trust.Keys)+len(v.options.Approvers) > 0 || v.options.Trust.Issuer != ""
+}
+
+// signedAtAnyTime is for a statement whose time cannot be read.
+func (v *Verifier) signedAtAnyTime(attestation *sign.Attestation) error {
+	if !v.checksSignatures() {
+		return nil
+	}
+	trust := v.options.Trust
+	trust.Keys = nil
+	for _, dated := range v.options.Trust.Keys {
+		trust.Keys = append(trust.Keys, sign.TrustedKey{Key: dated.Key})
+	}
+	_, err := attestation.Verify(trust, time.Time{})
+	return err
 }
 
 func (v *Verifier) replay(ctx context.Context, b *bundle.Bundle, in io.ReadSeeker) (*replay.Result, error) {

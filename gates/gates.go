@@ -70,6 +70,8 @@ type Options struct {
 	// Signing says that the result will be signed. Cached native code is then not
 	// used, and with a Base no command may run.
 	Signing bool
+	// Replaces is an earlier bundle that the new one will overwrite. Like a report, it is no part of the tree.
+	Replaces string
 	// Progress, if set, is told each gate's stage, and "" when it ends. Calls may overlap.
 	Progress func(gate, stage string)
 }
@@ -152,7 +154,7 @@ func (c *check) look(ctx context.Context) (err error) {
 	if c.base, err = c.findBase(ctx); err != nil {
 		return err
 	}
-	c.leaveOut = slices.Concat(Reports(c.Profile), c.within(c.Save), c.within(c.From))
+	c.leaveOut = slices.Concat(Reports(c.Profile), c.within(c.Save, "*.run/*"), c.within(c.From, "*.run/*"), c.within(c.Replaces, "."))
 	if c.snapshot, err = c.repo.Snapshot(ctx, c.leaveOut...); err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func some(names []string) string {
 }
 
 // within returns the glob for one of uah's own folders, if the user put it in the worktree.
-func (c *check) within(folder string) []string {
+func (c *check) within(folder, glob string) []string {
 	absolute, err := filepath.Abs(folder)
 	if folder == "" || err != nil {
 		return nil
@@ -87,5 +87,5 @@ func (c *check) within(folder string) []string {
 	if !inside {
 		return nil
 	}
-	return inputs.FromRoot(filepath.ToSlash(name), "*.run/*")
+	return inputs.FromRoot(filepath.ToSlash(name), glob)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"runtime/debug"
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence"
@@ -38,6 +39,9 @@ func (f trustFlags) keyless() bool {
 func (f trustFlags) empty() bool { return len(f.Key)+len(f.Trust) == 0 && !f.keyless() }
 
 func (f trustFlags) verifier(in *invocation, demands demandFlags) (_ *evidence.Verifier, err error) {
+	// Little stays alive while a bundle streams by, so by default the collector would run all the time.
+	debug.SetGCPercent(1000)
+	debug.SetMemoryLimit(200 << 20)
 	options := evidence.Options{
 		Policies: demands.Policy, AllowPartial: demands.AllowPartial,
 		Replay: demands.Replay, ReplayTime: demands.ReplayTimeout, Commit: demands.Commit,

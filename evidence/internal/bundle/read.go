@@ -21,7 +21,7 @@ type Bundle struct {
 	Faults []archive.Fault
 }
 
-// Read reads a bundle in one pass. The only error is a [NewerError].
+// Read reads a bundle in one pass. The only error is a [NewerError], which comes with the attestation.
 func Read(r io.Reader) (*Bundle, error) {
 	b := &Bundle{Contents: Contents{Files: map[string][]byte{}, Story: &Story{}}}
 	var chain error
@@ -46,7 +46,7 @@ func Read(r io.Reader) (*Bundle, error) {
 	}
 	signedSums, err := b.readStatement(found)
 	if _, newer := errors.AsType[NewerError](err); newer {
-		return nil, err
+		return b, err
 	}
 	b.fault(AttestationFile, err)
 	b.checkSums(found, signedSums)

@@ -42,7 +42,7 @@ type diffRow struct {
 // Write draws the page.
 func Write(w io.Writer, r *report.Report) error {
 	page, err := template.New("page.html").Funcs(template.FuncMap{
-		"tone": tone, "count": count, "join": strings.Join,
+		"tone": tone, "count": count, "join": strings.Join, "contains": strings.Contains,
 		"short": func(id string) string { return id[:min(len(id), 12)] },
 		"when":  func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
 		"clock": func(t time.Time) string { return t.UTC().Format("2 Jan 15:04:05") },
