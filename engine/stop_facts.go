@@ -64,7 +64,7 @@ func (w *Worktree) stopFacts(ctx context.Context, from Caller, rules *Rules) (st
 			facts.OutOfScope = append(facts.OutOfScope, stray.Path)
 		}
 	}
-	facts.Gates, err = verdictsOn(ctx, j.Reader, rules.Profile, work.tree)
+	facts.Gates, err = verdictsOn(ctx, j.Reader, rules.Profile, work)
 	return facts, err
 }
 
@@ -89,9 +89,9 @@ func (w *Worktree) sessionStart(ctx context.Context, from Caller) (start journal
 // surveyed is the work on a goal so far. Its strays are the changed files that
 // the goal does not let change; a deleted one has no blob.
 type surveyed struct {
-	tree    string
-	changed int
-	strays  []tree.File
+	base, tree string
+	changed    int
+	strays     []tree.File
 }
 
 func (w *Worktree) survey(ctx context.Context, rules *Rules, since string) (surveyed, error) {
@@ -105,7 +105,7 @@ func (w *Worktree) survey(ctx context.Context, rules *Rules, since string) (surv
 	}
 	defer snapshot.Close()
 	changes, err := snapshot.Changes(ctx, base)
-	work, goal := surveyed{tree: snapshot.ID, changed: len(changes)}, rules.Goal
+	work, goal := surveyed{base: base, tree: snapshot.ID, changed: len(changes)}, rules.Goal
 	for _, change := range changes {
 		if path := change.Path; goal.Frozen.Match(path) || goal.Scope.Exclude.Match(path) || !goal.Scope.Include.Match(path) {
 			stray := tree.File{Path: path}
@@ -146,7 +146,7 @@ func (w *Worktree) stopBase(ctx context.Context, since string) (string, error) {
 }
 
 // verdictsOn gathers each gate's latest verdict on a tree, since gates can be run one at a time.
-func verdictsOn(ctx context.Context, r journal.Reader, profile cue.Profile, treeID string) (map[string]string, error) {
+func verdictsOn(ctx context.Context, r journal.Reader, profile cue.Profile, work surveyed) (map[string]string, error) {
 	const stale = "stale"
 	verdicts := map[string]string{}
 	for name := range profile.Gates {
@@ -161,7 +161,10 @@ func verdictsOn(ctx context.Context, r journal.Reader, profile cue.Profile, tree
 			return nil, fmt.Errorf("read the gates' results: %w", err)
 		}
 		for name := range verdicts {
-			if verdict, ran := proof.Result.Of(name); ran && verdicts[name] == stale && proof.Result.Covers(treeID) {
+			verdict, ran := proof.Result.Of(name)
+			// Against another base, a gate may be skipped although the work touches its paths.
+			excused := verdict == gates.Skipped && proof.Result.Base != "" && proof.Result.Base != work.base
+			if ran && !excused && verdicts[name] == stale && proof.Result.Covers(work.tree) {
 				verdicts[name] = verdict.String()
 			}
 		}
