@@ -30,6 +30,14 @@ func newDesk(t *testing.T, files map[string]string) *desk {
 	if err != nil {
 		t.Fatal(err)
 	}
+	d := newBareDesk(t, files)
+	d.env[0] = strings.Replace(d.env[0], "PATH=", "PATH="+bin+string(os.PathListSeparator), 1)
+	return d
+}
+
+// newBareDesk has no agent installed.
+func newBareDesk(t *testing.T, files map[string]string) *desk {
+	t.Helper()
 	dir, err := os.MkdirTemp("", "uah-desk")
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -42,7 +50,6 @@ func newDesk(t *testing.T, files map[string]string) *desk {
 	if d.env, err = harness.Env(dir); err != nil {
 		t.Fatal(err)
 	}
-	d.env[0] = strings.Replace(d.env[0], "PATH=", "PATH="+bin+string(os.PathListSeparator), 1)
 	for name, text := range files {
 		d.write(d.path(name), text)
 	}

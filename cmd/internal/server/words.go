@@ -18,6 +18,17 @@ import (
 // maxReasons keeps a refusal from flooding the model. The journal has them all.
 const maxReasons = 5
 
+// Objection words why a call may not go ahead, for an agent with no prompt of its own. It is empty if it may.
+func Objection(v engine.Verdict, err error) string {
+	switch {
+	case err != nil:
+		return "uah: blocked, because the call could not be checked: " + withFix(err).Error()
+	case v.Outcome == policies.Allow:
+		return ""
+	}
+	return wordCall(v).Text
+}
+
 // wordCall puts a verdict into words, for the agent and for the person whom it may ask.
 func wordCall(v engine.Verdict) runtimes.Answer {
 	var a runtimes.Answer
