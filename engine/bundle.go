@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/evidence"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
@@ -73,7 +74,7 @@ func taskStart(ctx context.Context, r journal.Reader, goal string, proof int64) 
 			return cycleStart(ctx, r, e, goal, first)
 		} else if named == goal {
 			first = e.Seq
-		} else if len(e.Payload) == 0 || gjson.GetBytes(e.Payload, "decided").Exists() {
+		} else if gjson.GetBytes(e.Payload, "decided").Exists() {
 			break
 		}
 	}
@@ -83,8 +84,8 @@ func taskStart(ctx context.Context, r journal.Reader, goal string, proof int64) 
 // cycleStart returns the start of the cycle whose latest step is e, if that is live and on the goal.
 func cycleStart(ctx context.Context, r journal.Reader, e journal.Event, goal string, otherwise int64) (int64, error) {
 	var step journal.Step
-	if e.Decode(&step) != nil || step.To == "closed" || step.To == "archived" || step.To == "failed" {
-		return otherwise, nil //nolint:nilerr // An archived step has no payload, and its cycle is over.
+	if err := e.Decode(&step); err != nil || step.To == cycle.Closed || step.To == cycle.Archived || step.To == cycle.Failed {
+		return otherwise, err
 	}
 	for start, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindCycle}, Key: step.Cycle}) {
 		if err != nil || gjson.GetBytes(start.Payload, "origin.goal").Str == goal {
@@ -97,9 +98,9 @@ func cycleStart(ctx context.Context, r journal.Reader, e journal.Event, goal str
 
 // Seal returns what a [Move] that closes a cycle needs to sign its bundle. The bundle
 // goes into the cycle's archive, and a copy of it to s.File, if that is set.
-func (w *Worktree) Seal(s Signing) func(ctx context.Context, cycle, file string) error {
-	return func(ctx context.Context, cycle, file string) error {
-		if err := w.bundleClosure(ctx, cycle, Signing{s.Signer, file, s.UAH}); err != nil || s.File == "" {
+func (w *Worktree) Seal(s Signing) func(ctx context.Context, id, file string) error {
+	return func(ctx context.Context, id, file string) error {
+		if err := w.bundleClosure(ctx, id, Signing{s.Signer, file, s.UAH}); err != nil || s.File == "" {
 			return err
 		}
 		return evidence.Copy(file, s.File)
@@ -107,14 +108,14 @@ func (w *Worktree) Seal(s Signing) func(ctx context.Context, cycle, file string)
 }
 
 // bundleClosure reads only the journal and git's objects, so it can be tried again at any time.
-func (w *Worktree) bundleClosure(ctx context.Context, cycle string, s Signing) error {
+func (w *Worktree) bundleClosure(ctx context.Context, id string, s Signing) error {
 	j, err := w.Journal(ctx)
 	if err != nil {
 		return err
 	}
 	material := evidence.Material{Journal: j.Reader, UAH: s.UAH}
 	var profileDigest string
-	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{journal.KindCycle}, Key: cycle}) {
+	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{journal.KindCycle}, Key: id}) {
 		var step journal.Step
 		if err = errors.Join(err, e.Decode(&step)); err != nil {
 			return err
@@ -138,7 +139,7 @@ func (w *Worktree) bundleClosure(ctx context.Context, cycle string, s Signing) e
 		}
 		return evidence.Write(ctx, s.File, material, s.Signer)
 	}
-	return fmt.Errorf("cycle %s has not been closed", cycle)
+	return fmt.Errorf("cycle %s has not been closed", id)
 }
 
 func storedReports(ctx context.Context, r journal.Reader, profileDigest string) ([]string, error) {

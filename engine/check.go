@@ -129,8 +129,11 @@ func (w *Worktree) recordProof(ctx context.Context, rules gates.Rules, result *g
 		return 0, err
 	}
 	proof := journal.Check{Stamp: stamp, Profile: fmt.Sprintf("%x", sha256.Sum256(profile)), Policies: rules.Policies.Digest()}
-	proof.Time = time.Now().UTC()
+	proof.Time, proof.Ran = time.Now().UTC(), map[string]journal.Interval{}
 	for _, gate := range result.Gates {
+		if began := gate.Began.UTC(); !began.IsZero() {
+			proof.Ran[gate.Name] = journal.Interval{Start: began, End: began.Add(gate.Took)}
+		}
 		if gate.Decision != nil {
 			proof.Decided = append(proof.Decided, *gate.Decision)
 		}

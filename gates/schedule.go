@@ -45,7 +45,7 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 			}
 			start := time.Now()
 			results[i] = c.run(ctx, p, needed)
-			results[i].Took = time.Since(start)
+			results[i].Began, results[i].Took = start, time.Since(start)
 		})
 	}
 	all.Wait()

@@ -3,6 +3,7 @@ package main
 import (
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/a2a"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -26,7 +27,9 @@ func (c cycleStatusCmd) Run(in *invocation) error {
 	return nil
 }
 
-type cycleHandoffCmd struct{ formatFlag }
+type cycleHandoffCmd struct {
+	Format string `enum:"text,json,a2a" default:"text" help:"Output format: text, json, or a2a for an A2A task."`
+}
 
 func (c cycleHandoffCmd) Run(in *invocation) error {
 	w, err := in.worktree()
@@ -35,10 +38,13 @@ func (c cycleHandoffCmd) Run(in *invocation) error {
 	}
 	handoff, err := w.Handoff(in.ctx)
 	if err != nil {
-		return c.failed(in, err)
+		return formatFlag(c).failed(in, err)
 	}
-	if c.json() {
+	switch c.Format {
+	case "json":
 		return in.out.JSON(handoff)
+	case "a2a":
+		return in.out.JSON(a2a.Task(handoff))
 	}
 	in.out.Printf("%s", term.Lines(handoff.Markdown()))
 	return nil

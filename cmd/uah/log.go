@@ -19,6 +19,7 @@ type logCmd struct {
 	List    logListCmd    `cmd:"" default:"withargs" help:"List events, oldest first. This is the default."`
 	Show    logShowCmd    `cmd:"" help:"Show one event, with its reasons and what Rego saw."`
 	Verify  logVerifyCmd  `cmd:"" help:"Check the hash chain, and the rules that are stored with it."`
+	Prune   logPruneCmd   `cmd:"" help:"Archive old calls and proofs, and keep the chain. It only says what it would do, without --apply."`
 	Recover logRecoverCmd `cmd:"" help:"Acknowledge a damaged or lost journal, so that work can go on."`
 }
 
@@ -55,7 +56,7 @@ func (c logListCmd) Run(in *invocation) error {
 	search := journal.Search{
 		Kinds: c.Kind, Outcomes: c.Outcome, Rule: c.Rule, Runtime: c.Runtime, Session: c.Session, Worker: c.Worker, Text: c.Grep,
 	}
-	if search.Since, err = since(c.Since); err != nil {
+	if search.Since, err = moment("--since", c.Since); err != nil {
 		return err
 	}
 	if c.Limit != nil {
@@ -84,23 +85,23 @@ func (c logListCmd) Run(in *invocation) error {
 	return nil
 }
 
-// since reads a moment, or how long ago it was.
-func since(text string) (time.Time, error) {
+// moment reads a flag's time, or how long ago it was.
+func moment(flag, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
 	if days, err := strconv.Atoi(text[:len(text)-1]); err == nil && text[len(text)-1] == 'd' {
-		return time.Now().AddDate(0, 0, -days), nil
+		return time.Now().AddDate(0, 0, -max(days, -days)), nil
 	}
 	if ago, err := time.ParseDuration(text); err == nil {
 		return time.Now().Add(-ago.Abs()), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
-		if moment, err := time.ParseInLocation(layout, text, time.Local); err == nil {
-			return moment, nil
+		if at, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return at, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("--since %q is not a time such as 90m, 2d or 2026-01-31", text)
+	return time.Time{}, fmt.Errorf("%s %q is not a time such as 90m, 2d or 2026-01-31", flag, text)
 }
 
 func (in *invocation) existingJournal() (*journal.Journal, error) {
@@ -132,6 +133,8 @@ func (c logShowCmd) Run(in *invocation) error {
 		return err
 	case !found:
 		return fmt.Errorf("the journal has no event or request %q\nnext: uah log", c.Event)
+	case e.Payload == nil:
+		return fmt.Errorf("event %d was pruned: it is in .agentic-cycle/archive/\nnext: uah log --kind prune", e.Seq)
 	case c.json():
 		return in.out.JSON(map[string]any{"version": 1, "event": e})
 	}
@@ -174,6 +177,12 @@ func verifyJournal(in *invocation) (head journal.Head, err error) {
 	if err != nil {
 		return head, cmp.Or(lost, err)
 	}
-	head, err = j.Verify(in.ctx)
+	if head, err = j.Verify(in.ctx); err != nil {
+		return head, err
+	}
+	absent, err := j.VerifyArchives(in.ctx)
+	for _, file := range absent {
+		in.err.Printf("uah: .agentic-cycle/%s is not here, so only the links of its events were checked.\n", file)
+	}
 	return head, cmp.Or(err, lost)
 }

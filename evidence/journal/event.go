@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -43,6 +45,9 @@ func (e Event) Decode(v any) error {
 	}
 	return nil
 }
+
+// time is the stamp's, without the cost of decoding the rest.
+func (e Event) time() time.Time { return gjson.GetBytes(e.Payload, "time").Time() }
 
 // Head is the end of a chain. The zero value is an empty chain.
 type Head struct {

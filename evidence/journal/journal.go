@@ -5,6 +5,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	_ "embed"
 	"errors"
 	"fmt"
 	"net/url"
@@ -39,7 +40,13 @@ CREATE TABLE IF NOT EXISTS events (
 );
 CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind);
 CREATE INDEX IF NOT EXISTS events_by_key ON events (key) WHERE key IS NOT NULL;
-CREATE TABLE IF NOT EXISTS rules (digest TEXT PRIMARY KEY, content BLOB NOT NULL);`
+CREATE TABLE IF NOT EXISTS rules (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS cursors (reader TEXT PRIMARY KEY, seq INTEGER NOT NULL);`
+
+// views are for people who read the journal with SQL. uah itself uses none.
+//
+//go:embed views.sql
+var views string
 
 // ErrUnavailable matches the errors of a journal that cannot be opened or written.
 var ErrUnavailable = errors.New("the journal is unavailable")
@@ -115,7 +122,7 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	case version > formatVersion:
 		return fmt.Errorf("it has format version %d, and this uah knows version %d: upgrade uah", version, formatVersion)
 	}
-	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode = WAL; %s PRAGMA user_version = %d", tables, formatVersion))
+	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode = WAL; %s %s PRAGMA user_version = %d", tables, views, formatVersion))
 	return err
 }
 

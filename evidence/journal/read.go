@@ -27,6 +27,8 @@ type Filter struct {
 	Newest bool
 	// Limit, if set, is the most events to pick.
 	Limit int
+	// Pruned picks events whose payloads were archived as well.
+	Pruned bool
 }
 
 func (f Filter) query() (string, []any) {
@@ -42,6 +44,9 @@ func (f Filter) query() (string, []any) {
 		for _, k := range f.Kinds {
 			args = append(args, k)
 		}
+	}
+	if !f.Pruned {
+		query += " AND (payload IS NOT NULL OR NOT " + isPrunable + ")"
 	}
 	if query += " ORDER BY seq"; f.Newest {
 		query += " DESC"

@@ -61,7 +61,7 @@ func (r Reader) rewind(ctx context.Context, s Search, after int64) (int64, error
 			if matched++; matched == s.Last {
 				return e.Seq - 1, nil
 			}
-		} else if at := e.Gist().Time; !at.IsZero() && at.Add(clockSlack).Before(s.Since) {
+		} else if at := e.time(); !at.IsZero() && at.Add(clockSlack).Before(s.Since) {
 			return e.Seq, nil
 		}
 	}
@@ -109,7 +109,8 @@ func (s Stamp) Reasons() (reasons []policies.Reason) {
 	return reasons
 }
 
-// Find returns the latest call with the request id that is given, or else the event with that number.
+// Find returns the latest call with the request id that is given, or else the event with that number,
+// which has no payload if it was pruned.
 func (r Reader) Find(ctx context.Context, name string) (Event, bool, error) {
 	if name == "" {
 		return Event{}, false, nil
@@ -119,7 +120,7 @@ func (r Reader) Find(ctx context.Context, name string) (Event, bool, error) {
 	if err != nil || found || notNumber != nil {
 		return e, found, err
 	}
-	for e, err := range r.Events(ctx, Filter{After: seq - 1, Limit: 1}) {
+	for e, err := range r.Events(ctx, Filter{After: seq - 1, Limit: 1, Pruned: true}) {
 		return e, e.Seq == seq, err
 	}
 	return Event{}, false, nil

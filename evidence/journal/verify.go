@@ -6,18 +6,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Verify checks the whole chain, and the stored policies that its decisions name,
 // and returns its end. What is broken is a [Damage]. A chain that was cut short
 // still verifies: compare the head with one kept elsewhere.
 func (r Reader) Verify(ctx context.Context) (Head, error) {
+	pruned, err := r.prunedThrough(ctx)
+	if err != nil {
+		return Head{}, err
+	}
 	var head Head
 	named := map[string]int64{}
 	var order []string
 	// The driver pays for a context on every row.
-	for e, err := range r.Events(context.WithoutCancel(ctx), Filter{}) {
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+	for e, err := range r.Events(context.WithoutCancel(ctx), Filter{Pruned: true}) {
+		if err = cmp.Or(err, ctx.Err()); err == nil && e.Payload == nil && e.Seq <= pruned && slices.Contains(prunable, e.Kind) {
+			err = head.FollowLink(e)
+		} else if err == nil {
 			err = head.Follow(e)
 		}
 		if err != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
-// History yields the events in an evidence bundle, or in what "uah log --format json"
-// printed. It checks no signature: a back-test proves nothing to anyone else.
+// History yields the events in an evidence bundle, in an archive of pruned events, or in what
+// "uah log --format json" printed. It checks no signature: a back-test proves nothing to anyone else.
 func History(file string) iter.Seq2[journal.Event, error] {
 	return func(yield func(journal.Event, error) bool) {
 		if err := readHistory(file, yield); err != nil {
@@ -64,7 +64,14 @@ func journalIn(r *bufio.Reader) (io.Reader, error) {
 	if magic, _ := r.Peek(2); !bytes.Equal(magic, []byte("\x1f\x8b")) {
 		return r, nil
 	}
-	unpacked, err := gzip.NewReader(r)
+	gunzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	unpacked := bufio.NewReader(gunzipped)
+	if start, _ := unpacked.Peek(1); bytes.Equal(start, []byte("{")) {
+		return unpacked, nil
+	}
 	for members := tar.NewReader(unpacked); err == nil; {
 		var header *tar.Header
 		if header, err = members.Next(); err == nil && path.Clean(header.Name) == "journal.jsonl" {

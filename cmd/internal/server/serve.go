@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/cmd/internal/telemetry"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -71,6 +72,7 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 	defer s.worktree.Close()
 
 	go s.worktree.KeepPoliciesFresh(ctx)
+	go telemetry.KeepExporting(ctx, root)
 	s.lastUsed.Store(time.Now().UnixNano())
 	go func() {
 		s.waitUntilUnwanted(ctx, idle)

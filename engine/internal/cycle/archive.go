@@ -130,7 +130,7 @@ func (t *turn) exportEvents(ctx context.Context, file string) error {
 	defer out.Close()
 	buffer := bufio.NewWriter(out)
 	encoder := json.NewEncoder(buffer)
-	for event, err := range t.journal.Events(ctx, journal.Filter{After: t.state.steps[0].Seq - 1}) {
+	for event, err := range t.journal.Events(ctx, journal.Filter{After: t.state.steps[0].Seq - 1, Pruned: true}) {
 		if err == nil {
 			err = encoder.Encode(event)
 		}

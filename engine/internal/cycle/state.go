@@ -148,6 +148,14 @@ func (s *State) Live() bool { return s.Name != None && s.Name != Closed && !s.en
 
 func (s *State) ended() bool { return s.Name == Archived || s.Name == Failed }
 
+// NeededFrom is the first event that the cycle's archive will hold, or 0 once it is written.
+func (s *State) NeededFrom() int64 {
+	if len(s.steps) == 0 || s.archived {
+		return 0
+	}
+	return s.steps[0].Seq
+}
+
 // last is the newest step's place, or the zero head.
 func (s *State) last() journal.Head {
 	if len(s.steps) == 0 {

@@ -32,7 +32,7 @@ func (s *Store) Propose(ctx context.Context) ([]Entry, error) {
 	h := history{failing: map[string]*failure{}}
 	filter := journal.Filter{Kinds: []string{journal.KindCall, journal.KindResult, journal.KindProof, journal.KindCycle}, After: head.Seq - lookBack}
 	for e, err := range s.journal.Events(ctx, filter) {
-		if err == nil && e.Payload != nil {
+		if err == nil {
 			err = h.follow(e)
 		}
 		if err != nil {

@@ -91,7 +91,7 @@ func (b *builder) export(ctx context.Context, spool *os.File) (archive.Member, e
 	var line []byte
 	var size int64
 	var head journal.Head
-	for stored, err := range b.Journal.Events(ctx, journal.Filter{After: b.First - 1}) {
+	for stored, err := range b.Journal.Events(ctx, journal.Filter{After: b.First - 1, Pruned: true}) {
 		if size == 0 {
 			head = journal.Head{Seq: b.First - 1, Hash: stored.Previous}
 		}

@@ -110,8 +110,9 @@ type Gate struct {
 	Command  *Command `json:"command,omitempty"`
 	// Decision is what Rego was asked and what it answered, for the journal. A gate that never started has none.
 	Decision *policies.Record `json:"-"`
-	// Took stays out of JSON, so that equal checks give equal bytes.
-	Took time.Duration `json:"-"`
+	// Began and Took stay out of JSON, so that equal checks give equal bytes.
+	Began time.Time     `json:"-"`
+	Took  time.Duration `json:"-"`
 }
 
 // Command is what a gate ran.

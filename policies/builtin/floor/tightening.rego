@@ -7,6 +7,10 @@ tightens(d) if d.path[0] in {"extends", "assets", "install"}
 
 tightens(d) if d.field in {"policies.open", "policies.waivers", "cycle.lock.ttl"}
 
+tightens(d) if [d.field, d.profile] == ["telemetry.continuous", true]
+
+tightens(d) if [d.field, d.floor] == ["telemetry.endpoint", null]
+
 # One more gate, or one more source of rules.
 tightens(d) if [d.path, d.floor] == [["gates", d.path[1]], null]
 

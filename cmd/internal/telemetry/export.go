@@ -1,0 +1,195 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	resource "go.opentelemetry.io/proto/otlp/resource/v1"
+
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+)
+
+const (
+	// A request stays well under the 4 MiB that collectors take by default.
+	batchRecords, batchBytes = 512, 1 << 20
+	maxBody                  = 16 << 10
+	exportEvery              = 2 * time.Second
+	maxWait                  = time.Minute
+	// resultPatience is how long the continuous export waits for a call to finish.
+	resultPatience = 2 * time.Minute
+)
+
+// Export sends a worktree's records to a collector. Each signal goes on from a cursor
+// that moves only when the collector has answered, so a record may arrive twice but is never lost.
+type Export struct {
+	Worktree *engine.Worktree
+	Endpoints
+	// All starts from the first event again.
+	All      bool
+	patience time.Duration
+}
+
+// Sent is what one signal's collector took.
+type Sent struct {
+	Signal    string `json:"signal"`
+	Collector string `json:"collector"`
+	Records   int    `json:"records"`
+	// Rejected counts those that it answered for but will not keep, and Why is its reason.
+	Rejected int64  `json:"rejected,omitempty"`
+	Why      string `json:"why,omitempty"`
+	Cursor   int64  `json:"cursor"`
+}
+
+// Run sends what is new. One signal's failure does not hold up the other.
+func (x Export) Run(ctx context.Context) (all []Sent, failed error) {
+	from, err := x.resource(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range signals {
+		c, err := s.collector(x.Endpoints)
+		if err != nil {
+			return all, err
+		} else if c == nil {
+			continue
+		}
+		sent := Sent{Signal: s.name, Collector: c.String()}
+		if err := x.send(ctx, c, from, &sent); err != nil {
+			failed = errors.Join(failed, fmt.Errorf("export to %s: %w", c, err))
+		}
+		all = append(all, sent)
+	}
+	if all == nil {
+		return nil, ErrNoCollector
+	}
+	return all, failed
+}
+
+func (x Export) send(ctx context.Context, c *collector, from *resource.Resource, sent *Sent) error {
+	j, err := x.Worktree.Journal(ctx)
+	if err == nil && !x.All {
+		sent.Cursor, err = j.Cursor(ctx, sent.Collector)
+	}
+	if err == nil && sent.Cursor == 0 {
+		// From now on, a prune waits for this collector, even if it never answers.
+		err = j.MoveCursor(ctx, sent.Collector, 0)
+	}
+	if err != nil {
+		return err
+	}
+	b := batch{collector: c, from: from, journal: j, sent: sent, through: sent.Cursor}
+	tracer := Tracer{Journal: j.Reader, Patience: x.patience}
+	if err := tracer.Walk(ctx, sent.Cursor, func(seq int64, records []Record) error { return b.add(ctx, seq, records) }); err != nil {
+		return err
+	}
+	return b.flush(ctx)
+}
+
+// batch is the records of whole events that have not been sent yet.
+type batch struct {
+	collector *collector
+	from      *resource.Resource
+	journal   *journal.Journal
+	sent      *Sent
+
+	records []Record
+	size    int
+	through int64
+}
+
+func (b *batch) add(ctx context.Context, seq int64, records []Record) error {
+	for _, r := range records {
+		if r.Type == b.collector.takes {
+			r.Body = fmt.Sprintf("%.*s", maxBody, r.Body)
+			b.records, b.size = append(b.records, r), b.size+len(r.Body)
+		}
+	}
+	if b.through = seq; len(b.records) < batchRecords && b.size < batchBytes {
+		return nil
+	}
+	return b.flush(ctx)
+}
+
+func (b *batch) flush(ctx context.Context) error {
+	if len(b.records) > 0 {
+		response, rejections := b.collector.response()
+		if err := b.collector.send(ctx, b.collector.request(b.from, b.records), response); err != nil {
+			return err
+		}
+		// OTLP forbids sending again what was rejected.
+		rejected, why := rejections()
+		b.sent.Records, b.sent.Rejected, b.sent.Why = b.sent.Records+len(b.records), b.sent.Rejected+rejected, cmp.Or(why, b.sent.Why)
+		b.records, b.size = nil, 0
+	}
+	if b.through == b.sent.Cursor {
+		return nil
+	}
+	b.sent.Cursor = b.through
+	return b.journal.MoveCursor(ctx, b.sent.Collector, b.through)
+}
+
+func (x Export) resource(ctx context.Context) (*resource.Resource, error) {
+	given, err := pairs(os.Getenv("OTEL_RESOURCE_ATTRIBUTES"))
+	if err != nil {
+		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
+	}
+	own := attributes{"vcs.repository.name": x.Worktree.Repo.Name(ctx)}
+	for key, value := range given {
+		own[key] = value
+	}
+	own = own.with(attributes{"service.name": cmp.Or(os.Getenv("OTEL_SERVICE_NAME"), given["service.name"], "uah")})
+	return &resource.Resource{Attributes: own.keyValues()}, nil
+}
+
+// KeepExporting sends new records for as long as the profile asks for that, until ctx ends.
+// It opens the worktree for itself, so that it shares no lock with a hook but SQLite's.
+func KeepExporting(ctx context.Context, root string) {
+	w, err := engine.Open(root)
+	if err != nil {
+		return
+	}
+	defer w.Close()
+	var done int64
+	for wait := exportEvery; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+		// A person hears of a failure from "uah trace export", which shares the cursor.
+		if done, err = exportNews(ctx, w, done); err != nil {
+			wait = min(2*wait, maxWait)
+		} else {
+			wait = exportEvery
+		}
+	}
+}
+
+// exportNews returns the event up to which every collector has everything.
+func exportNews(ctx context.Context, w *engine.Worktree, done int64) (int64, error) {
+	rules, err := w.Rules()
+	if err != nil || !rules.Profile.Telemetry.Continuous || !w.HasJournal() {
+		return 0, err
+	}
+	j, err := w.Journal(ctx)
+	if err != nil {
+		return 0, err
+	}
+	head, err := j.Head(ctx)
+	if err != nil || head.Seq == done {
+		return done, err
+	}
+	all, err := Export{Worktree: w, Endpoints: Endpoints{Profile: rules.Profile.Telemetry.Endpoint}, patience: resultPatience}.Run(ctx)
+	for _, sent := range all {
+		head.Seq = min(head.Seq, sent.Cursor)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return head.Seq, nil
+}
