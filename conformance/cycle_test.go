@@ -116,16 +116,16 @@ func TestAnApprovalIsUsedOnceUnderARace(t *testing.T) {
 func TestAVanishedWorkerIsTakenOverAndShutOut(t *testing.T) {
 	t.Parallel()
 	s := newCycleSite(t, "true", `cycle: lock: ttl: "200ms"`)
-	s.cycle(0, "start --worker ana")
+	s.cycle(0, "start --worker producer")
 	for !s.status().Get("lock.expired").Bool() {
 		time.Sleep(50 * time.Millisecond)
 	}
-	s.cycle(0, "resume --worker ben")
-	s.cycle(0, "release --worker ben")
-	if got := s.cycle(1, "advance --worker ana --note late"); !strings.Contains(got.stderr, "lock-lost") {
+	s.cycle(0, "resume --worker successor")
+	s.cycle(0, "release --worker successor")
+	if got := s.cycle(1, "advance --worker producer --note late"); !strings.Contains(got.stderr, "lock-lost") {
 		t.Errorf("got %+v", got)
 	}
-	if log := s.cycle(0, "log").stdout; !strings.Contains(log, "took over from ana") {
+	if log := s.cycle(0, "log").stdout; !strings.Contains(log, "took over from producer") {
 		t.Errorf("the takeover is not in:\n%s", log)
 	}
 }
@@ -133,9 +133,9 @@ func TestAVanishedWorkerIsTakenOverAndShutOut(t *testing.T) {
 func TestAGateThatTimesOutIsNoPassAndKeepsTheLockAlive(t *testing.T) {
 	t.Parallel()
 	s := newCycleSite(t, "sleep 600", `extends: "minimal", gates: tests: timeout: "1s", cycle: lock: ttl: "400ms"`)
-	s.cycle(0, "start --worker ana")
-	s.cycle(0, "advance --worker ana --note done")
-	s.cycle(2, "close --worker ana")
+	s.cycle(0, "start --worker producer")
+	s.cycle(0, "advance --worker producer --note done")
+	s.cycle(2, "close --worker producer")
 	if status := s.status(); status.Get("state").String() != "verify" || status.Get("corrections").Int() != 0 {
 		t.Errorf("got %s", status)
 	}
@@ -158,7 +158,7 @@ func TestADamagedHistoryBlocksAndSaysWhere(t *testing.T) {
 			t.Parallel()
 			s := newCycleSite(t, "true", "")
 			for _, step := range []string{"start", "advance --note first", "advance --note second", "pause --reason quota"} {
-				s.cycle(0, step+" --worker ana")
+				s.cycle(0, step+" --worker producer")
 			}
 			db, err := sql.Open("sqlite", filepath.Join(s.repo, ".agentic-cycle", "journal.db"))
 			if err == nil {
@@ -167,7 +167,7 @@ func TestADamagedHistoryBlocksAndSaysWhere(t *testing.T) {
 			if err != nil || db.Close() != nil {
 				t.Fatal(err)
 			}
-			if got := s.cycle(1, "resume --worker ben"); !strings.Contains(got.stderr, test.where) {
+			if got := s.cycle(1, "resume --worker successor"); !strings.Contains(got.stderr, test.where) {
 				t.Errorf("want %q in %+v", test.where, got)
 			}
 			s.cycle(1, "status")

@@ -48,9 +48,9 @@ func (cycleCmd) AfterApply() error {
 func (cycleCmd) Help() string {
 	return `Every command ends with the next one to type. The shortest cycle, with the minimal profile:
 
-  uah cycle start --worker ana
-  uah cycle advance --worker ana --note 'Clamp the retry delay.'
-  uah cycle close --worker ana`
+  uah cycle start --worker producer
+  uah cycle advance --worker producer --note 'Clamp the retry delay.'
+  uah cycle close --worker producer`
 }
 
 // noteFlags give a step its text.
@@ -111,7 +111,7 @@ func (cycleAdvanceCmd) Help() string {
 
 Example:
 
-  uah cycle advance --worker ana --file plan.md --rollback 'git revert the commit'`
+  uah cycle advance --worker producer --file plan.md --rollback 'git revert the commit'`
 }
 
 func (c cycleAdvanceCmd) Run(in *invocation) error {
@@ -147,7 +147,7 @@ func (cycleReviewCmd) Help() string {
 
 Example:
 
-  uah cycle review --worker ben --verdict approve --note 'Read the diff; the docs match.'`
+  uah cycle review --worker reviewer --verdict approve --note 'Read the diff; the docs match.'`
 }
 
 func (c cycleReviewCmd) Run(in *invocation) error {

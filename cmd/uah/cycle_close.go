@@ -19,7 +19,7 @@ archive; --bundle puts a copy elsewhere too.
 
 Example:
 
-  uah cycle close --worker ana --key ~/keys/release.key`
+  uah cycle close --worker producer --key ~/keys/release.key`
 }
 
 func (c cycleCloseCmd) Run(in *invocation) error {

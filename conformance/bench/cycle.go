@@ -21,7 +21,7 @@ func cycleSpeed(b *bench) error {
 	}
 	dir := filepath.Join(b.dir, "repo")
 	uah := func(args string) process { return process{dir: dir, args: strings.Fields("uah " + args)} }
-	if _, err := b.run(uah("cycle start --worker ana")); err != nil {
+	if _, err := b.run(uah("cycle start --worker producer")); err != nil {
 		return err
 	}
 	file := filepath.Join(dir, ".agentic-cycle", "journal.db")
@@ -36,7 +36,7 @@ func cycleSpeed(b *bench) error {
 	// Each of these leaves a state that runs no gate. From implement on, git is asked too.
 	var advances []time.Duration
 	for range 4 {
-		s, err := b.run(uah("cycle advance --worker ana --note done"))
+		s, err := b.run(uah("cycle advance --worker producer --note done"))
 		if err != nil {
 			return err
 		}
@@ -50,7 +50,7 @@ func cycleSpeed(b *bench) error {
 	}
 	atMost("status in test", milliseconds(late.wall), 60, "ms")
 
-	resume := uah("cycle resume --worker ana")
+	resume := uah("cycle resume --worker producer")
 	short, err := b.median(3, resume)
 	if err == nil {
 		atLeast("resume, which verifies the chain: events a second", events/short.wall.Seconds(), 100_000, "")

@@ -49,7 +49,7 @@ gates: tests: {plugin: "command", command: ["git", "version"]}`,
 deny contains {"rule": "no-packs", "message": "No."} if "uah assets pack" == concat(" ", array.concat(["uah"], input.effects.runs[0].args))`,
 		".uah/assets/rollback/SKILL.md": "---\ndescription: Undo a bad release\n---\nRevert it.\n",
 	})
-	if outcome, err := w.Move(t.Context(), engine.Move{Action: journal.ActionStart, Worker: "ana"}); err != nil || !outcome.Taken() {
+	if outcome, err := w.Move(t.Context(), engine.Move{Action: journal.ActionStart, Worker: "producer"}); err != nil || !outcome.Taken() {
 		t.Fatalf("start: %+v, %v", outcome, err)
 	}
 	near, far := sdk.NewInMemoryTransports()
@@ -76,9 +76,9 @@ deny contains {"rule": "no-packs", "message": "No."} if "uah assets pack" == con
 		{"may_i", `{"command":"git status"}`, false, `"outcome":"allow"`},
 		{"may_i", `{}`, true, `exactly one`},
 		{"advance", `{"note":"Read it."}`, true, `"outcome":"deny"`},
-		{"advance", `{"worker":"ana","note":"Read it."}`, false, `"state":"plan"`},
-		{"advance", `{"worker":"ben","note":"A plan."}`, true, `cycle-session`},
-		{"checkpoint", `{"worker":"ana"}`, false, `"outcome":"allow"`},
+		{"advance", `{"worker":"producer","note":"Read it."}`, false, `"state":"plan"`},
+		{"advance", `{"worker":"successor","note":"A plan."}`, true, `cycle-session`},
+		{"checkpoint", `{"worker":"producer"}`, false, `"outcome":"allow"`},
 		{"gate_check", `{"gates":["lint"]}`, false, `"verdict":"pass"`},
 		{"gate_check", `{"gates":["red"]}`, true, `"verdict":"fail"`},
 		{"assets_search", `{"query":"undo a release"}`, false, `rollback`},

@@ -26,7 +26,7 @@ func TestAGrantServesOnlyWhatWasSigned(t *testing.T) {
 	}
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 	granter := Desk{Repository: "here", Cycle: "this", Policies: policies.New(), Now: start, Rules: cue.Approvals{
-		Keys: map[string]string{"ana": key.Public.String()}, TTL: cue.Duration{Duration: time.Hour}, Reuse: "always",
+		Keys: map[string]string{"maintainer": key.Public.String()}, TTL: cue.Duration{Duration: time.Hour}, Reuse: "always",
 	}}
 	asked := journal.Request{Stamp: journal.Stamp{Time: start, Cycle: "this"}, ID: "abc", Kind: "call", Digest: "abcdef"}
 

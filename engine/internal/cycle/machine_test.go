@@ -156,23 +156,23 @@ func TestTheLockUnderClockSteps(t *testing.T) {
 		"a leap forward":                {steps: []time.Duration{24 * time.Hour}, takeover: true},
 		"a small step back":             {steps: []time.Duration{-time.Minute}},
 		"a leap back":                   {steps: []time.Duration{-24 * time.Hour}, takeover: true},
-		"renewed by the holder's calls": {steps: []time.Duration{testTTL / 2, testTTL / 2, testTTL / 2}, caller: "ana"},
-		"renewed after a leap back":     {steps: []time.Duration{-24 * time.Hour}, caller: "ana"},
-		"not renewed by another's":      {steps: []time.Duration{testTTL / 2, testTTL / 2, testTTL / 2}, caller: "ben", takeover: true},
+		"renewed by the holder's calls": {steps: []time.Duration{testTTL / 2, testTTL / 2, testTTL / 2}, caller: "producer"},
+		"renewed after a leap back":     {steps: []time.Duration{-24 * time.Hour}, caller: "producer"},
+		"not renewed by another's":      {steps: []time.Duration{testTTL / 2, testTTL / 2, testTTL / 2}, caller: "successor", takeover: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, closeJournal := newBench(t, t.TempDir(), "software")
 			defer closeJournal()
-			b.move(journal.ActionStart, "ana", "")
+			b.move(journal.ActionStart, "producer", "")
 			for _, step := range test.steps {
 				if b.now = b.now.Add(step); test.caller != "" {
 					b.call(test.caller)
 				}
 			}
-			if got := b.move(journal.ActionResume, "ben", "").Taken(); got != test.takeover {
+			if got := b.move(journal.ActionResume, "successor", "").Taken(); got != test.takeover {
 				t.Errorf("the takeover: got %v", got)
 			}
-			if got := b.move(journal.ActionAdvance, "ana", "").Taken(); got == test.takeover {
+			if got := b.move(journal.ActionAdvance, "producer", "").Taken(); got == test.takeover {
 				t.Errorf("the first holder's step: got %v", got)
 			}
 		})
@@ -182,14 +182,14 @@ func TestTheLockUnderClockSteps(t *testing.T) {
 func TestFilesThatChangeWhileTheGatesRunAreNotProved(t *testing.T) {
 	b, closeJournal := newBench(t, t.TempDir(), "minimal")
 	defer closeJournal()
-	b.move(journal.ActionStart, "ana", "")
-	b.move(journal.ActionAdvance, "ana", "")
+	b.move(journal.ActionStart, "producer", "")
+	b.move(journal.ActionAdvance, "producer", "")
 	b.Host.Check = func(ctx context.Context, rules *Rules, options gates.Options, stamp journal.Stamp) (*gates.Result, int64, error) {
 		defer b.commit()
 		defer b.write("src/late", "slipped in")
 		return b.check(ctx, rules, options, stamp)
 	}
-	outcome := b.move(journal.ActionClose, "ana", "")
+	outcome := b.move(journal.ActionClose, "producer", "")
 	if !slices.ContainsFunc(outcome.Decision.Deny, func(r policies.Reason) bool { return r.Rule == "gates-stale" }) {
 		t.Errorf("got %+v", outcome)
 	}
@@ -203,7 +203,7 @@ func TestARollbackIsFoundInANote(t *testing.T) {
 		"Add a rollback button":                          "",
 		"Rollback:":                                      "",
 	} {
-		move := Move{Action: journal.ActionAdvance, Worker: "ana", Note: note}
+		move := Move{Action: journal.ActionAdvance, Worker: "producer", Note: note}
 		if err := move.clean(); err != nil || move.Rollback != want {
 			t.Errorf("%q: got %q, %v", note, move.Rollback, err)
 		}

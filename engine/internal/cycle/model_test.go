@@ -154,7 +154,7 @@ func (m *model) misbehave(t *rapid.T) {
 		journal.ActionPause, journal.ActionRevert, journal.ActionStart, journal.ActionAbort,
 	}
 	workers := slices.Sorted(maps.Keys(m.producers))
-	m.take(rapid.SampledFrom(actions).Draw(t, "action"), rapid.SampledFrom(append(workers, "ben", "cy")).Draw(t, "worker"),
+	m.take(rapid.SampledFrom(actions).Draw(t, "action"), rapid.SampledFrom(append(workers, "successor", "deputy")).Draw(t, "worker"),
 		rapid.SampledFrom([]string{"approve", "changes"}).Draw(t, "verdict"))
 }
 
@@ -185,7 +185,7 @@ func TestNoSequenceClosesWithoutTheConditions(t *testing.T) {
 		defer closeJournal()
 		m := &model{bench: b, needsReview: profile == "software", producers: map[string]bool{}}
 		m.tree.counts.Passed, m.committed.counts.Passed = 2, 2
-		m.take(journal.ActionStart, "ana", "")
+		m.take(journal.ActionStart, "producer", "")
 		for i := 0; i < 45 && m.current().Name != Archived; i++ {
 			// The remainder spreads rapid's liking for small numbers evenly.
 			switch n := (rapid.IntRange(0, 999).Draw(rt, "turn") + i*7) % 16; {

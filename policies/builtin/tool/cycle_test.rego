@@ -5,9 +5,9 @@ import data.uah.builtin.tool
 source_edit := {
 	"permissions": {"mode": "enforce"},
 	"effects": {"facts": {}, "runs": []},
-	"session": {"worker": "ana", "acts_as": []},
+	"session": {"worker": "producer", "acts_as": []},
 	"cycle": {
-		"state": "implement", "holder": "ana", "producers": ["ana"], "has_rollback": true,
+		"state": "implement", "holder": "producer", "producers": ["producer"], "has_rollback": true,
 		"edits": ["a.go"], "sources": ["a.go"], "rehearsed": [],
 	},
 }
@@ -27,24 +27,24 @@ test_the_cycle_lets_honest_work_through[i] if {
 		{"session": {"worker": ""}},
 		{"cycle": {"state": "plan", "sources": []}},
 		{"cycle": {"state": "document", "holder": ""}},
-		{"cycle": {"state": "review", "edits": [], "sources": []}, "session": {"worker": "ben"}},
+		{"cycle": {"state": "review", "edits": [], "sources": []}, "session": {"worker": "reviewer"}},
 		{"cycle": {"rehearsed": [0]}, "effects": level_two},
-		{"session": {"acts_as": ["Ana"]}},
+		{"session": {"acts_as": ["Producer"]}},
 	]
 	denied_in_cycle(changes) == set()
 }
 
 test_the_cycle_refuses[i] if {
 	some i, [rule, changes] in [
-		["cycle-session", {"session": {"acts_as": ["ben"]}}],
-		["cycle-session", {"session": {"worker": "", "acts_as": ["ana", "ben"]}}],
-		["cycle-lock", {"session": {"worker": "ben"}}],
+		["cycle-session", {"session": {"acts_as": ["reviewer"]}}],
+		["cycle-session", {"session": {"worker": "", "acts_as": ["producer", "reviewer"]}}],
+		["cycle-lock", {"session": {"worker": "reviewer"}}],
 		["cycle-lock", {"session": {"worker": ""}, "cycle": {"claimed": true}}],
-		["cycle-lock", {"session": {"worker": "ben"}, "cycle": {"holder": ""}}],
+		["cycle-lock", {"session": {"worker": "reviewer"}, "cycle": {"holder": ""}}],
 		["cycle-state", {"cycle": {"state": "design"}}],
 		["cycle-state", {"cycle": {"state": "review", "sources": []}}],
 		["cycle-state", {"cycle": {"state": "paused", "edits": []}, "effects": {"facts": {"commit": ["a"]}}}],
-		["cycle-state", {"cycle": {"state": "document", "holder": "ben"}, "session": {"worker": "ben"}}],
+		["cycle-state", {"cycle": {"state": "document", "holder": "reviewer"}, "session": {"worker": "reviewer"}}],
 		["cycle-rollback", {"cycle": {"has_rollback": false, "rehearsed": [0]}, "effects": level_two}],
 		["cycle-dry-run", {"effects": level_two}],
 	]

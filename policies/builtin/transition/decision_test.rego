@@ -7,8 +7,8 @@ ready := {
 	"action": "close",
 	"state": "capitalise",
 	"request": {"note": "a note", "verdict": "", "answers": {}, "from": "capitalise", "measured": false},
-	"worker": {"name": "ana"},
-	"lock": {"holder": "ana", "expires": "soon", "expired": false},
+	"worker": {"name": "producer"},
+	"lock": {"holder": "producer", "expires": "soon", "expired": false},
 	"goal": {
 		"id": "task",
 		"acceptance": [{"id": "green", "gate": "tests"}, {"id": "clear", "review": "it is clear"}],
@@ -16,7 +16,7 @@ ready := {
 	},
 	"cycle": {
 		"id": "task-1", "states": ["plan", "test", "document"], "interrupted": "plan",
-		"corrections": 0, "producers": ["ana"], "submitted": "content",
+		"corrections": 0, "producers": ["producer"], "submitted": "content",
 	},
 	"work": {"tree": "tree", "content": "content", "uncommitted": [], "out_of_scope": [], "frozen_changed": []},
 	"baseline": {"verdict": "pass", "total": 2, "skipped": 0},
@@ -26,7 +26,7 @@ ready := {
 	},
 	"review": {
 		"verdict": "approve", "content": "content", "answers": {"clear": "yes"},
-		"worker": "ben", "producers": ["ana"],
+		"worker": "successor", "producers": ["producer"],
 	},
 }
 
@@ -48,7 +48,7 @@ test_a_finished_cycle_closes if {
 }
 
 test_stray_files_are_put_back_before_the_commit if {
-	decided({"work": {"uncommitted": ["a"], "out_of_scope": ["a"]}}).detail.first == "uah cycle revert --worker ana"
+	decided({"work": {"uncommitted": ["a"], "out_of_scope": ["a"]}}).detail.first == "uah cycle revert --worker producer"
 }
 
 test_a_name_is_quoted_for_the_shell if {

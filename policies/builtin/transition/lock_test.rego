@@ -1,22 +1,22 @@
 package uah.builtin.transition_test
 
-test_another_worker_is_refused if refused({"worker": {"name": "ben"}}) == {"lock-held"}
+test_another_worker_is_refused if refused({"worker": {"name": "successor"}}) == {"lock-held"}
 
-test_case_makes_no_other_worker if refused({"worker": {"name": "Ana"}}) == set()
+test_case_makes_no_other_worker if refused({"worker": {"name": "Producer"}}) == set()
 
 test_an_expired_lock_is_taken_with_a_warning if {
-	changes := {"worker": {"name": "ben"}, "lock": {"expired": true}}
+	changes := {"worker": {"name": "successor"}, "lock": {"expired": true}}
 	refused(changes) == set()
 	{reason.rule | some reason in decided(changes).warn} == {"takeover"}
 }
 
 test_a_displaced_worker_must_resume if {
-	lost := {"lock": {"holder": "", "displaced": ["ana"]}}
+	lost := {"lock": {"holder": "", "displaced": ["producer"]}}
 	refused(lost) == {"lock-lost"}
 	refused(step("resume", "plan", lost)) == set()
 }
 
 test_a_session_keeps_its_name if {
-	refused({"worker": {"bound": "ben"}}) == {"session-name"}
-	refused({"worker": {"bound": "ana"}}) == set()
+	refused({"worker": {"bound": "successor"}}) == {"session-name"}
+	refused({"worker": {"bound": "producer"}}) == set()
 }
