@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance lint bench demo dist
+.PHONY: build plugins test conformance lint mutate reference bench demo dist
 
 build: plugins
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
@@ -18,6 +18,10 @@ lint:
 	go vet -tags conformance,dist ./...
 	golangci-lint run
 	regal lint policies
+
+# Breaks each built-in rule in every small way, and demands that a Rego test fails.
+mutate:
+	go run ./conformance/mutate $(ONLY)
 
 bench: build
 	go run ./conformance/bench $(ONLY)

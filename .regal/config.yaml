@@ -6,3 +6,9 @@ rules:
     # Go names the rule that it evaluates.
     no-defined-entrypoint:
       level: ignore
+  performance:
+    # Tests share helpers that put a question to the rules.
+    with-outside-test-context:
+      level: error
+      ignore:
+        files: ["*_test.rego"]

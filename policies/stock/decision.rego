@@ -15,6 +15,10 @@ outcome := "deny" if {
 	count(reasons("deny")) > 0
 } else := "ask" if {
 	count(reasons("ask")) > 0
-} else := "allow"
+} else := "allow" if {
+	count(reasons("deny") | reasons("ask")) == 0
+}
 
+# The bundle's own rules are beside this file only once it is built.
+# regal ignore:unresolved-reference
 reasons(name) := data.uah.builtin.tool.decision[name] | {reason | some reason in data.uah.tool[name]}

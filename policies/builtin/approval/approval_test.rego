@@ -14,7 +14,6 @@ sound := {
 	"approvals": {"personal_keys": true, "reuse": "timed"},
 }
 
-# regal ignore:with-outside-test-context
 refused(facts) := {reason.rule | some reason in approval.deny with input as facts}
 
 test_a_sound_grant_serves if refused(sound) == set()

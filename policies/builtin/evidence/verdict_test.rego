@@ -9,7 +9,6 @@ judged(facts) := decision if {
 		"signer": {"key": "sha256:evidence"}, "approvals": [], "allow_partial": false, "knows_approvers": false,
 	}
 
-	# regal ignore:with-outside-test-context
 	decision := evidence.decision with input as object.union(green, facts)
 }
 

@@ -1,6 +1,6 @@
 package uah.builtin.floor_test
 
-import data.uah.builtin.floor
+import data.uah.builtin.floor as rules
 
 question(field, was, now) := {
 	"now": "2030-01-02T03:04:05Z",
@@ -39,12 +39,12 @@ tightenings := [
 
 test_tightening_is_allowed[row[0]] if {
 	some row in tightenings
-	floor.deny == set() with input as question(row[0], row[1], row[2])
+	rules.deny == set() with input as question(row[0], row[1], row[2])
 }
 
 test_loosening_is_refused[row[0]] if {
 	some row in tightenings
-	count(floor.deny) == 1 with input as question(row[0], row[2], row[1])
+	count(rules.deny) == 1 with input as question(row[0], row[2], row[1])
 }
 
 test_an_unforeseen_difference_is_refused[row[0]] if {
@@ -56,17 +56,17 @@ test_an_unforeseen_difference_is_refused[row[0]] if {
 		["approvals.keys.someone", null, "key"],
 		["policies.sources.org.revision", null, "1"],
 	]
-	count(floor.deny) == 1 with input as question(row[0], row[1], row[2])
+	count(rules.deny) == 1 with input as question(row[0], row[1], row[2])
 }
 
 test_a_waiver_on_a_gate_of_the_repository_is_its_own_business if {
-	floor.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
+	rules.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
 }
 
 test_an_open_field_is_free if {
 	asked := question("permissions.programs.mytool", null, 1)
-	floor.deny == set() with input as object.union(asked, {"open": ["permissions.programs"]})
-	count(floor.deny) == 1 with input as object.union(asked, {"open": ["permissions.prog"]})
+	rules.deny == set() with input as object.union(asked, {"open": ["permissions.programs"]})
+	count(rules.deny) == 1 with input as object.union(asked, {"open": ["permissions.prog"]})
 }
 
 waived(change) := object.union(question("gates.secrets", {}, null), {"waivers": [object.union(
@@ -75,9 +75,9 @@ waived(change) := object.union(question("gates.secrets", {}, null), {"waivers": 
 )]})
 
 test_a_waiver_holds_for_its_repositories_field_and_days if {
-	floor.deny == set() with input as waived({})
-	count(floor.warn) == 1 with input as waived({})
+	rules.deny == set() with input as waived({})
+	count(rules.warn) == 1 with input as waived({})
 	every change in [{"expires": "2030-01-01"}, {"repository": "example.com/*"}, {"field": "gates.tests"}] {
-		count(floor.deny) == 1 with input as waived(change)
+		count(rules.deny) == 1 with input as waived(change)
 	}
 }

@@ -33,7 +33,9 @@ tightens(d) if {
 	within(gate_field(d), "config.thresholds")
 	is_number(d.floor)
 	is_number(d.profile)
-	(d.profile < d.floor) == (d.path[count(d.path) - 1] == "max")
+	lowered := d.profile < d.floor
+	is_ceiling := d.path[count(d.path) - 1] == "max"
+	lowered == is_ceiling
 }
 
 tightens(d) if {
@@ -77,7 +79,9 @@ tightens(d) if {
 	name(d) in {"permissions.programs", "permissions.tools", "permissions.skip_prompts_to_level"}
 	is_number(d.floor)
 	is_number(d.profile)
-	(d.profile < d.floor) == (d.field == "permissions.skip_prompts_to_level")
+	lowered := d.profile < d.floor
+	is_ceiling := d.field == "permissions.skip_prompts_to_level"
+	lowered == is_ceiling
 }
 
 tightens(d) if {

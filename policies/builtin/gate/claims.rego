@@ -52,39 +52,44 @@ claim_phrases contains lower(phrase) if {
 
 claim_rank := {"operational": 3, "validated offline": 2, "partially integrated": 1, "blocked": 0, "target": 0}
 
-claim_rows[id] := object.union(object.filter(claim, ["says", "status", "gates", "missing"]), {
-	"supported": supported,
-	"holds": claim_rank[claim.status] <= claim_rank[supported],
-	"why": concat("; ", sort(claim_gaps(id, claim))),
-}) if {
+claim_rows[id] := row if {
 	input.plugin == "claims"
 	some id, claim in input.config.claims
-	supported := claim_supported(id, claim)
+	supported := claim_supported(id, claim, input.config)
+	row := object.union(object.filter(claim, ["says", "status", "gates", "missing"]), {
+		"supported": supported,
+		"holds": claim_rank[claim.status] <= claim_rank[supported],
+		"why": concat("; ", sort(claim_gaps(id, claim))),
+	})
 }
 
 # A gate that is red now outweighs any bundle.
-claim_supported(id, claim) := "operational" if {
-	proof_holds(input.config.bundles[id])
+claim_supported(id, claim, config) := "operational" if {
+	proof_holds(config.bundles[id])
 	every name in claim.gates {
-		not gate_is_red(name)
+		not red_now(name)
 	}
 } else := "operational" if {
 	count(claim.gates) > 0
 	every name in claim.gates {
-		proof_holds(input.config.results[name])
-		input.config.results[name].measured
+		proof_holds(config.results[name])
+		config.results[name].measured
 	}
 } else := "validated offline" if {
 	count(claim.gates) > 0
 	every name in claim.gates {
-		proof_holds(input.config.results[name])
+		proof_holds(config.results[name])
 	}
 } else := "partially integrated" if {
 	some name in claim.gates
-	proof_holds(input.config.results[name])
+	proof_holds(config.results[name])
 } else := "target"
 
-gate_is_red(name) if [input.config.results[name].present, input.config.results[name].passed] == [true, false]
+red_now(name) if {
+	result := input.config.results[name]
+	result.present
+	not result.passed
+}
 
 proof_holds(proof) if not proof_fault(proof)
 
@@ -101,11 +106,11 @@ proof_fault(proof) := sprintf("does not verify (%s)", [proof.why]) if {
 claim_gaps(id, claim) := {"it names no gate and no bundle"} if {
 	count(claim.gates) == 0
 	not claim.bundle
-} else := {gate_gap(name) | some name in claim.gates} | {sprintf("its bundle %s", [fault]) |
+} else := {result_gap(name) | some name in claim.gates} | {sprintf("its bundle %s", [fault]) |
 	fault := proof_fault(input.config.bundles[id])
 }
 
-gate_gap(name) := sprintf("gate %s has not been run", [name]) if {
+result_gap(name) := sprintf("gate %s has not been run", [name]) if {
 	not input.config.results[name]
 } else := sprintf("the result of gate %s %s", [name, fault]) if {
 	fault := proof_fault(input.config.results[name])

@@ -27,7 +27,7 @@ test_each_status_demands_its_proof[row[0]] if {
 	asked := claim_input(row[1], row[2], row[3])
 	gate.claim_rows.c.supported == row[4] with input as asked
 	denied := [reason | some reason in gate.deny with input as asked; reason.rule == "unproven-claim"]
-	(count(denied) == 0) == (row[4] == "operational")
+	count(denied) == object.get({"operational": 0}, row[4], 1)
 }
 
 test_a_target_needs_no_proof if {

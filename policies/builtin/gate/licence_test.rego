@@ -5,7 +5,6 @@ import data.uah.builtin.gate
 licensed(distribution, config, finding) := detail if {
 	facts := {"plugin": "licence", "distribution": distribution, "config": config, "findings": [finding]}
 
-	# regal ignore:with-outside-test-context
 	detail := gate.decision.detail with input as facts
 }
 

@@ -3,7 +3,6 @@ package uah.builtin.gate_test
 import data.uah.builtin.gate
 
 scan(config, finding) := detail if {
-	# regal ignore:with-outside-test-context
 	detail := gate.decision.detail with input as {"plugin": "secrets", "config": config, "findings": [finding]}
 }
 

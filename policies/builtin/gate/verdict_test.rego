@@ -9,7 +9,6 @@ judged(facts) := decision if {
 		"files": {}, "metrics": {}, "details": {}, "findings": [],
 	}
 
-	# regal ignore:with-outside-test-context
 	decision := gate.decision with input as object.union(defaults, facts)
 }
 

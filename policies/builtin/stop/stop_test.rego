@@ -4,7 +4,6 @@ import data.uah.builtin.stop
 
 clean := {"goal": "g", "frozen": [], "out_of_scope": [], "gates": {"tests": "pass", "licence": "skipped"}}
 
-# regal ignore:with-outside-test-context
 reasons(change) := {reason.rule: reason.message | some reason in stop.deny with input as object.union(clean, change)}
 
 test_green_gates_and_work_in_scope_may_stop if reasons({}) == {}

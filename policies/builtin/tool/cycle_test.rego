@@ -15,7 +15,6 @@ source_edit := {
 denied_in_cycle(changes) := rules if {
 	facts := object.union(source_edit, changes)
 
-	# regal ignore:with-outside-test-context
 	rules := {reason.rule | some reason in tool.deny with input as facts}
 }
 

@@ -9,7 +9,7 @@ quiet := {
 }
 
 decided(change) := decision if {
-	# regal ignore:with-outside-test-context,external-reference
+	# regal ignore:external-reference
 	decision := tool.decision with input as object.union(quiet, change)
 }
 

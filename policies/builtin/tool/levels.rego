@@ -31,6 +31,8 @@ objections contains {
 	"message": sprintf("This call is level %d, and the profile says %q for that level.", [routine_level, choice]),
 	"next": "do without it, or ask a person",
 } if {
+	# Read first, so that OPA's index skips this rule for a profile that sets no levels.
+	# regal ignore:defer-assignment
 	levels := input.permissions.levels
 	routine_level < 3
 	choice := levels[format_int(routine_level, 10)]

@@ -26,14 +26,13 @@ ready := {
 	},
 	"review": {
 		"verdict": "approve", "content": "content", "answers": {"clear": "yes"},
-		"worker": "successor", "producers": ["producer"],
+		"worker": "reviewer", "producers": ["producer"],
 	},
 }
 
 decided(changes) := _decide(object.union(ready, changes))
 
 _decide(facts) := decision if {
-	# regal ignore:with-outside-test-context
 	decision := transition.decision with input as facts
 }
 

@@ -29,7 +29,10 @@ test_work_that_changed_in_review_is_put_forward_again if {
 }
 
 test_closure_needs_a_review_that_holds[i] if {
-	some i, review in [false, {"verdict": "changes"}, {"content": "other"}, {"answers": {"clear": ""}}, {"worker": "Producer"}]
+	some i, review in [
+		false, {"verdict": "changes"}, {"content": "other"},
+		{"answers": {"clear": ""}}, {"worker": "Producer"},
+	]
 	refused({"review": review}) == {"review-stale"}
 	decided(step("advance", "document", {"review": review})).detail.to == "review"
 }
