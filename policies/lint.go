@@ -164,14 +164,14 @@ func (c *compiled) unread(asked map[*ast.Rule]bool) (findings []Finding) {
 	return findings
 }
 
-// unindexed asks OPA's own index which rules it would evaluate for a call about which nothing is known.
+// unindexed asks OPA's own index which rules it would evaluate for a call that none of them is about.
 func (c *compiled) unindexed() (findings []Finding) {
 	for _, set := range verdictSets {
 		index := c.compiler.RuleIndex(setRef("tool", set))
 		if index == nil {
 			continue
 		}
-		always, err := index.Lookup(noInput{})
+		always, err := index.Lookup(unlikeAny{})
 		if err != nil {
 			continue // the advice is only about speed
 		}
@@ -184,6 +184,9 @@ func (c *compiled) unindexed() (findings []Finding) {
 	return findings
 }
 
-type noInput struct{}
+// unlikeAny is an input in which every field is there, but holds nothing that a rule names.
+type unlikeAny struct{}
 
-func (noInput) Resolve(ast.Ref) (ast.Value, error) { return nil, nil }
+func (unlikeAny) Resolve(ast.Ref) (ast.Value, error) {
+	return ast.NewArray(ast.StringTerm("\x00")), nil
+}

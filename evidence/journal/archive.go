@@ -49,7 +49,7 @@ func (r Reader) writeArchive(ctx context.Context, file string, stretch Pruned) (
 func (j *Journal) VerifyArchives(ctx context.Context) (absent []string, err error) {
 	all, err := j.Prunes(ctx)
 	for _, p := range all {
-		switch sum, err := fileDigest(filepath.Join(filepath.Dir(j.file), filepath.FromSlash(p.File))); {
+		switch sum, err := fileDigest(filepath.Join(j.dir, filepath.FromSlash(p.File))); {
 		case errors.Is(err, fs.ErrNotExist):
 			absent = append(absent, p.File)
 		case err != nil:

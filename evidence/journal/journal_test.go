@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func openAt(t *testing.T, file string) *Journal {
@@ -156,5 +157,32 @@ func BenchmarkVerify(b *testing.B) {
 func TestTheHashIsTheDocumentedOne(t *testing.T) {
 	if got, want := (Event{Seq: 12, Kind: "call", Previous: "p", Digest: "d"}).link(), digest([]byte("12\ncall\np\nd\n")); got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestOnlyARecordedPruneExcusesAMissingPayload(t *testing.T) {
+	for statement, want := range map[string]int64{
+		"SELECT 1": 0,
+		"UPDATE events SET payload = NULL WHERE seq = 2":                                     2, // of a kind that stays
+		"UPDATE events SET payload = NULL WHERE seq = 4":                                     4, // after the stretch
+		`UPDATE events SET payload = replace(payload, '"last":3', '"last":4')`:               5,
+		"UPDATE events SET digest = (SELECT digest FROM events WHERE seq = 2) WHERE seq = 1": 1,
+		"DELETE FROM events WHERE seq = 5":                                                   1,
+	} {
+		j := openAt(t, filepath.Join(t.TempDir(), "j.db"))
+		for i, kind := range []string{KindCall, KindMemory, KindCall, KindCall} {
+			add(t, j, kind, "", i)
+		}
+		plan, err := j.PlanPrune(t.Context(), time.Now(), 3)
+		if err == nil {
+			_, err = j.Prune(t.Context(), plan)
+		}
+		if _, failed := j.db.Exec(statement); err != nil || failed != nil || plan.Events != 2 {
+			t.Fatal(plan, err, failed)
+		}
+		_, err = j.Verify(t.Context())
+		if damage, _ := errors.AsType[Damage](err); damage.Seq != want {
+			t.Errorf("%s: got %v", statement, err)
+		}
 	}
 }

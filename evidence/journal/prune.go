@@ -81,7 +81,7 @@ func (r Reader) PlanPrune(ctx context.Context, before time.Time, last int64) (Pr
 // Prune carries out a plan. No payload goes before its archive has been read
 // back and recorded, and the next call finishes one that was interrupted.
 func (j *Journal) Prune(ctx context.Context, plan Pruned) (Pruned, error) {
-	guard := flock.New(filepath.Join(filepath.Dir(j.file), "prune.lock"))
+	guard := flock.New(filepath.Join(j.dir, "prune.lock"))
 	if err := guard.Lock(); err != nil {
 		return plan, fmt.Errorf("prune the journal: %w", err)
 	}
@@ -102,7 +102,7 @@ func (j *Journal) Prune(ctx context.Context, plan Pruned) (Pruned, error) {
 
 func (j *Journal) archive(ctx context.Context, plan *Pruned) (err error) {
 	plan.File = fmt.Sprintf("archive/journal-%d-%d.jsonl.gz", plan.First, plan.Last)
-	file := filepath.Join(filepath.Dir(j.file), filepath.FromSlash(plan.File))
+	file := filepath.Join(j.dir, filepath.FromSlash(plan.File))
 	if plan.SHA256, err = j.writeArchive(ctx, file, *plan); err != nil {
 		_ = os.Remove(file) // the journal still holds it all
 		return fmt.Errorf("write %s: %w", file, err)

@@ -15,6 +15,8 @@ type Reader struct {
 	source interface {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 	}
+	// dir holds the journal's file.
+	dir string
 }
 
 // Filter picks events. The zero value picks all, oldest first. Kinds and Key are indexed.
@@ -37,7 +39,7 @@ func (f Filter) query() (string, []any) {
 	kind := "kind"
 	if f.Key != "" {
 		// The plus keeps SQLite on the key's index, which is far more selective.
-		query, args, kind = query+" AND key = ?", append(args, f.Key), "+kind"
+		query, args, kind = query+" AND key = ?", append(args, storedKey(f.Key)), "+kind"
 	}
 	if len(f.Kinds) > 0 {
 		query += " AND " + kind + " IN (?" + strings.Repeat(", ?", len(f.Kinds)-1) + ")"
@@ -102,10 +104,13 @@ func (r Reader) Rules(ctx context.Context, want string) ([]byte, error) {
 	if err := r.scan(ctx, "SELECT content FROM rules WHERE digest = ?", []any{want}, &content); err != nil {
 		return nil, err
 	}
-	if digest(content) != want {
-		return nil, fmt.Errorf("%w: %.12s", errRulesChanged, want)
+	if digest(content) == want {
+		return content, nil
 	}
-	return content, nil
+	if exact := r.withheld(want); content != nil && digest(exact) == want {
+		return exact, nil
+	}
+	return nil, fmt.Errorf("%w: %.12s", errRulesChanged, want)
 }
 
 // scan reads at most one row. With none, into keeps its values.

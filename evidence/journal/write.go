@@ -42,7 +42,7 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 			_ = j.dropWriter() // the first error says more
 		}
 	}()
-	if err := change(&Tx{Reader{j.writer}, j.writer}); err != nil {
+	if err := change(&Tx{Reader{j.writer, j.dir}, j.writer}); err != nil {
 		return err
 	}
 	// Whoever has stopped waiting for a call's answer may be getting it from another writer.
@@ -98,10 +98,11 @@ func (tx *Tx) Append(ctx context.Context, kind, key string, payload any) (Event,
 	if e.Payload, err = json.Marshal(payload); err != nil {
 		return Event{}, fmt.Errorf("encode a %s event: %w", kind, err)
 	}
+	e.Payload = withoutSecrets(e.Payload)
 	e.Digest = digest(e.Payload)
 	e.Hash = e.link()
 	if err := tx.writer.exec(ctx, "INSERT INTO events VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?)",
-		e.Seq, e.Kind, key, e.Previous, e.Digest, e.Hash, string(e.Payload)); err != nil {
+		e.Seq, e.Kind, storedKey(key), e.Previous, e.Digest, e.Hash, string(e.Payload)); err != nil {
 		return Event{}, writeError(err)
 	}
 	return e, nil
@@ -112,7 +113,14 @@ func (tx *Tx) KeepRules(ctx context.Context, digest string, content []byte) erro
 	if tx.writer.kept == digest {
 		return nil
 	}
-	if err := tx.writer.exec(ctx, "INSERT OR IGNORE INTO rules VALUES (?, ?)", digest, content); err != nil {
+	var stored bool
+	err := tx.scan(ctx, "SELECT true FROM rules WHERE digest = ?", []any{digest}, &stored)
+	if err == nil && !stored {
+		if content, err = tx.withhold(digest, content); err == nil {
+			err = tx.writer.exec(ctx, "INSERT INTO rules VALUES (?, ?)", digest, content)
+		}
+	}
+	if err != nil {
 		return writeError(err)
 	}
 	tx.writer.kept = digest

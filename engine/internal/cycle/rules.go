@@ -84,13 +84,30 @@ func redactGoal(written *cue.Goal) *cue.Goal {
 	for i, criterion := range goal.Acceptance {
 		goal.Acceptance[i].Review = redact(criterion.Review)
 	}
-	for _, list := range []*[]string{&goal.Constraints, &goal.Capitalise} {
-		*list = slices.Clone(*list)
-		for i, text := range *list {
-			(*list)[i] = redact(text)
-		}
-	}
+	goal.Constraints, goal.Capitalise = redactAll(goal.Constraints), redactAll(goal.Capitalise)
 	return &goal
+}
+
+// shown also redacts a goal's patterns, which must stay exact wherever they are matched.
+func shown(exact *cue.Goal) *cue.Goal {
+	goal := redactGoal(exact)
+	if goal == nil {
+		return nil
+	}
+	goal.Scope.Include, goal.Scope.Exclude, goal.Frozen = redactAll(goal.Scope.Include), redactAll(goal.Scope.Exclude), redactAll(goal.Frozen)
+	goal.Claims.Forbidden, goal.Risks = redactAll(goal.Claims.Forbidden), slices.Clone(goal.Risks)
+	for i, risk := range goal.Risks {
+		goal.Risks[i].Paths, goal.Risks[i].Commands = redactAll(risk.Paths), redactAll(risk.Commands)
+	}
+	return goal
+}
+
+func redactAll[List ~[]string](list List) List {
+	list = slices.Clone(list)
+	for i, text := range list {
+		list[i] = redact(text)
+	}
+	return list
 }
 
 // settled is a profile as it will read back, where an empty list and a missing one are the same.

@@ -95,7 +95,7 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 	s = t.state
 	status := Status{
 		Version: formatVersion, Cycle: s.ID, State: s.Name, Worker: s.Holder, Lock: t.lock, Proofs: s.proofs(), Path: t.ruling.Path,
-		Goal: t.rules.Goal, Acceptance: t.acceptance(), Corrections: s.Corrections, Producers: listed(s.Producers),
+		Goal: shown(t.rules.Goal), Acceptance: t.acceptance(), Corrections: s.Corrections, Producers: listed(s.Producers),
 		Previous: s.Origin.Previous, Todo: append([]journal.Todo{}, s.todo...), Next: t.next(), Warnings: t.outcome.Decision.Warn,
 	}
 	if unread != nil {

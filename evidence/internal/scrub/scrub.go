@@ -21,9 +21,12 @@ type Scrubber struct {
 	clean map[string]bool
 }
 
+// Secrets returns a scrubber that leaves the home folder's name in.
+func Secrets() *Scrubber { return &Scrubber{clean: map[string]bool{}} }
+
 // New returns a scrubber for the current user.
 func New() *Scrubber {
-	s := &Scrubber{clean: map[string]bool{}}
+	s := Secrets()
 	if home, err := os.UserHomeDir(); err == nil && filepath.IsAbs(home) && filepath.Dir(home) != home {
 		home = filepath.Clean(home)
 		s.homes = []string{home, filepath.ToSlash(home)}

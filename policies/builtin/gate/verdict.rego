@@ -72,6 +72,9 @@ failures := set() if {
 	not excused[failure]
 }
 
+# METADATA
+# title: nothing-to-measure
+# description: A gate that was only detected is skipped when it finds nothing to measure.
 skips contains {"rule": "nothing-to-measure", "message": why} if some why in idle
 
 idle contains input.idle

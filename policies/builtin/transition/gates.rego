@@ -35,7 +35,9 @@ judged if {
 
 _gates_with(verdict) := [gate | some gate in input.proof.gates; gate.verdict == verdict]
 
-# Why the step leads backwards. Such a step is taken, but does not count as a pass.
+# METADATA
+# title: gates-red
+# description: A failed gate sends the work back. The step is taken, but costs a correction and is no pass.
 setbacks contains {"rule": "gates-red", "message": sprintf("Gate %s failed: %s", [gate.name, gate.why])} if {
 	judged
 	some gate in _gates_with("fail")

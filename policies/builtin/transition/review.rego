@@ -45,6 +45,9 @@ deny contains {"rule": "review-stale", "message": _lapsed, "next": command("adva
 	not _review_holds
 }
 
+# METADATA
+# title: changes-asked
+# description: A review that asks for changes sends the work back, and costs a correction.
 setbacks contains {"rule": "changes-asked", "message": "The reviewer asks for changes."} if {
 	_reviewing
 	input.request.verdict == "changes"
