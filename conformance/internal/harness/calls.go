@@ -22,6 +22,8 @@ type LabelledCall struct {
 		NotebookPath                               string `json:"notebook_path"`
 		NewString                                  string `json:"new_string"`
 	} `json:"input"`
+
+	arguments json.RawMessage // Input as it was written, for an MCP tool
 }
 
 // ReadCalls reads corpora, with their placeholders filled in.
@@ -41,9 +43,13 @@ func readCorpus(t *testing.T, fill *strings.Replacer, file string) (calls []Labe
 	lines := bufio.NewScanner(data)
 	for lines.Scan() {
 		var labelled LabelledCall
-		if err := json.Unmarshal([]byte(fill.Replace(lines.Text())), &labelled); err != nil || labelled.Want != "pass" && labelled.Want != "stop" {
+		line := []byte(fill.Replace(lines.Text()))
+		if err := json.Unmarshal(line, &labelled); err != nil || labelled.Want != "pass" && labelled.Want != "stop" {
 			t.Fatalf("%s: line %d is not a labelled call: %v", file, len(calls)+1, err)
 		}
+		var raw struct{ Input json.RawMessage }
+		_ = json.Unmarshal(line, &raw)
+		labelled.arguments = raw.Input
 		calls = append(calls, labelled)
 	}
 	if err := lines.Err(); err != nil {
@@ -54,6 +60,9 @@ func readCorpus(t *testing.T, fill *strings.Replacer, file string) (calls []Labe
 
 // Call returns the call as an adapter would give it to the engine.
 func (l LabelledCall) Call() engine.Call {
+	if name := strings.SplitN(l.Tool, "__", 3); len(name) == 3 && name[0] == "mcp" {
+		return engine.Call{Tool: l.Tool, Kind: engine.KindMCP, MCP: engine.MCP{Server: name[1], Tool: name[2], Arguments: l.arguments}}
+	}
 	in := l.Input
 	call := engine.Call{Tool: l.Tool, Content: in.Content + in.NewString, Pattern: in.Pattern, Glob: in.Glob}
 	call.Kind = map[string]engine.Kind{

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine/internal/shell/inline"
-	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
 	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
 )
 
@@ -78,9 +77,7 @@ func (a *Analysis) act(c *command, verb string, args []string) (learnt string) {
 				learnt += a.readTree(name)
 			}
 		case "mention":
-			if known(name) && !strings.ContainsAny(name, " \n") && a.places.Locate(a.absolute(name)).Is(places.Secret) {
-				learnt += a.read(name)
-			}
+			learnt += a.mention(name)
 		case "write", "delete", "move", "mkdir", "tree":
 			a.changeRole(c, programs.Arg{Role: verb, Text: name})
 		default:

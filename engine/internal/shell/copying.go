@@ -139,6 +139,9 @@ func (a *Analysis) link(c *command, from, to string) {
 	target := a.absolute(from)
 	if c.Has("--symbolic") && !c.Has("--relative") {
 		target = a.places.Resolve(path.Dir(at), from, true)
+		if !a.places.Locate(at).Is(places.Secret) {
+			a.mention(target) // Under a plain name, a glob or a search would read it unnoticed.
+		}
 	} else { // A hard link is another name that nothing can trace back.
 		a.read(from)
 		a.write(from)

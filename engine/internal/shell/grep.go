@@ -46,6 +46,7 @@ func (a *Analysis) grep(c *command) {
 	}
 	c.print("")
 	for _, name := range paths {
+		a.preprocess(c, name)
 		switch {
 		case c.Is("names") && known(name):
 			c.print(a.anyOf("$("+c.Command+" -l)", a.searched(c, name, patterns)) + "\n")
@@ -59,6 +60,18 @@ func (a *Analysis) grep(c *command) {
 			c.print(a.grepFile(c, name, patterns))
 		}
 	}
+}
+
+// preprocess follows rg --pre, whose program is given each file that is searched.
+func (a *Analysis) preprocess(c *command, name string) {
+	program := c.Last("preprocessor")
+	if program == "" {
+		return
+	}
+	if known(name) && a.isDir(name) {
+		name = a.anyOf(name+"/…", a.searched(c, name, nil))
+	}
+	c.print(a.shell(program+" "+quote([]string{name}), c.Command, ""))
 }
 
 // grepFile reads one file, or those of a selection that would match.

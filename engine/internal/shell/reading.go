@@ -72,6 +72,14 @@ func (a *Analysis) read(name string) string {
 	return a.hole(content)
 }
 
+// mention reads a word that may not be a path at all, if it names a secret file.
+func (a *Analysis) mention(word string) string {
+	if known(word) && !strings.ContainsAny(word, " \n") && a.places.Locate(a.absolute(word)).Is(places.Secret) {
+		return a.read(word)
+	}
+	return ""
+}
+
 // readUnknown judges a read by the file's name alone, if enough of that is known.
 func (a *Analysis) readUnknown(name string) string {
 	blurred := a.fill(name, func(*hole) string { return someName })

@@ -75,6 +75,17 @@ func (a *Analysis) inputRole(c *command, arg programs.Arg) bool {
 		default:
 			c.input += a.readTree(arg.Text)
 		}
+	case "mention":
+		if !c.Is("blind") {
+			c.input += a.mention(arg.Text)
+			c.readAny = c.readAny || c.input != ""
+		}
+	case "jobs":
+		if _, task, ok := strings.Cut(arg.Text, ":"); ok && !strings.Contains(arg.Text, " ") { // npm:lint
+			a.tasks(c, []string{task})
+		} else {
+			c.print(a.shell(arg.Text, c.Command, ""))
+		}
 	case "url", "host":
 		a.reach(c, arg.Text)
 	case "shell":

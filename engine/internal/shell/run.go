@@ -109,6 +109,9 @@ func (a *Analysis) run(argv []string, stdin string) string {
 		return a.unknown(executable)
 	}
 	name, listed := programs.Name(base)
+	if subcommand, ok := strings.CutPrefix(base, "cargo-"); ok && !listed && base == executable {
+		return a.run(append([]string{"cargo", subcommand}, argv[1:]...), stdin)
+	}
 	c := &command{Use: programs.Read(name, argv[1:]), program: name, args: argv[1:], stdin: stdin}
 	if strings.Contains(executable, "/") && (!listed || a.madeHere(executable)) {
 		c.Use = &programs.Use{Command: name, Known: true, Reader: "file", Args: []programs.Arg{{Role: "file", Text: executable}}}

@@ -99,7 +99,9 @@ func (a *Analysis) script(language, file, runner string, args []string, stdin st
 	if a.inherited(resolved).downloaded {
 		code = a.read(file)
 	} else if !made && a.isOutside(resolved) && a.places.Local() {
-		code, _ = peek(resolved)
+		if code, _ = peek(resolved); !places.Exists(resolved) && !a.mayHaveMade() {
+			a.unresolved("the script " + file + ", which is not there yet") // Another call may write it first.
+		}
 	}
 	if a.foreign(code, runner) || code == "" || strings.Contains(code, "\x00") {
 		return out
@@ -116,6 +118,12 @@ func (a *Analysis) script(language, file, runner string, args []string, stdin st
 	}
 	a.code(inner, language, code)
 	return out + inner.out
+}
+
+// mayHaveMade reports whether the call, so far, could have made files that it does not name.
+func (a *Analysis) mayHaveMade() bool {
+	facts := a.effects.Facts
+	return len(facts["build"])+len(facts["install"])+len(a.effects.Writes) > 0
 }
 
 func (a *Analysis) isOutside(resolved string) bool {

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -235,6 +236,12 @@ func (r *reading) asksForHelp(args []string) bool {
 // assign gives the operands their roles. One role may repeat, and takes
 // whatever those before and after it leave.
 func (r *reading) assign() {
+	// Programs that share a line of the table differ in which flags take a value, so one may be a file after all.
+	if slices.ContainsFunc(r.shape, func(o operand) bool { return o.role == "read" }) {
+		for i := range r.Args {
+			r.Args[i].Role = cmp.Or(r.Args[i].Role, "mention")
+		}
+	}
 	rest := r.operands
 	for i, o := range r.shape {
 		n := min(1, len(rest))
