@@ -23,6 +23,11 @@ lint:
 mutate:
 	go run ./conformance/mutate $(ONLY)
 
+# Rewrites docs/reference, and adds what is new to the promises of release 1.
+reference:
+	UPDATE=1 go test ./cmd/uah -run Reference
+	UPDATE=1 go test ./conformance -run 'Reference|Release1'
+
 bench: build
 	go run ./conformance/bench $(ONLY)
 

@@ -31,7 +31,7 @@ func mutants(module *ast.Module) iter.Seq[mutant] {
 			changed := module.Copy()
 			expr := conditions(changed)[i]
 			*expr = *constant(true, expr.Location, expr.Index)
-			if !yield(mutant{changed, condition.Location.Row, "this is dropped: " + text}) {
+			if !forSpeed(module, condition) && !yield(mutant{changed, condition.Location.Row, "this is dropped: " + text}) {
 				return
 			}
 			if condition.IsAssignment() || condition.IsSome() || condition.IsEvery() {
@@ -44,6 +44,13 @@ func mutants(module *ast.Module) iter.Seq[mutant] {
 			}
 		}
 	}
+}
+
+// forSpeed reports whether a condition is marked as one that only saves time, so that no test can miss it.
+func forSpeed(module *ast.Module, condition *ast.Expr) bool {
+	return slices.ContainsFunc(module.Comments, func(c *ast.Comment) bool {
+		return c.Location.Row == condition.Location.Row && string(c.Text) == " for speed"
+	})
 }
 
 // drop keeps a rule's name defined, so that the rules that use it still compile.

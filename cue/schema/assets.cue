@@ -8,7 +8,9 @@ package schema
 	// the built-in word vectors. Its key, if it needs one, is read from UAH_EMBEDDINGS_KEY.
 	embeddings?: {
 		// url is the API's base, to which /embeddings is added.
-		url!:   =~"^https?://" | error("a URL starts with http:// or https://")
+		url!: =~"^https?://" | error("a URL starts with http:// or https://")
+
+		// model is the embedding model's name at that endpoint.
 		model!: #Text
 	}
 

@@ -1,6 +1,6 @@
 package schema
 
-// A goal is one worktree's current task.
+// A goal is one worktree's current task. It is .uah/goal.cue.
 #Goal: {
 	// version is the goal's format.
 	version: 1
@@ -21,6 +21,7 @@ package schema
 
 	// acceptance lists what closure demands. It needs at least one criterion.
 	acceptance!: [...{
+		// id names the criterion in reviews and evidence.
 		id!: #Name
 
 		// gate names the gate that measures this criterion.
@@ -35,6 +36,7 @@ package schema
 
 	// risks name what needs a person's approval during this task.
 	risks: [...{
+		// id names the risk.
 		id!: #Name
 
 		// paths need approval to be written or deleted.

@@ -29,7 +29,7 @@ package schema
 	// rules changes the decision of one built-in rule.
 	rules: close({for id in #ToolRules {(id)?: #Decision}})
 
-	// levels changes the decision for a whole level.
+	// levels changes the decision for a whole level: "0" to "3", or "unknown".
 	levels: close({for level in ["0", "1", "2", "3", "unknown"] {(level)?: #Decision}})
 
 	// skip_prompts_to_level lets a call up to this level, to which no rule objects, skip the runtime's own prompt.

@@ -31,8 +31,12 @@ package schema
 		repository!: #Text
 
 		// field is the profile's field that may be loosened, such as "gates.licence".
-		field!:   #Text
-		reason!:  #Text
+		field!: #Text
+
+		// reason is shown wherever the waiver is used.
+		reason!: #Text
+
+		// expires is the last day on which the waiver holds, in UTC.
 		expires!: #Date
 	}]
 }

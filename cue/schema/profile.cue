@@ -1,6 +1,6 @@
 package schema
 
-// A profile says how a repository is governed. Each section has a file of its own beside this one.
+// A profile says how a repository is governed. It is .uah/profile.cue.
 #Profile: {
 	// version is the profile's format.
 	version: 1

@@ -15,8 +15,10 @@ package schema
 		// signs says what the key is believed for. Once any key signs approvals, no unlisted key's approval counts.
 		signs: *"evidence" | "approvals"
 
-		// from and until are the first and last days, in UTC, on which the key's signatures count.
-		from?:  #Date
+		// from is the first day, in UTC, on which the key's signatures count.
+		from?: #Date
+
+		// until is the last such day.
 		until?: #Date
 	}]
 }

@@ -14,7 +14,7 @@ sound := {
 	"approvals": {"personal_keys": true, "reuse": "timed"},
 }
 
-refused(facts) := {reason.rule | some reason in approval.deny with input as facts}
+refused(facts) := {reason.rule | some reason in approval.decision.deny with input as facts}
 
 test_a_sound_grant_serves if refused(sound) == set()
 
@@ -48,4 +48,18 @@ test_a_grant_without_an_end_needs_the_profile if {
 	endless := json.remove(object.union(sound, {"grant": {"reusable": true}}), ["grant/expires"])
 	refused(endless) == {"reuse"}
 	refused(object.union(endless, {"approvals": {"reuse": "always"}})) == set()
+}
+
+test_a_single_use_needs_no_leave_but_must_end if {
+	once := object.union(sound, {"approvals": {"reuse": "never"}})
+	refused(once) == set()
+	refused(json.remove(once, ["grant/expires"])) == {"reuse"}
+}
+
+test_the_profiles_keys_are_always_trusted if {
+	refused(object.union(sound, {"key": {"source": "profile"}, "approvals": {"personal_keys": false}})) == set()
+}
+
+test_a_passphrase_is_demanded_only_while_signing if {
+	refused(object.union(sound, {"action": "use", "key": {"protected": false}})) == set()
 }

@@ -4,7 +4,7 @@ import data.uah.builtin.claim
 
 objections(action, from, to, supported) := rules if {
 	asked := {"claim": "c", "action": action, "from": from, "to": to, "supported": supported, "why": "w"}
-	rules := {reason.rule | some reason in claim.deny with input as asked}
+	rules := {reason.rule | some reason in claim.decision.deny with input as asked}
 }
 
 test_a_promotion_reaches_as_far_as_its_proof if {
@@ -18,3 +18,5 @@ test_a_demotion_goes_down if {
 	objections("demote", "blocked", "operational", "") == {"wrong-direction"}
 	objections("promote", "blocked", "blocked", "target") == {"wrong-direction"}
 }
+
+test_a_demotion_needs_no_proof if objections("demote", "operational", "validated offline", "target") == set()

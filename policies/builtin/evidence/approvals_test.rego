@@ -13,6 +13,8 @@ test_an_auditors_list_outranks_the_profiles if {
 
 test_a_key_that_nobody_lists_is_pointed_out if {
 	warned(approved({}, false)) == set()
+	warned(approved({"in_profile": false}, true)) == set()
+	warned(approved({"signature": "none"}, false)) == set()
 	warned(approved({"in_profile": false}, false)) == {"approver-unknown"}
 	warned(approved({"signature": "redacted"}, false)) == {"approver-unknown"}
 }

@@ -34,39 +34,48 @@ tightenings := [
 	["cycle.states", ["implement"], ["implement", "review"]],
 	["approvals.ttl", "1h0m0s", "5m0s"],
 	["approvals.reuse", "always", "never"],
+	["gates.tests.config.thresholds.skipped.max", null, 5],
+	["permissions.skip_prompts_to_level", 1, null],
+	["permissions.hosts.deny", [], ["example.com"]],
+	["telemetry.continuous", false, true],
+	["telemetry.endpoint", null, "https://example.com"],
+	["memory.min_quality", 0.5, 0.8],
 	["policies.sources.more", null, {"url": "a"}],
 ]
 
-test_tightening_is_allowed[row[0]] if {
-	some row in tightenings
-	rules.deny == set() with input as question(row[0], row[1], row[2])
+test_tightening_is_allowed[i] if {
+	some i, row in tightenings
+	rules.decision.deny == set() with input as question(row[0], row[1], row[2])
 }
 
-test_loosening_is_refused[row[0]] if {
-	some row in tightenings
-	count(rules.deny) == 1 with input as question(row[0], row[2], row[1])
+test_loosening_is_refused[i] if {
+	some i, row in tightenings
+	count(rules.decision.deny) == 1 with input as question(row[0], row[2], row[1])
 }
 
-test_an_unforeseen_difference_is_refused[row[0]] if {
-	some row in [
+test_an_unforeseen_difference_is_refused[i] if {
+	some i, row in [
 		["gates.secrets.paths", null, ["none"]],
 		["gates.lint.command", ["make", "lint"], ["true"]],
 		["permissions.programs.mytool", null, 1],
 		["permissions.rules.out-of-scope", null, "ask"],
+		["gates.tests.config.thresholds.skipped.max", {"min": 5}, 0],
+		["permissions.later", null, 4],
+		["policies.sources.org.grace", "2h", "1h"],
 		["approvals.keys.someone", null, "key"],
 		["policies.sources.org.revision", null, "1"],
 	]
-	count(rules.deny) == 1 with input as question(row[0], row[1], row[2])
+	count(rules.decision.deny) == 1 with input as question(row[0], row[1], row[2])
 }
 
 test_a_waiver_on_a_gate_of_the_repository_is_its_own_business if {
-	rules.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
+	rules.decision.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
 }
 
 test_an_open_field_is_free if {
 	asked := question("permissions.programs.mytool", null, 1)
-	rules.deny == set() with input as object.union(asked, {"open": ["permissions.programs"]})
-	count(rules.deny) == 1 with input as object.union(asked, {"open": ["permissions.prog"]})
+	rules.decision.deny == set() with input as object.union(asked, {"open": ["permissions.programs"]})
+	count(rules.decision.deny) == 1 with input as object.union(asked, {"open": ["permissions.prog"]})
 }
 
 waived(change) := object.union(question("gates.secrets", {}, null), {"waivers": [object.union(
@@ -75,9 +84,18 @@ waived(change) := object.union(question("gates.secrets", {}, null), {"waivers": 
 )]})
 
 test_a_waiver_holds_for_its_repositories_field_and_days if {
-	rules.deny == set() with input as waived({})
-	count(rules.warn) == 1 with input as waived({})
+	rules.decision.deny == set() with input as waived({})
+	count(rules.decision.warn) == 1 with input as waived({})
 	every change in [{"expires": "2030-01-01"}, {"repository": "example.com/*"}, {"field": "gates.tests"}] {
-		count(rules.deny) == 1 with input as waived(change)
+		count(rules.decision.deny) == 1 with input as waived(change)
 	}
+}
+
+test_what_guards_nothing_is_free[field] if {
+	some field in ["extends", "assets.inject", "install.kit", "policies.open", "cycle.lock.ttl", "gates.a.reads"]
+	rules.decision.deny == set() with input as question(field, "a", "b")
+}
+
+test_a_waiver_that_is_not_needed_is_not_mentioned if {
+	rules.decision.warn == set() with input as object.union(waived({}), {"open": ["gates"]})
 }

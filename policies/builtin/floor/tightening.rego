@@ -78,8 +78,7 @@ tightens(d) if {
 tightens(d) if {
 	name(d) in {"permissions.programs", "permissions.tools", "permissions.skip_prompts_to_level"}
 	is_number(d.floor)
-	is_number(d.profile)
-	lowered := d.profile < d.floor
+	lowered := d.profile < d.floor # null, for unset, is below every number
 	is_ceiling := d.field == "permissions.skip_prompts_to_level"
 	lowered == is_ceiling
 }
@@ -112,8 +111,8 @@ position(field, value) := i if {
 }
 
 # name is a field without the names that users choose.
-name(d) := concat(".", ["gates", gate_field(d)]) if {
-	d.path[0] == "gates"
+name(d) := concat(".", ["gates", field]) if {
+	field := gate_field(d)
 } else := concat(".", array.slice(d.path, 0, 2)) if {
 	d.path[1] in {"programs", "tools", "rules", "levels"}
 } else := d.field

@@ -93,8 +93,8 @@ red_now(name) if {
 
 proof_holds(proof) if not proof_fault(proof)
 
-proof_fault(proof) := sprintf("does not verify (%s)", [proof.why]) if {
-	proof.why
+proof_fault(proof) := sprintf("does not verify (%s)", [why]) if {
+	why := proof.why
 } else := "is stale: the code has changed since" if {
 	not proof.present
 } else := sprintf("is stale: it is %d days old", [proof.age_days]) if {

@@ -21,6 +21,9 @@ test_each_status_demands_its_proof[row[0]] if {
 		["nothing named", {"gates": []}, {}, {}, "target"],
 		["bundle", {"bundle": {}}, {}, {"c": {}}, "operational"],
 		["bundle and red", {"bundle": {}}, {"a": {"passed": false}}, {"c": {}}, "target"],
+		["bundle and green", {"bundle": {}}, {"a": {}}, {"c": {}}, "operational"],
+		["bundle and old red", {"bundle": {}}, {"a": {"passed": false, "present": false}}, {"c": {}}, "operational"],
+		["another gate", {}, {"other": {}}, {}, "target"],
 		["old bundle", {"bundle": {}}, {}, {"c": {"age_days": 31}}, "target"],
 		["forged bundle", {"bundle": {}}, {}, {"c": {"why": "it is not authentic"}}, "target"],
 	]
@@ -38,9 +41,27 @@ test_only_a_proven_claim_unlocks_its_phrases if {
 	findings := {"findings": [
 		{"rule": "forbidden-phrase", "facts": {"phrase": "fast"}},
 		{"rule": "forbidden-phrase", "facts": {"phrase": "safe"}},
-		{"rule": "wrong-figure", "facts": {"agrees": true}},
+		{"rule": "wrong-figure", "facts": {"agrees": true, "phrase": "safe"}},
 		{"rule": "wrong-figure", "facts": {"agrees": false}},
 	]}
 	gate.failing == {1, 3} with input as object.union(claim_input({}, {"a": {}, "b": {}}, {}), findings)
+	gate.hidden == {0, 2} with input as object.union(claim_input({}, {"a": {}, "b": {}}, {}), findings)
 	gate.failing == {0, 1, 3} with input as object.union(claim_input({}, {"a": {}}, {}), findings)
+}
+
+test_a_claim_is_told_what_it_lacks[why] if {
+	some why, [claim, results, bundles] in {
+		"": [{}, {"a": {}, "b": {}}, {}],
+		"it names no gate and no bundle": [{"gates": []}, {}, {}],
+		"its bundle did not pass": [{"gates": [], "bundle": {}}, {}, {"c": {"passed": false}}],
+		"gate b has not been run": [{}, {"a": {}}, {}],
+		"the result of gate b is stale: it is 31 days old": [{}, {"a": {}, "b": {"age_days": 31}}, {}],
+		"gate b read results that uah did not measure": [{}, {"a": {}, "b": {"measured": false}}, {}],
+	}
+	judged(claim_input(claim, results, bundles)).detail.details.claims.c.why == why
+}
+
+test_the_summary_counts_the_claims_that_hold if {
+	unproven := object.union(claim_input({}, {}, {}), {"metrics": {"docs": 2}})
+	judged(unproven).detail.summary == "0 of 1 claims hold, 2 docs read"
 }

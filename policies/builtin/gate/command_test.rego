@@ -1,5 +1,7 @@
 package uah.builtin.gate_test
 
+import data.uah.builtin.gate
+
 test_a_command_gate_is_its_exit_code if {
 	verdict_on({"plugin": "command", "command": {"args": ["make", "lint"], "exit": 0}}) == "pass"
 	failed := judged({"plugin": "command", "command": {"args": ["make", "lint"], "exit": 2}})
@@ -11,4 +13,12 @@ test_a_command_that_did_not_run_is_an_error if verdict_on({"plugin": "command"})
 test_a_waiver_does_not_excuse_an_exit_code if {
 	waiver := {"reason": "r", "expires": "2099-01-01"}
 	verdict_on({"command": {"args": ["make"], "exit": 1}, "waivers": [waiver]}) == "fail"
+}
+
+test_the_summary_is_the_command if {
+	judged({"plugin": "command", "command": {"args": ["make", "lint"], "exit": 0}}).detail.summary == "make lint"
+}
+
+test_a_command_may_fail_for_want_of_work if {
+	gate.deny == set() with input as {"idle": "no tests", "command": {"args": ["pytest"], "exit": 5}}
 }

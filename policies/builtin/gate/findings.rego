@@ -22,11 +22,10 @@ finding_failures contains {"rule": rule, "message": message} if {
 	message := concat("", [place(first), first.message, more(count(positions) - 1)])
 }
 
-place(finding) := sprintf("%s:%d: ", [finding.path, finding.line]) if {
-	finding.line
-	finding.path
-} else := sprintf("%s: ", [finding.path]) if {
-	finding.path
+place(finding) := sprintf("%s:%d: ", [finding.path, line]) if {
+	line := finding.line
+} else := sprintf("%s: ", [path]) if {
+	path := finding.path
 } else := ""
 
 more(0) := ""

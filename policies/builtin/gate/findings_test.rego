@@ -14,3 +14,23 @@ test_only_a_warning_or_a_note_is_let_pass if {
 		verdict_on({"findings": [{"rule": "r", "message": "m", "facts": {"level": level}}]}) == want
 	}
 }
+
+test_each_rule_fails_once_at_the_place_that_is_known if {
+	decision := judged({"findings": [
+		{"rule": "a", "message": "only a note", "facts": {"level": "note", "fix": "no need"}},
+		{"rule": "a", "path": "file", "message": "m", "facts": {"fix": 1}},
+		{"rule": "b", "line": 3, "message": "m"},
+	]})
+	decision.deny == {{"rule": "a", "message": "file: m"}, {"rule": "b", "message": "m"}}
+	decision.detail.next == set()
+}
+
+test_notes_cannot_crowd_out_a_failure if {
+	notes := [{"rule": rule, "message": "m", "facts": {"level": "note"}} | some rule in split("abcdefghijk", "")]
+	verdict_on({"findings": array.concat(notes, [{"rule": "z", "message": "m"}])}) == "fail"
+}
+
+test_a_hidden_finding_still_fails if {
+	detail := judged({"findings": [{"rule": "r", "message": "m", "facts": {"hidden": true}}]}).detail
+	[detail.verdict, detail.hidden] == ["fail", {0}]
+}

@@ -6,8 +6,8 @@ package uah.builtin.gate
 failing contains i if {
 	input.plugin == "licence"
 	input.distribution == "public"
-	some i in uncommon_licence_findings
-	input.findings[i].rule in {"no-licence", "unknown-project-licence"}
+	some i, finding in uncommon_licence_findings
+	finding.rule in {"no-licence", "unknown-project-licence"}
 }
 
 # METADATA
@@ -15,7 +15,7 @@ failing contains i if {
 # description: A component passes if one of its options has only acceptable licences.
 failing contains i if {
 	licences_are_listed
-	count(refused_options) > 0
+	count(refused_options) > 0 # for speed
 	some i, finding in input.findings
 	refused_options[finding.facts.options]
 	not exempt_component(finding)
@@ -27,8 +27,8 @@ failing contains i if {
 failing contains i if {
 	licences_are_listed
 	not input.config.sboms
-	some i in uncommon_licence_findings
-	input.findings[i].rule in {"unread-dependencies", "unread-component"}
+	some i, finding in uncommon_licence_findings
+	finding.rule in {"unread-dependencies", "unread-component"}
 }
 
 # METADATA
@@ -36,8 +36,7 @@ failing contains i if {
 # description: A broken lock file may name any component.
 unmeasured contains {"rule": "unreadable-list", "message": finding.message} if {
 	licences_are_listed
-	some i in uncommon_licence_findings
-	finding := input.findings[i]
+	some finding in uncommon_licence_findings
 	finding.rule == "unreadable-list"
 }
 
@@ -45,8 +44,8 @@ unmeasured contains {"rule": "unreadable-list", "message": finding.message} if {
 hidden contains i if {
 	input.plugin == "licence"
 	notes := {n |
-		some n in uncommon_licence_findings
-		not input.findings[n].rule in {"no-licence", "unread-dependencies"}
+		some n, finding in uncommon_licence_findings
+		not finding.rule in {"no-licence", "unread-dependencies"}
 	}
 	listed := notes | failing
 	some i, _ in input.findings
@@ -61,7 +60,7 @@ advice contains "replace the component, or change the licence gate's allow, deny
 
 # There may be thousands of components, so the rules above pass over them as seldom
 # as they can, and each distinct expression is judged once.
-uncommon_licence_findings contains i if {
+uncommon_licence_findings[i] := finding if {
 	some i, finding in input.findings
 	finding.rule != "component-licence"
 }

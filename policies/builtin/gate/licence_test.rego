@@ -32,6 +32,8 @@ test_component_verdicts[name] if {
 		"without": [{"allow": [classpath]}, [["GPL-2.0-only"]], "fail"],
 		"unknown, allow list": [{"allow": ["*"]}, [["NOASSERTION"]], "fail"],
 		"unknown, deny list": [{"deny": ["MIT"]}, [["NOASSERTION"]], "pass"],
+		"later version of another": [{"allow": ["MPL-3.0"]}, [["GPL-2.0-or-later"]], "fail"],
+		"with, another denied": [{"deny": ["MIT"]}, [[classpath]], "pass"],
 		"development": [{"allow": ["MIT"], "development": false}, [["ISC"]], "pass"],
 	}
 	licensed("private", config, component(options)).verdict == verdict
@@ -53,4 +55,29 @@ test_unread_dependencies_matter_once_licences_are_listed if {
 	licensed("private", {"deny": ["MIT"]}, unread).verdict == "fail"
 	licensed("private", {"deny": ["MIT"], "sboms": "sbom.json"}, unread).verdict == "pass"
 	licensed("private", {"deny": ["MIT"]}, {"rule": "unreadable-list", "message": "m"}).verdict == "error"
+}
+
+test_only_the_refused_component_that_ships_fails if {
+	shipped := {"facts": {"development": false}}
+	detail := judged({"plugin": "licence", "config": {"allow": ["MIT"], "development": false}, "findings": [
+		object.union(component([["MIT"]]), shipped),
+		object.union(component([["ISC"]]), shipped),
+		component([["ISC"]]),
+	]}).detail
+	[detail.failing, count(detail.next)] == [{1}, 1]
+}
+
+test_only_a_refused_component_is_to_be_replaced if {
+	findings := [component([["MIT"]]), {"rule": "no-licence", "message": "m"}]
+	judged({"plugin": "licence", "distribution": "public", "findings": findings}).detail.next == set()
+}
+
+test_a_note_is_shown_and_fails_nothing if {
+	detail := licensed("public", {"allow": ["MIT"]}, {"rule": "conflict", "message": "m"})
+	[detail.verdict, detail.hidden] == ["pass", set()]
+}
+
+test_what_does_not_matter_is_not_shown if {
+	licensed("private", {}, {"rule": "no-licence", "message": "m"}).hidden == {0}
+	licensed("private", {"sboms": "sbom.json"}, {"rule": "unreadable-list", "message": "m"}).verdict == "pass"
 }

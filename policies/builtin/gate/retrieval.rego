@@ -34,7 +34,7 @@ warn contains {"rule": "no-threshold", "message": "any score passes: set config.
 	not input.config.baseline
 }
 
-headline := sprintf("%s; %s", [input.details.summary, retrieval_decision.name]) if input.plugin == "retrieval"
+headline := sprintf("%s; %s", [input.details.summary, retrieval_decision.name])
 
 details["decision"] := retrieval_decision.name
 

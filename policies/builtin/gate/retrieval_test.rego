@@ -20,6 +20,8 @@ test_a_certain_gain_is_kept if {
 test_a_certain_loss_is_reverted if {
 	facts := compared({"mrr": interval(-0.2, -0.1)}, {})
 	[gate.details.decision, gate.verdict] == ["REVERT", "fail"] with input as facts
+	gate.details.decision_reason == "it is worse than the baseline" with input as facts
+	gate.summary == "s; REVERT" with input as facts
 }
 
 test_no_change_holds if {
@@ -67,5 +69,22 @@ test_a_forbidden_result_fails if {
 		"plugin": "retrieval",
 		"metrics": {"forbidden": 1},
 		"findings": [{"rule": "forbidden-result", "message": "m"}],
+	}
+}
+
+test_forbidden_results_fail_even_when_not_listed if {
+	decision := judged({"plugin": "retrieval", "metrics": {"forbidden": 2}, "findings": [{"rule": "r", "message": "m"}]})
+	decision.deny == {{"rule": "more-failures", "message": "1 forbidden results are not listed"}}
+}
+
+test_equal_runs_hold_however_few_or_poor if {
+	same := object.union(interval(0, 0), {"better": 0, "worse": 0})
+	gate.details.decision == "HOLD" with input as compared({"mrr": same}, {"min_queries": 51, "thresholds": {"mrr": 0.9}})
+}
+
+test_with_nothing_to_reach_there_is_a_warning_and_no_decision if {
+	every config, warnings in {{}: 1, {"baseline": "old.run"}: 0, {"thresholds": {"mrr": 0.1}}: 0} {
+		decision := judged({"plugin": "retrieval", "config": config, "metrics": {"mrr": 0.5}})
+		[count(decision.warn), decision.detail.details] == [warnings, {}]
 	}
 }

@@ -8,3 +8,11 @@ test_new_rules_fail_until_they_are_accepted if {
 		}) == want
 	}
 }
+
+test_the_summary_says_whose_rules_were_used if {
+	change := {"plugin": "rules-changed", "config": {"base": "main"}, "findings": [{"rule": "r", "message": "m"}]}
+	refused := judged(change).detail
+	[refused.summary, count(refused.next)] == ["the change alters the rules; those of main were used", 1]
+	accepted := judged(object.union(change, {"config": {"accepted": true}})).detail
+	[accepted.summary, accepted.next] == ["the change's new rules were accepted, and used", set()]
+}

@@ -13,7 +13,6 @@ failing contains i if {
 # title: more-failures
 # description: Results that are not listed cannot be matched with a waiver.
 deny contains {"rule": "more-failures", "message": sprintf("%d failing results are not listed", [unlisted])} if {
-	input.plugin == "sarif"
 	unlisted := sum([n | some n in object.filter(input.metrics, sarif_failing_severities)]) - count(failing)
 	unlisted > 0
 }

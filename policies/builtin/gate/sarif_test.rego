@@ -18,7 +18,7 @@ test_a_result_below_fail_on_passes if {
 }
 
 test_a_result_at_fail_on_fails if {
-	gate.verdict == "fail" with input as one_medium({"config": {"fail_on": "medium"}})
+	[gate.verdict, gate.failing] == ["fail", {0}] with input as one_medium({"config": {"fail_on": "medium"}})
 }
 
 test_a_suppressed_result_passes if {
@@ -32,4 +32,8 @@ test_an_unlisted_result_fails if {
 
 test_an_exit_code_with_no_result_fails if {
 	gate.verdict == "fail" with input as one_medium({"metrics": {"results": 0}, "findings": []})
+}
+
+test_an_exit_code_that_does_not_mean_results_fails if {
+	gate.verdict == "fail" with input as one_medium({"command": {"exit": 2}})
 }

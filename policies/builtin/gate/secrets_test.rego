@@ -11,7 +11,7 @@ test_a_secret_fails if {
 }
 
 test_a_new_inline_allow_is_only_listed if {
-	detail := scan({}, {"rule": "new-inline-allow", "message": "m"})
+	detail := scan({"strict": true}, {"rule": "new-inline-allow", "message": "m"})
 	detail.verdict == "pass"
 	count(detail.hidden) == 0
 }

@@ -64,3 +64,14 @@ test_a_missing_runner_is_an_error if {
 test_failure_with_no_report_fails if {
 	gate.verdict == "fail" with input as silent_run(1)
 }
+
+test_a_python_without_pytest_is_a_missing_runner if {
+	finding := {"rule": "no-report", "message": "m", "facts": {"detail": "python3: No module named pytest"}}
+	detail := judged(object.union(silent_run(1), {"findings": [finding]})).detail
+	[detail.verdict, detail.summary] == ["error", "no results"]
+}
+
+test_a_failed_build_is_the_only_reason_given if {
+	decision := judged(object.union(silent_run(127), {"findings": [{"rule": "build-failed", "message": "m"}]}))
+	decision.deny == {{"rule": "build-failed", "message": "m"}}
+}

@@ -42,3 +42,56 @@ test_a_detected_command_need_not_write_every_report_it_might if {
 }
 
 test_findings_that_were_not_judged_cannot_pass if verdict_on({"unlisted": 1}) == "error"
+
+test_an_idle_gate_is_skipped_whatever_it_left_behind[i] if {
+	some i, facts in [
+		{"plugin": "command"},
+		{"missing": [{"path": "report.xml"}]},
+		{"findings": [{"rule": "r", "message": "m"}]},
+	]
+	verdict_on(object.union(facts, {"idle": "no tests", "auto": true})) == "skipped"
+}
+
+test_there_is_no_verdict_until_errors_and_failures_are_known if {
+	not gate.verdict with gate.errors as []
+	not gate.verdict with gate.failures as []
+}
+
+test_a_summary_is_text_about_a_run_that_worked if {
+	judged({"details": {"summary": 1}}).detail.summary == ""
+	judged({"plugin": "command", "command": {"args": ["make"]}, "errors": [{"rule": "timeout"}]}).detail.summary == ""
+}
+
+test_findings_that_were_not_judged_are_counted if judged({"unlisted": 3}).detail.details == {"unjudged": 3}
+
+# provoking holds what draws a ruling from each built-in check.
+provoking := {
+	"plugin": "another", "distribution": "public", "command": {"args": ["run"], "exit": 0},
+	"config": {
+		"allow": ["MIT"], "strict": true, "base": "main", "changed": 1, "goal": "g", "exit_codes": [1], "accept": [],
+		"claims": {"c": {"status": "operational", "gates": []}},
+	},
+	"metrics": {"forbidden": 99, "passed": 0, "failed": 0, "skipped": 0, "results": 1, "high": 99, "docs": 1},
+	"details": {"unlisted": 1, "summary": "s", "comparison": {"primary": "mrr", "metrics": {"mrr": interval(-2, -1)}}},
+	"findings": [{"rule": rule, "path": "a", "message": "m", "facts": facts} |
+		facts := {
+			"secret": true, "agrees": false, "phrase": "safe", "options": [["ISC"]],
+			"severity": "high", "advice": "a",
+		}
+		some rule in [
+			"forbidden-phrase", "forbidden-result", "no-licence", "unreadable-list",
+			"not-scanned", "unreadable", "no-report", "component-licence",
+		]
+	],
+}
+
+test_no_check_rules_on_the_report_of_another[i] if {
+	some i, change in [{}, {"findings": []}, {"config": {"accepted": true}}]
+	judged(object.union(provoking, change)) == judged({"details": {"summary": "s"}})
+}
+
+test_no_check_explains_or_advises_on_the_failure_of_another if {
+	exited := judged(object.union(provoking, {"command": {"exit": 1}}))
+	[exited.detail.verdict, exited.detail.next] == ["fail", set()]
+	judged(object.union(provoking, {"plugin": "own.wasm"})).detail.next == set()
+}

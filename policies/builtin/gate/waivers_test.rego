@@ -31,3 +31,15 @@ test_a_threshold_is_waived_only_by_name if {
 	decision := judged(object.union(short, {"waivers": [object.union(waiver, {"rule": "threshold"})]}))
 	[decision.detail.verdict, decision.detail.waivers, count(decision.warn)] == ["pass", {0}, 1]
 }
+
+test_a_threshold_waiver_must_be_live_and_match if {
+	every miss in [{"expires": "2030-01-01"}, {"match": "another metric"}] {
+		waiver := object.union({"rule": "threshold", "reason": "agreed", "expires": "2031-01-01"}, miss)
+		verdict_on({"metrics": {"score": 1}, "config": {"thresholds": {"score": 2}}, "waivers": [waiver]}) == "fail"
+	}
+}
+
+test_a_waiver_is_not_used_on_what_passes if {
+	note := {"rule": "r", "message": "m", "facts": {"level": "note"}}
+	judged({"findings": [note], "waivers": [{"reason": "agreed", "expires": "2031-01-01"}]}).detail.waivers == set()
+}

@@ -5,7 +5,8 @@ import data.uah.builtin.memory
 objections(entry, to, worker) := rules if {
 	usual := {"id": "m", "tier": "raw", "status": "open", "quality": 0.5, "provenance": {"worker": "codex"}}
 	asked := {"entry": object.union(usual, entry), "to": to, "worker": worker, "min_quality": 0.5}
-	rules := {reason.rule | some reason in (memory.deny | memory.ask) with input as asked}
+	decision := memory.decision with input as asked
+	rules := {reason.rule | some reason in (decision.deny | decision.ask)}
 }
 
 test_an_entry_rises_one_tier_at_a_time if {
@@ -26,3 +27,5 @@ test_quality_counts_past_validation if {
 	objections({"quality": 0.4}, "validated", "") == set()
 	objections({"quality": 0.4, "tier": "validated"}, "promoted", "") == {"low-quality"}
 }
+
+test_a_person_validates_what_no_worker_wrote if objections({"provenance": {"worker": ""}}, "validated", "") == set()

@@ -55,7 +55,7 @@ intended(reason) := input.permissions.rules[reason.rule] if {
 	reason.rule != "unlisted-host"
 } else := "ask"
 
-level_name(reason) := format_int(reason.level, 10) if reason.level
+level_name(reason) := format_int(reason.level, 10)
 
 level_name(reason) := "unknown" if not reason.level
 

@@ -77,3 +77,22 @@ test_only_a_quiet_call_skips_the_prompt if {
 	not decided(permitted(with_fact("install", "npm ci"), skipping)).detail.skip_prompt
 	not decided(permitted(with_fact("unresolved", "$X"), skipping)).detail.skip_prompt
 }
+
+test_observing_skips_no_prompt_and_repeats_nothing_allowed if {
+	not decided(permitted({}, {"mode": "observe", "skip_prompts_to_level": 1})).detail.skip_prompt
+	rulings(permitted(publishing, {"mode": "observe", "rules": {"publish": "allow"}})) == {}
+}
+
+test_what_a_profile_asks_for_is_not_lifted_by_a_wider_setting if {
+	asking := {"levels": {"2": "ask"}, "rules": {"level": "allow"}}
+	rulings(permitted(with_fact("install", "npm ci"), asking)) == {"level": "ask"}
+	listing := {"hosts": {"allow": ["example.org"]}, "levels": {"3": "allow"}}
+	rulings(permitted(reaching("example.net"), listing)) == {"unlisted-host": "ask"}
+}
+
+test_a_tools_level_answers_for_the_tool_alone if {
+	call := object.union(with_fact("deploy", "cloud/apply"), {"call": {"tool": "cloud/apply"}})
+	rulings(permitted(call, {"tools": {"cloud/*": 2}})) == {}
+	rulings(permitted(call, {"tools": {"other/*": 4}})) == {"deploy": "ask"}
+	rulings(permitted(publishing, {"tools": {"Bash": 1}})) == {"publish": "ask"}
+}

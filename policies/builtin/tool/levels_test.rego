@@ -30,3 +30,12 @@ test_a_known_command_is_lowered_only_by_its_exact_name if {
 	rulings(permitted(publishing, {"programs": {"npm publish": 2}})) == {}
 	rulings(permitted(publishing, {"programs": {"npm": 1}})) == {"publish": "ask"}
 }
+
+test_a_level_applies_only_to_the_command_that_is_named if {
+	rulings(permitted(publishing, {"programs": {"npm publish": 4}})) == {"level": "deny"}
+	rulings(permitted(deploying, {"programs": {"mytool": 1, "other": 4}})) == {}
+}
+
+test_a_declared_level_draws_one_objection if {
+	count(decided(permitted(deploying, {"programs": {"mytool": 3}, "levels": {"3": "deny"}})).deny) == 1
+}

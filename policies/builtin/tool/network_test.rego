@@ -25,3 +25,7 @@ test_an_open_port_asks_unless_it_is_listed if {
 	rulings(permitted(with_fact("expose", "port 80"), {"ports": [8000]})) == {"expose": "ask"}
 	rulings(permitted(with_fact("expose", "port 8000"), {"ports": [8000]})) == {}
 }
+
+test_a_host_that_takes_uploads_needs_no_other_listing if {
+	rulings(permitted(reaching("example.net"), {"hosts": {"allow": ["example.org"], "upload": ["example.net"]}})) == {}
+}

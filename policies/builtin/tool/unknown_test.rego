@@ -18,3 +18,8 @@ test_what_is_unresolved_follows_the_unknown_level if {
 	rulings(with_fact("unresolved", "$X")) == {"unresolved": "ask"}
 	rulings(permitted(with_fact("unresolved", "$X"), {"levels": {"unknown": "deny"}})) == {"unresolved": "deny"}
 }
+
+test_a_known_neighbour_does_not_make_a_program_unknown if {
+	runs := array.concat(deploying.effects.runs, [{"program": "ls", "command": "ls", "args": []}])
+	rulings(permitted(object.union(deploying, {"effects": {"runs": runs}}), {"programs": {"mytool": 1}})) == {}
+}

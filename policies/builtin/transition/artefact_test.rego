@@ -10,3 +10,8 @@ test_a_stop_needs_its_reason[action] if {
 	some action in ["pause", "block", "abort", "amend"]
 	refused(step(action, "plan", no_note)) == {"reason"}
 }
+
+test_a_step_that_will_not_be_taken_needs_no_note if {
+	refused(step("advance", "document", object.union(no_note, {"review": false}))) == set()
+	refused(step("pause", "none", no_note)) == {"state"}
+}

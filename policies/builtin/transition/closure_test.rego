@@ -17,3 +17,11 @@ test_before_closure_a_fault_only_warns if {
 	decision.deny == set()
 	{reason.rule | some reason in decision.warn} == {"out-of-scope"}
 }
+
+test_what_only_closure_demands_stops_no_other_step if {
+	unfinished := {"work": {"uncommitted": ["a"], "tree": false}, "cycle": {"corrections": 2}, "baseline": false}
+	refused(step("advance", "implement", unfinished)) == set()
+	refused(step("close", "document", unfinished)) == {"state"}
+}
+
+test_a_fault_at_closure_is_said_once if decided({"work": {"out_of_scope": ["a"]}}).warn == set()

@@ -53,3 +53,24 @@ test_stray_files_are_put_back_before_the_commit if {
 test_a_name_is_quoted_for_the_shell if {
 	decided({"worker": {"name": "o'b c"}}).detail.command == `uah cycle close --worker 'o'\''b c'`
 }
+
+test_the_most_urgent_obstacle_comes_first if {
+	changes := {"work": {"uncommitted": ["a"], "frozen_changed": ["a"]}, "worker": {"bound": "successor"}}
+	decided(changes).detail.first == "uah cycle status"
+}
+
+test_stray_files_become_an_obstacle_at_verify if {
+	stray := {"work": {"out_of_scope": ["a"]}}
+	decided(step("advance", "verify", stray)).detail.first == "uah cycle revert --worker producer"
+	decided(step("advance", "implement", stray)).detail.first == ""
+}
+
+test_the_command_asks_for_what_the_step_needs if {
+	endswith(decided(step("advance", "plan", {})).detail.command, "--note 'the steps you will take'")
+	endswith(decided(reviewing("reviewer", {})).detail.command, "--verdict approve --note 'what you checked'")
+}
+
+test_a_long_list_is_cut if {
+	transition.listed(["a", "b", "c", "d", "e"]) == "a, b, c, d, e"
+	transition.listed(["a", "b", "c", "d", "e", "f"]) == "a, b, c, d, e and 1 more"
+}

@@ -26,3 +26,34 @@ test_a_tree_that_changed_under_the_gates_is_not_proved if {
 test_a_skipped_gate_meets_no_criterion if {
 	refused({"proof": {"gates": [{"name": "tests", "verdict": "skipped"}]}}) == {"criterion-unmet"}
 }
+
+test_only_some_steps_need_a_fresh_proof[i] if {
+	some i, [changes, measure] in [
+		[step("advance", "document", {}), true],
+		[step("advance", "review", {"work": {"content": "other"}}), true],
+		[reviewing("reviewer", {}), true],
+		[reviewing("reviewer", {"request": {"verdict": "changes"}}), false],
+		[step("advance", "plan", {}), false],
+		[step("pause", "test", {}), false],
+	]
+	decided(object.union(changes, {"proof": {"trees": ["older"]}})).detail.measure == measure
+}
+
+test_a_step_that_needs_no_proof_ignores_it[verdict] if {
+	some verdict in ["fail", "error", "skipped"]
+	gates := [{"name": "tests", "verdict": verdict, "why": "because"}]
+	every proof in [{"verdict": verdict, "gates": gates}, {"gates": gates}] {
+		decision := decided(step("advance", "plan", {"request": {"measured": true}, "proof": proof}))
+		[decision.deny, decision.detail.to] == [set(), "implement"]
+	}
+}
+
+test_a_bad_proof_is_answered_once if {
+	refused(measured("fail")) == set()
+	refused(object.union(measured("error"), {"work": {"tree": "other"}})) == {"gates-error"}
+}
+
+test_criteria_are_not_yet_demanded_at_test if {
+	skipped := {"request": {"measured": true}, "proof": {"gates": [{"name": "tests", "verdict": "skipped"}]}}
+	refused(step("advance", "test", skipped)) == set()
+}

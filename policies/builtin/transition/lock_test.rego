@@ -20,3 +20,10 @@ test_a_session_keeps_its_name if {
 	refused({"worker": {"bound": "successor"}}) == {"session-name"}
 	refused({"worker": {"bound": "producer"}}) == set()
 }
+
+test_another_workers_loss_stops_nobody_else if refused({"lock": {"displaced": ["successor"]}}) == set()
+
+test_only_an_expired_lock_of_another_is_taken_over if {
+	decided({"lock": {"expired": true}}).warn == set()
+	decided({"worker": {"name": "successor"}}).warn == set()
+}

@@ -48,6 +48,7 @@ deny contains {"rule": "review-stale", "message": _lapsed, "next": command("adva
 # METADATA
 # title: changes-asked
 # description: A review that asks for changes sends the work back, and costs a correction.
+# scope: rule
 setbacks contains {"rule": "changes-asked", "message": "The reviewer asks for changes."} if {
 	_reviewing
 	input.request.verdict == "changes"

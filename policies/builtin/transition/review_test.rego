@@ -26,6 +26,10 @@ test_work_that_changed_in_review_is_put_forward_again if {
 	changed := {"work": {"content": "other"}}
 	refused(reviewing("reviewer", changed)) == {"changed-in-review"}
 	decided(step("advance", "review", changed)).detail.to == "review"
+	refused(step("advance", "review", changed)) == set()
+	decided(reviewing("reviewer", changed)).detail.first == "uah cycle advance --worker producer"
+	holding := object.union(changed, {"lock": {"holder": "reviewer"}})
+	decided(reviewing("reviewer", holding)).detail.first == "uah cycle release --worker reviewer"
 }
 
 test_closure_needs_a_review_that_holds[i] if {
@@ -34,5 +38,36 @@ test_closure_needs_a_review_that_holds[i] if {
 		{"answers": {"clear": ""}}, {"worker": "Producer"},
 	]
 	refused({"review": review}) == {"review-stale"}
-	decided(step("advance", "document", {"review": review})).detail.to == "review"
+	detail := decided(step("advance", "document", {"review": review})).detail
+	[detail.to, {setback.rule | some setback in detail.setbacks}] == ["review", {"review-stale"}]
+}
+
+test_answers_need_no_note if {
+	refused(reviewing("reviewer", {"request": {"note": "", "answers": {"clear": "yes"}}})) == set()
+}
+
+test_changes_may_be_asked_of_any_work_with_any_answers if {
+	changes := {"request": {"verdict": "changes", "answers": {"other": "no"}}, "work": {"content": "other"}}
+	refused(reviewing("reviewer", changes)) == set()
+}
+
+test_a_verdict_counts_only_in_a_review[verdict] if {
+	some verdict in ["approve", "changes"]
+	decision := decided(step("advance", "plan", {"request": {"verdict": verdict, "answers": {"other": "no"}}}))
+	[decision.deny, decision.detail.to, decision.detail.setbacks] == [set(), "implement", set()]
+}
+
+test_only_advancing_reviewed_work_leads_back_to_review[i] if {
+	some i, [action, state, to] in [
+		["advance", "plan", "implement"],
+		["abort", "review", "failed"],
+		["pause", "document", "paused"],
+	]
+	decided(step(action, state, {"work": {"content": "other"}})).detail.to == to
+}
+
+test_a_path_without_review_needs_none if {
+	unreviewed := {"goal": {"acceptance": []}, "review": false}
+	refused(unreviewed) == set()
+	decided(step("advance", "document", unreviewed)).detail.to == "capitalise"
 }

@@ -24,3 +24,16 @@ test_with_no_count_the_sources_bear_witness if {
 }
 
 test_with_neither_nothing_is_known if refused({"baseline": false}) == {"tests-uncounted"}
+
+test_only_a_green_proof_of_this_tree_counts_tests if {
+	every proof in [{"verdict": "fail"}, {"trees": ["older"]}] {
+		worse := {"proof": object.union(proof, {"tests": {"total": 1, "skipped": 1}})}
+		decided(step("advance", "implement", worse)).warn == set()
+		decided(step("advance", "implement", object.union(uncounted(0, 1, 1), worse))).warn == set()
+	}
+}
+
+test_one_witness_is_heard_on_skipped_tests if {
+	refused(object.union(uncounted(0, 0, 1), {"baseline": {"skipped": 0}})) == set()
+	refused(object.union(uncounted(0, 1, 1), {"baseline": {"verdict": "pass", "total": 2, "skipped": 1}})) == set()
+}
