@@ -1,5 +1,7 @@
 .PHONY: build plugins test conformance lint mutate reference bench demo dist
 
+GOTEST = go test
+
 build: plugins
 	go build -ldflags '-s -w' -o bin/ ./cmd/...
 
@@ -9,10 +11,10 @@ plugins:
 
 test:
 	@cd plugins && go run ./internal/pack -check
-	go test ./...
+	$(GOTEST) -timeout 15m ./...
 
 conformance:
-	go test -tags conformance -timeout 15m ./conformance/outside/...
+	$(GOTEST) -tags conformance -timeout 15m ./conformance/outside/...
 
 lint:
 	go vet -tags conformance,dist ./...

@@ -4,6 +4,7 @@ package a2a
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/engine"
 )
@@ -18,11 +19,9 @@ var states = map[string]string{
 
 // Task is the cycle as a task. Cycles on one goal share a context.
 func Task(h engine.Handoff) any {
-	context := h.Cycle
-	if h.Goal != nil {
-		context = h.Goal.ID
-	}
-	said := "The cycle is in " + h.State + "."
+	// A cycle's id is its goal's and a suffix. The goal itself is gone once the cycle is archived.
+	context := h.Cycle[:max(0, strings.LastIndexByte(h.Cycle, '-'))]
+	said := "The cycle's state is " + h.State + "."
 	if h.Reason != "" {
 		said = fmt.Sprintf("The cycle is %s: %s", h.State, h.Reason)
 	}

@@ -54,10 +54,10 @@ func (a attributes) with(more attributes) attributes {
 }
 
 // Ids are digests of what they stand for, so that exporting an event again gives the same ones.
-func traceID(parts ...any) string { return id(16, parts) }
-func spanID(parts ...any) string  { return id(8, parts) }
+func traceID(parts ...any) string { return id(16, "trace", parts) }
+func spanID(parts ...any) string  { return id(8, "span", parts) }
 
-func id(size int, parts []any) string {
-	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
+func id(size int, of string, parts []any) string {
+	sum := sha256.Sum256(fmt.Appendln([]byte(of), parts...))
 	return hex.EncodeToString(sum[:size])
 }

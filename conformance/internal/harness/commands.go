@@ -43,8 +43,14 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 func jsonField(ts *testscript.TestScript, negated bool, args []string) {
 	usage(ts, len(args) == 2 || len(args) == 3, "[!] json FILE PATH [VALUE]")
 	text := ts.ReadFile(args[0])
-	if !gjson.Valid(text) {
-		ts.Fatalf("%s is not one JSON document", args[0])
+	documents := []string{text}
+	if strings.HasPrefix(args[1], "..") { // GJSON's way to read JSON lines
+		documents = strings.Split(strings.TrimSpace(text), "\n")
+	}
+	for _, document := range documents {
+		if !gjson.Valid(document) {
+			ts.Fatalf("%s is not one JSON document", args[0])
+		}
 	}
 	field := gjson.Get(text, args[1])
 	got := field.String()
