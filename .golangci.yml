@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [conformance, dist]
+  build-tags: [conformance, dist, soak]
   allow-serial-runners: true
 linters:
   default: standard

@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance lint mutate reference bench demo dist
+.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench demo dist
 
 GOTEST = go test
 
@@ -16,8 +16,26 @@ test:
 conformance:
 	$(GOTEST) -tags conformance -timeout 15m ./conformance/outside/...
 
+# Go fuzzes one target at a time. ONLY is a pattern for lines such as ./plugins/tests/tests_test.go:func FuzzCheck.
+FUZZTIME ?= 1m
+fuzz:
+	@grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' . | grep -E '$(or $(ONLY),.)' | sort | { \
+		while read -r place target; do \
+			echo "$${place%/*} $$target"; \
+			go test "$${place%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || failed=1; \
+		done; test -z "$$failed"; }
+
+# The packages that start goroutines, or are called from several. The detector needs a C compiler.
+race:
+	CGO_ENABLED=1 go test -race -timeout 30m ./engine ./engine/internal/assets ./engine/internal/cycle ./evidence/... ./gates/... \
+		./policies ./cmd/internal/mcp ./cmd/internal/runner ./cmd/internal/server/... ./cmd/internal/term
+
+CALLS ?= 100000
+soak:
+	go test -tags soak -count 1 -timeout 2h -v ./conformance -run TestSoak -calls $(CALLS)
+
 lint:
-	go vet -tags conformance,dist ./...
+	go vet -tags conformance,dist,soak ./...
 	golangci-lint run
 	regal lint policies
 

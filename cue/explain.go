@@ -10,6 +10,9 @@ import (
 	cueerrors "cuelang.org/go/cue/errors"
 )
 
+// maxFaults bounds the places that are explained, since each costs an evaluation.
+const maxFaults = 100
+
 // explain turns CUE's errors, which speak of conflicts and disjunctions in the
 // schema, into one fault per place in the user's file.
 func (s schema) explain(err error, files sources, data map[string]any) []Error {
@@ -19,6 +22,9 @@ func (s schema) explain(err error, files sources, data map[string]any) []Error {
 		p := placeOf(e.Path())
 		format, args := e.Msg()
 		if messages[p.String()] == nil {
+			if len(places) == maxFaults {
+				break
+			}
 			places = append(places, p)
 		}
 		messages[p.String()] = append(messages[p.String()], fmt.Sprintf(format, args...))

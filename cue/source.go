@@ -129,6 +129,9 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".yaml", ".yml":
 		syntax, err := yaml.Extract(file, text)
+		if err == nil {
+			err = checkBulk(file, syntax)
+		}
 		if err != nil {
 			return cue.Value{}, err
 		}
@@ -137,12 +140,18 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 		return value, nil
 	case ".json":
 		syntax, err := cuejson.Extract(file, text)
+		if err == nil {
+			err = checkBulk(file, syntax)
+		}
 		if err != nil {
 			return cue.Value{}, err
 		}
 		return ctx.BuildExpr(syntax), nil
 	}
 	syntax, err := parser.ParseFile(file, text)
+	if err == nil {
+		err = checkBulk(file, syntax)
+	}
 	if err != nil {
 		return cue.Value{}, err
 	}
@@ -150,6 +159,9 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 }
 
 func syntaxErrors(file string, err error) error {
+	if _, placed := errors.AsType[Error](err); placed {
+		return err
+	}
 	var faults []Error
 	for _, e := range cueerrors.Errors(err) {
 		fault := Error{File: file, Line: 1, Column: 1, Message: e.Error()}

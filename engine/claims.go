@@ -173,7 +173,7 @@ func (w *Worktree) Restate(ctx context.Context, change Restatement) (policies.De
 }
 
 func (w *Worktree) claimInput(ctx context.Context, rules *Rules, change Restatement) (file string, input claimInput, err error) {
-	root := os.DirFS(w.Repo.Root)
+	root := &watchedFiles{root: w.Repo.Root}
 	if file, err = cue.Find(root, "claims"); file == "" {
 		return "", input, errors.Join(err, errors.New("there is no register of claims: write "+cue.Dir+"/claims.cue"))
 	}

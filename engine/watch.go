@@ -13,6 +13,9 @@ import (
 // change again without its time showing it, so its content is compared too.
 const settleTime = 2 * time.Second
 
+// maxRuleFile holds for files that have no lower limit of their own, such as baselines.
+const maxRuleFile = 64 << 20
+
 // watchedFiles reads rule files from disk, and can tell whether reading them again
 // would give the same. Unlike other file systems it accepts paths that leave its
 // root, because a profile may extend one that is kept elsewhere.
@@ -42,6 +45,8 @@ func (w *watchedFiles) Open(name string) (fs.File, error) {
 	}
 	if info := w.seen[path].info; info != nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)
+	} else if info != nil && info.Size() > maxRuleFile {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for any file of the rules", name, maxRuleFile>>20)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -87,14 +92,13 @@ func sight(path string) *sighting {
 
 // contentDigest ignores errors: the reader meets them too, and then nothing is kept.
 func contentDigest(path string, info fs.FileInfo) [sha256.Size]byte {
-	const pastEveryLimit = 64 << 20
 	var content []byte
 	if info.IsDir() {
 		entries, _ := os.ReadDir(path)
 		for _, entry := range entries {
 			content = append(append(content, entry.Name()...), 0)
 		}
-	} else if info.Mode().IsRegular() && info.Size() < pastEveryLimit {
+	} else if info.Mode().IsRegular() && info.Size() <= maxRuleFile {
 		content, _ = os.ReadFile(path)
 	}
 	return sha256.Sum256(content)

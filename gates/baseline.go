@@ -46,7 +46,7 @@ func (a *attempt) isAccepted(role string) bool {
 func (a *attempt) readAccepted() ([]inputs.Input, error) {
 	var files []inputs.Input
 	for _, glob := range acceptedFiles(a.gate.Gate) {
-		names, err := doublestar.Glob(a.Files, glob, doublestar.WithFilesOnly())
+		names, err := doublestar.Glob(a.Files, glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())
 		if err != nil {
 			return nil, err
 		}

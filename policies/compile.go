@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -113,6 +114,11 @@ func addData(data map[string]any, dir, text string) error {
 	var fields map[string]any
 	if err := util.Unmarshal([]byte(text), &fields); err != nil {
 		return fmt.Errorf("a data file holds one JSON or YAML object: %w", err)
+	}
+	if !json.Valid([]byte(text)) {
+		if documents, err := yamlDocuments(text); err != nil || len(documents) > 1 {
+			return errors.New("a data file holds one JSON or YAML object, and this one goes on after it")
+		}
 	}
 	for folder := range strings.SplitSeq(dir, "/") {
 		if folder == "." {

@@ -82,6 +82,9 @@ func isData(file string) bool {
 // readText drops a byte order mark, decodes UTF-16 and ends lines with LF, so
 // that a checkout on Windows has the same digest.
 func readText(fsys fs.FS, file string, room int) (string, error) {
+	if info, err := fs.Stat(fsys, file); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", file)
+	}
 	f, err := fsys.Open(file)
 	if err != nil {
 		return "", err
@@ -95,5 +98,6 @@ func readText(fsys fs.FS, file string, room int) (string, error) {
 		return "", fmt.Errorf("%s takes them past the limit of %d MiB", file, maxLayerSize>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
+	// An editor shows a lone CR as a line end, while to OPA a comment would run on over the rule below it.
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
 }

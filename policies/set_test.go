@@ -69,6 +69,7 @@ func TestABrokenPolicyBlocks(t *testing.T) {
 		"no answer in time":          rule(`deny contains "x" if { some a in numbers.range(1, 50000); some b in numbers.range(1, 50000); a + b < 0 }`),
 		"uah.builtin is reserved":    {"a.rego": "package uah.builtin.door\nx := 1"},
 		"nothing asks package":       {"a.rego": "package uah.doors\ndeny contains \"x\" if true"},
+		"goes on after it":           {"data.yaml": "a: 1\n---\nb: 2"},
 		"rules/data.json":            {"data.json": "[1]"},
 	} {
 		limit := time.Minute
@@ -100,5 +101,15 @@ func TestALayerReadsAlikeHoweverItIsSaved(t *testing.T) {
 	}, "p")
 	if want := map[string]string{"sub/A.REGO": "package a\n"}; err != nil || !reflect.DeepEqual(layer.Files, want) {
 		t.Errorf("got %q, %v", layer.Files, err)
+	}
+}
+
+func TestALoneCarriageReturnEndsAComment(t *testing.T) {
+	layer, err := ReadLayer("repository", fstest.MapFS{"rules/a.rego": {Data: []byte("package uah.door\n# why\rdeny contains \"x\" if true\r")}}, "rules")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if record, err := doorSet(t, layer.Files).Decide(t.Context(), "door", map[string]any{"floor": 1}); err != nil || len(record.Decision.Deny) != 1 {
+		t.Errorf("got %+v, %v", record.Decision, err)
 	}
 }

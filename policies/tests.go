@@ -114,17 +114,18 @@ func (t *testRun) regoTests(ctx context.Context, layer Layer) error {
 }
 
 func (t *testRun) cases(ctx context.Context, file, text string) error {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	documents, err := yamlDocuments(text)
+	if err != nil {
 		return fmt.Errorf("%s: %w (quote a command that holds a colon)", file, err)
 	}
-	if len(document.Content) == 0 {
-		return nil
+	var cases []*yaml.Node
+	for _, document := range documents {
+		if document.Kind != yaml.MappingNode {
+			return Finding{file, document.Line, document.Column, false, `write one case a line, such as "terraform apply: deny"`}
+		}
+		cases = append(cases, document.Content...)
 	}
-	if document.Content[0].Kind != yaml.MappingNode {
-		return Finding{file, 1, 1, false, `write one case a line, such as "terraform apply: deny"`}
-	}
-	for pair := range slices.Chunk(document.Content[0].Content, 2) {
+	for pair := range slices.Chunk(cases, 2) {
 		command, want := pair[0], strings.Fields(strings.ToLower(pair[1].Value))
 		if len(want) == 0 || len(want) > 2 || !slices.Contains([]string{"allow", "warn", "ask", "deny"}, want[0]) {
 			return Finding{file, pair[1].Line, pair[1].Column, false, "a case wants allow, warn, ask or deny, which a rule's id may follow"}

@@ -162,6 +162,9 @@ func (c assetsPackCmd) Run(in *invocation) error {
 	})
 }
 
+// maxTasks is what the retrieval gate takes.
+const maxTasks = 256 << 20
+
 type assetsEvalCmd struct {
 	Tasks   string `arg:"" help:"Golden tasks: one JSON object a line, with id and query."`
 	Output  string `short:"o" placeholder:"FILE" help:"Write the run here instead of to standard output."`
@@ -169,7 +172,7 @@ type assetsEvalCmd struct {
 }
 
 func (c assetsEvalCmd) Run(in *invocation) error {
-	golden, err := os.ReadFile(c.Tasks)
+	golden, err := readTyped(c.Tasks, maxTasks)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -192,25 +191,18 @@ func (c policyEvalCmd) input(in *invocation) (json.RawMessage, error) {
 		_, record, err := in.explain(c.Command)
 		return record.Input, err
 	}
-	file := os.Stdin
-	if c.Input != "-" {
-		var err error
-		if file, err = os.Open(c.Input); err != nil {
-			return nil, err
-		}
-		defer file.Close()
+	const maxInput = 64 << 20
+	text, err := readTyped(c.Input, maxInput)
+	if err != nil {
+		return nil, err
 	}
-	const limit = 64 << 20
-	text, err := io.ReadAll(io.LimitReader(file, limit))
 	var input map[string]json.RawMessage
-	if text = sdk.Text(text); err == nil {
-		err = json.Unmarshal(text, &input)
-	}
-	if err == nil && len(input) == 0 {
+	text = sdk.Text(text)
+	if err = json.Unmarshal(text, &input); err == nil && len(input) == 0 {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s must hold one JSON object of at most 64 MiB: %w", c.Input, err)
+		return nil, fmt.Errorf("%s must hold one JSON object: %w", c.Input, err)
 	}
 	// The output of "uah policy explain" holds the input in a field.
 	if inner, ok := input["input"]; ok {

@@ -38,8 +38,10 @@ func FindIdentity(given string) (Identity, error) {
 		return nil, errors.New("keyless signing found no identity\n" +
 			"next: give --identity-token; in GitHub Actions grant id-token: write; in GitLab CI declare " + tokenVariable + " under id_tokens")
 	}
-	if text, err := os.ReadFile(given); err == nil {
+	if text, err := readAtMost(given, maxKeyBytes); err == nil {
 		given = string(cleanText(text))
+	} else if errors.Is(err, errTooLarge) {
+		return nil, fmt.Errorf("read the identity token %s: %w", given, err)
 	}
 	if given = strings.TrimSpace(given); strings.Count(given, ".") != 2 || !strings.HasPrefix(given, "ey") {
 		return nil, errors.New("the identity token is neither a JWT nor a file that holds one")

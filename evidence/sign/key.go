@@ -178,17 +178,25 @@ func readKeyText(ref string) ([]byte, error) {
 		}
 		return cleanText([]byte(os.Getenv(name))), nil
 	}
-	file, err := os.Open(ref)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the caller names the file
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxKeyBytes+1))
-	if err == nil && len(text) > maxKeyBytes {
-		err = fmt.Errorf("it is larger than %d KiB, so it is not a key", maxKeyBytes>>10)
-	}
+	text, err := readAtMost(ref, maxKeyBytes)
 	return cleanText(text), err
 }
+
+// readAtMost leaves it to the caller to name the file, which may be a pipe.
+func readAtMost(name string, limit int) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if err == nil && len(text) > limit {
+		return nil, fmt.Errorf("it is %w of %d KiB", errTooLarge, limit>>10)
+	}
+	return text, err
+}
+
+var errTooLarge = errors.New("larger than the limit")
 
 // cleanText undoes what editors and YAML files do to a key: encodings, line endings, indentation and blank lines.
 func cleanText(text []byte) []byte {

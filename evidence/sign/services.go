@@ -3,7 +3,6 @@ package sign
 import (
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/sigstore/sigstore-go/pkg/root"
@@ -106,9 +105,10 @@ func (s Services) options(ctx context.Context) sigstore.BundleOptions {
 }
 
 func readDocument[T any](what, file string, parse func([]byte) (*T, error)) (*T, error) {
-	text, err := os.ReadFile(file)
+	const maxDocumentBytes = 1 << 20
+	text, err := readAtMost(file, maxDocumentBytes)
 	if err != nil {
-		return nil, fmt.Errorf("read the %s: %w", what, err)
+		return nil, fmt.Errorf("read the %s %s: %w", what, file, err)
 	}
 	document, err := parse(sdk.Text(text))
 	if err != nil {

@@ -221,3 +221,17 @@ func FuzzParsePublicKey(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSSHSignature(f *testing.F) {
+	signer := must(ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))))
+	f.Add(string(ssh.MarshalAuthorizedKey(signer.PublicKey())), must(sshSign(signer, []byte("signed"))))
+	f.Fuzz(func(t *testing.T, text string, signed []byte) {
+		key, err := ParsePublicKey(text)
+		if err == nil && !must(ParsePublicKey(key.String())).Equal(key) {
+			t.Errorf("%q does not read back", text)
+		}
+		if sshPublicKey(signer.PublicKey()).Verify([]byte("not signed"), signed) == nil {
+			t.Errorf("%q was accepted", signed)
+		}
+	})
+}

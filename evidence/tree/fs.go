@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -14,8 +15,12 @@ import (
 	"time"
 )
 
-// maxLinks bounds how many symbolic links one path may lead through.
-const maxLinks = 16
+const (
+	// maxLinks bounds how many symbolic links one path may lead through.
+	maxLinks = 16
+	// maxHeld bounds a file, which is read whole when it is opened.
+	maxHeld = 64 << 20
+)
 
 // FS returns a commit's files. Folders and contents are read from git when they
 // are first opened, and symbolic links are followed as long as they stay inside.
@@ -53,6 +58,9 @@ func (c *commitFS) open(name string) (*storedFile, error) {
 	if found.IsDir() {
 		file.unlisted, err = c.list(found)
 		return file, err
+	}
+	if found.size > maxHeld {
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxHeld>>20)
 	}
 	content, err := c.git.run(c.ctx, nil, "cat-file", "blob", found.id)
 	file.content.Reset(content)

@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -17,6 +18,9 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
+
+// maxValue bounds an event, or a whole journal that was printed as one value.
+const maxValue = 256 << 20
 
 // History yields the events in an evidence bundle, in an archive of pruned events, or in what
 // "uah log --format json" printed. It checks no signature: a back-test proves nothing to anyone else.
@@ -38,13 +42,17 @@ func readHistory(file string, yield func(journal.Event, error) bool) error {
 	if err != nil {
 		return err
 	}
-	decoder := json.NewDecoder(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	room := &io.LimitedReader{R: transform.NewReader(text, unicode.BOMOverride(transform.Nop))}
+	decoder := json.NewDecoder(room)
 	for {
+		room.N = maxValue
 		var value struct {
 			journal.Event
 			Events []journal.Event
 		}
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+		if err := decoder.Decode(&value); err != nil && room.N == 0 {
+			return fmt.Errorf("one JSON value in it is larger than the limit of %d MiB", maxValue>>20)
+		} else if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil || value.Events == nil && value.Kind == "" {
 			return errors.Join(errors.New("it is neither an evidence bundle nor an exported journal"), err)

@@ -113,7 +113,7 @@ func (p *project) adoptPack(typed string, pack fstest.MapFS) (string, error) {
 	}
 	copied := func(f string) string { return path.Join(packDir, strings.TrimPrefix(f, common+"/")) }
 	for _, f := range files {
-		data, err := fs.ReadFile(disk, f)
+		data, err := readTemplate(disk, f)
 		if err != nil {
 			return "", fmt.Errorf("read the profile's template: %w", err)
 		}

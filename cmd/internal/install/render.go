@@ -144,9 +144,16 @@ func (p *project) partsOf(site func(runtime) func(*project) []part) (parts []par
 	return parts
 }
 
+func readTemplate(files fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(files, name); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileSize) {
+		return nil, fmt.Errorf("%s is not a plain file within the limit of %d MiB", name, maxFileSize>>20)
+	}
+	return fs.ReadFile(files, name)
+}
+
 // teamText reads a file that the profile names, and renders it if it is a template.
 func (p *project) teamText(name string) (string, error) {
-	data, err := fs.ReadFile(p.files, name)
+	data, err := readTemplate(p.files, name)
 	if errors.Is(err, fs.ErrInvalid) {
 		return "", fmt.Errorf("the profile's template %s must lie inside the repository", name)
 	} else if err != nil {

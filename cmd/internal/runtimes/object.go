@@ -34,7 +34,23 @@ func decodePayload(payload []byte) (object, error) {
 	if !ok || decoder.InputOffset() != int64(len(payload)) {
 		return nil, errors.New("it is not one JSON object")
 	}
+	if !within(maxDepth, value) {
+		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", maxDepth)
+	}
 	return fields, nil
+}
+
+func within(depth int, value any) bool {
+	var members []any
+	switch value := value.(type) {
+	case []any:
+		members = value
+	case map[string]any:
+		members = slices.Collect(maps.Values(value))
+	default:
+		return true
+	}
+	return depth > 0 && !slices.ContainsFunc(members, func(member any) bool { return !within(depth-1, member) })
 }
 
 // asUTF8 undoes what PowerShell does to text: a byte order mark, and perhaps UTF-16.

@@ -29,6 +29,7 @@ const (
 	// maxName is the longest path that Linux takes. It also bounds the names that are stored as they come.
 	maxName  = 4096
 	maxPaths = 1000
+	maxDepth = 128
 )
 
 var all = []Runtime{claude, codex, hermes, gemini, cursor, copilot, opencode, universal}

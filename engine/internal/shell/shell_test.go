@@ -116,3 +116,22 @@ func FuzzCommand(f *testing.F) {
 		}
 	})
 }
+
+// No text in a patch may hide a file that comes after it.
+func FuzzPatch(f *testing.F) {
+	f.Add("*** Begin Patch\n*** Add File: a\n+b\n*** Update File: src/a.go\n*** Move to: c\n*** Delete File: d\n*** Move File: e -> f\n*** End Patch")
+	f.Add("--- a/a\t1\n+++ \"b/\\303\\251\"\n@@ -1 +1 @@\n--- a/b\n+++ /dev/null\nrename from c\nrename to d\n")
+	env := sandbox(f)
+	f.Fuzz(func(t *testing.T, body string) {
+		machine := *env.Places
+		a := New(Env{Places: &machine, Dir: env.Dir})
+		a.Patch(body + "\n*** Add File: last\n")
+		e := a.Effects()
+		if !slices.Contains(e.Writes, "last") && e.Facts["unresolved"] == nil {
+			t.Errorf("the last file is hidden: %+v", e)
+		}
+		if slices.ContainsFunc(e.Writes, func(name string) bool { return !known(name) }) {
+			t.Errorf("a hole is left in %q", e.Writes)
+		}
+	})
+}

@@ -172,7 +172,9 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		{"a.json", `{"hooks": {"stop": "x"}}`, "a.json: hooks.stop must be a list"},
 		{"a.json", strings.Repeat("[", 1<<20), "more than 100000"},
 		{"a.toml", "a = 1\nb =", "a.toml:2:"},
+		{"a.toml", strings.Repeat("a.", 1<<20), "more than 100000"},
 		{"a.yaml", "a: 1\na: 2", "a.yaml:2:1: "},
+		{"a.yaml", "a: 1\n---\nb: 2", "a.yaml:2:1: a second document"},
 		{"a.yaml", "a: &x {}\nhooks: *x", "cannot add to safely"},
 	} {
 		if _, err := must(Open(c[0], []byte(c[1])))(t).Add(hooks[1]); !strings.Contains(fmt.Sprint(err), c[2]) {
@@ -182,7 +184,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 }
 
 func FuzzEntries(f *testing.F) {
-	for _, seed := range []string{"", `{"hooks": {"pre": [1,],}} // a`, `{"hooks": null}`, "hooks:\n  pre:\n  - a\n", "[features]\na = 1"} {
+	for _, seed := range []string{"", `{"hooks": {"pre": [1,],}} // a`, `{"hooks": null}`, "{}", "hooks:\n  pre:\n  - a\n", "[features]\na = 1"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -199,6 +201,31 @@ func FuzzEntries(f *testing.F) {
 				}
 			}
 			if !slices.Equal(file.Bytes(), data) {
+				t.Fatalf("%s: %q became %q", name, data, file.Bytes())
+			}
+		}
+	})
+}
+
+func FuzzSection(f *testing.F) {
+	for _, seed := range []string{"", "# Ours\r\n\r\ntext", "#!/bin/sh\nexit\n", "a\n<!-- uah:begin -->\nb\n<!-- uah:end -->\n", "\xff\xfea\x00"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, name := range []string{"a.md", "pre-commit"} {
+			file, err := Open(name, data)
+			if err != nil {
+				continue
+			}
+			_, had, err := file.Section()
+			if err != nil {
+				continue
+			}
+			must(0, file.SetSection("one\ntwo\n"))(t)
+			if body, _, err := file.Section(); body != "one\ntwo\n" {
+				t.Fatalf("%s: %q holds %q, %v", name, file.text, body, err)
+			}
+			if must(0, file.RemoveSection())(t); !had && !slices.Equal(file.Bytes(), data) {
 				t.Fatalf("%s: %q became %q", name, data, file.Bytes())
 			}
 		}

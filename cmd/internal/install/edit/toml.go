@@ -9,10 +9,16 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
+// maxDots bounds how deep dotted keys nest, which the parser does not.
+const maxDots = 100_000
+
 // tomlSyntax sets strings, numbers and booleans, which TOML writes as JSON does.
 type tomlSyntax struct{}
 
 func (tomlSyntax) parse(text string) (any, error) {
+	if strings.Count(text, ".") > maxDots {
+		return nil, fmt.Errorf("1:1: there are more than %d dots", maxDots)
+	}
 	var data map[string]any
 	err := toml.Unmarshal([]byte(text), &data)
 	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {

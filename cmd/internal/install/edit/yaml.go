@@ -3,7 +3,9 @@ package edit
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 
@@ -16,13 +18,22 @@ type yamlSyntax struct{}
 var yamlPlace = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?line (\d+): (.*)`)
 
 func (yamlSyntax) parse(text string) (data any, err error) {
-	if err := yaml.Unmarshal([]byte(text), &data); err != nil {
-		if m := yamlPlace.FindStringSubmatch(err.Error()); m != nil {
-			return nil, fmt.Errorf("%s:1: %s", m[1], m[2])
-		}
-		return nil, fmt.Errorf("1:1: %w", err)
+	// Unmarshal would stop at the end of the first document, and so pass a splice that left text after it.
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var second yaml.Node
+	if err = decoder.Decode(&data); err == nil {
+		err = decoder.Decode(&second)
 	}
-	return data, nil
+	if err == nil {
+		return nil, fmt.Errorf("%d:1: a second document starts here: keep one", second.Line)
+	}
+	if errors.Is(err, io.EOF) {
+		return data, nil
+	}
+	if m := yamlPlace.FindStringSubmatch(err.Error()); m != nil {
+		return nil, fmt.Errorf("%s:1: %s", m[1], m[2])
+	}
+	return nil, fmt.Errorf("1:1: %w", err)
 }
 
 // yamlAt returns the node at path, with its key and the mapping that holds it. Each may be nil.
