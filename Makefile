@@ -25,10 +25,14 @@ fuzz:
 			go test "$${place%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || failed=1; \
 		done; test -z "$$failed"; }
 
-# The packages that start goroutines, or are called from several. The detector needs a C compiler.
+# First the packages that use goroutines, then the programs themselves. A server has no stderr, so races are logged to files.
+race: export CGO_ENABLED = 1
+race: export GOFLAGS += -race
 race:
-	CGO_ENABLED=1 go test -race -timeout 30m ./engine ./engine/internal/assets ./engine/internal/cycle ./evidence/... ./gates/... \
-		./policies ./cmd/internal/mcp ./cmd/internal/runner ./cmd/internal/server/... ./cmd/internal/term
+	go test -timeout 1h ./engine ./engine/internal/assets ./engine/internal/cycle ./evidence/... ./gates/... ./policies ./cmd/internal/mcp
+	rm -f bin/race.*
+	GORACE="log_path=$(CURDIR)/bin/race atexit_sleep_ms=0" go test -count 1 -timeout 1h ./conformance -run 'Racing|Killing|UnderARace|TestCases/^(mcp|run)$$'
+	@! cat bin/race.* 2>/dev/null
 
 CALLS ?= 100000
 soak:

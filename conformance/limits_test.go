@@ -38,6 +38,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		{".uah/claims.cue", fifo, "uah truth demote a --to blocked --reason b", "not a regular file"},
 		{".uah/policies/a.rego", fifo, "uah policy lint", "not a regular file"},
 		{".uah/policies/a.rego", huge, "uah policy lint", "limit of 16 MiB"},
+		{".uah/policies/a.rego", strings.Repeat("a := 1\n", 1<<20), "uah policy explain ls", "limit of 4 MiB"},
 		{".uah/policies/data.yaml", aliases, "uah policy explain ls", "excessive aliasing"},
 		{".uah/secrets-baseline.json", huge, "uah gate check secrets", "limit of 64 MiB"},
 		{"f", huge, gateOn("tests", `reports: ["f"]`), "larger than 256 MiB"},

@@ -60,6 +60,7 @@ func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, 
 	modules := map[string]*ast.Module{}
 	data := map[string]any{}
 	var faults []error
+	room := maxRegoSize
 	for _, file := range slices.Sorted(maps.Keys(layer.Files)) {
 		name := path.Join(layer.Dir, file)
 		if isData(file) {
@@ -67,6 +68,9 @@ func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, 
 				faults = append(faults, Finding{name, 1, 1, false, err.Error()})
 			}
 			continue
+		}
+		if room -= len(layer.Files[file]); room < 0 {
+			return nil, nil, Finding{name, 1, 1, false, fmt.Sprintf("this file takes the Rego past the limit of %d MiB", maxRegoSize>>20)}
 		}
 		options := ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), ProcessAnnotation: metadata}
 		module, err := ast.ParseModuleWithOpts(name, layer.Files[file], options)

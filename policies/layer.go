@@ -28,6 +28,8 @@ type Layer struct {
 const (
 	builtinLayer = "builtin"
 	maxLayerSize = 16 << 20
+	// maxRegoSize is lower because compiled Rego takes some 200 times the room of its text.
+	maxRegoSize = 4 << 20
 )
 
 //go:embed builtin

@@ -86,7 +86,8 @@ func (s *site) gather(wanted []part) (map[string][]part, error) {
 		}
 		faults = append(faults, err)
 	}
-	return byFile, errors.Join(faults...)
+	// The parts of one file come together, and share its fault.
+	return byFile, errors.Join(slices.CompactFunc(faults, func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })...)
 }
 
 func merge(parts []part, p part) ([]part, error) {

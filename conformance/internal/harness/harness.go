@@ -68,7 +68,7 @@ func Env(dir string) ([]string, error) {
 		"HOME=" + home, "TMPDIR=" + temp, "ROOT=" + Root(), "SHARED=" + Shared(),
 		// Cases share one compile cache, which saves each of them seconds.
 		"XDG_CACHE_HOME=" + filepath.Join(bin, ".cache"),
-		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOTELEMETRY=off", "GOFLAGS=-buildvcs=false",
+		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOTELEMETRY=off", "GOFLAGS=-buildvcs=false", "GORACE=" + os.Getenv("GORACE"),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}, caches...), nil
