@@ -75,10 +75,13 @@ func (w *Worktree) sessionStart(ctx context.Context, from Caller) (start journal
 		return start, err
 	}
 	rules, err := w.RulesInForce(ctx)
-	if err != nil || rules.Goal == nil {
+	if err != nil {
 		return start, err
 	}
 	work, err := w.survey(ctx, rules, "")
+	if rules.Goal == nil {
+		err = nil // It matters only if a goal is drafted later, and the stop will then say what is wrong.
+	}
 	start.Strays = map[string]string{}
 	for _, stray := range work.strays[:min(len(work.strays), maxStrays)] {
 		start.Strays[stray.Path] = stray.Blob
@@ -87,7 +90,7 @@ func (w *Worktree) sessionStart(ctx context.Context, from Caller) (start journal
 }
 
 // surveyed is the work on a goal so far. Its strays are the changed files that
-// the goal does not let change; a deleted one has no blob.
+// the goal does not let change, or all of them while there is no goal. A deleted one has no blob.
 type surveyed struct {
 	base, tree string
 	changed    int
@@ -107,7 +110,7 @@ func (w *Worktree) survey(ctx context.Context, rules *Rules, since string) (surv
 	changes, err := snapshot.Changes(ctx, base)
 	work, goal := surveyed{base: base, tree: snapshot.ID, changed: len(changes)}, rules.Goal
 	for _, change := range changes {
-		if path := change.Path; goal.Frozen.Match(path) || goal.Scope.Exclude.Match(path) || !goal.Scope.Include.Match(path) {
+		if path := change.Path; goal == nil || goal.Frozen.Match(path) || goal.Scope.Exclude.Match(path) || !goal.Scope.Include.Match(path) {
 			stray := tree.File{Path: path}
 			if i, ok := slices.BinarySearchFunc(snapshot.Files, path, func(f tree.File, path string) int { return strings.Compare(f.Path, path) }); ok {
 				stray = snapshot.Files[i]

@@ -154,7 +154,7 @@ func (c *check) look(ctx context.Context) (err error) {
 	if c.base, err = c.findBase(ctx); err != nil {
 		return err
 	}
-	c.leaveOut = slices.Concat(Reports(c.Profile), c.within(c.Save, "*.run/*"), c.within(c.From, "*.run/*"), c.within(c.Replaces, "."))
+	c.leaveOut = slices.Concat(Reports(c.Profile), c.ownFiles())
 	if c.snapshot, err = c.repo.Snapshot(ctx, c.leaveOut...); err != nil {
 		return err
 	}

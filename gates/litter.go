@@ -74,6 +74,11 @@ func some(names []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 }
 
+// ownFiles returns the globs of the saved results and the earlier bundle.
+func (c *check) ownFiles() []string {
+	return slices.Concat(c.within(c.Save, "*.run/*"), c.within(c.From, "*.run/*"), c.within(c.Replaces, "."))
+}
+
 // within returns the glob for one of uah's own folders, if the user put it in the worktree.
 func (c *check) within(folder, glob string) []string {
 	absolute, err := filepath.Abs(folder)

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -49,6 +51,11 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 		return a.source.Stored(ctx, a.repo, staged)
 	}
 	files, submodules, err := a.source.Worktree(ctx, a.repo, a.snapshot)
+	// The job that saved the results did not scan them, and the two must agree.
+	own := cue.Globs(a.ownFiles())
+	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
+		return own.Match(file.Path) && slices.ContainsFunc(a.snapshot.LeftOut, func(out tree.File) bool { return out.Path == file.Path && out.Untracked })
+	})
 	for _, name := range submodules {
 		a.notScanned(name, "this is a repository of its own, so its files were not scanned")
 	}

@@ -94,7 +94,7 @@ func (c evidenceVerifyCmd) many(in *invocation, verifier *evidence.Verifier) err
 }
 
 type evidenceShowCmd struct {
-	File string   `arg:"" help:"A bundle."`
+	File string   `arg:"" optional:"" help:"A bundle. The default is that of this worktree's last cycle."`
 	HTML pageFlag `name:"html" help:"Write one self-contained page: to standard output, or with --html FILE.html to a file."`
 	trustFlags
 	demandFlags
@@ -118,6 +118,11 @@ func (c evidenceShowCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	if c.File == "" {
+		if c.File, err = lastBundle(in); err != nil {
+			return err
+		}
+	}
 	report, err := verifier.Verify(in.ctx, c.File)
 	if err != nil {
 		return err
@@ -134,6 +139,18 @@ func (c evidenceShowCmd) Run(in *invocation) error {
 		return term.Refused
 	}
 	return err
+}
+
+func lastBundle(in *invocation) (string, error) {
+	w, err := in.worktree()
+	if err != nil {
+		return "", fmt.Errorf("name a bundle: %w", err)
+	}
+	status, err := w.Status(in.ctx, "")
+	if err == nil && status.Bundle == "" {
+		err = errors.New("name a bundle: this worktree has none from its last cycle\nnext: uah evidence show FILE")
+	}
+	return status.Bundle, err
 }
 
 // pageFlag is a switch that may be followed by the name of a page.
@@ -167,7 +184,7 @@ func (p pageFlag) write(in *invocation, report *evidence.Report) error {
 	if err := os.WriteFile(p.file, page.Bytes(), 0o644); err != nil {
 		return err
 	}
-	in.err.Printf("Wrote %s (%s; signature %s).\n", p.file, report.Verdict(), report.Signature)
+	in.err.Printf("Wrote %s. The signature was %s.\n", p.file, report.Signature)
 	return nil
 }
 

@@ -51,7 +51,11 @@ func (c goalNewCmd) Run(in *invocation) error {
 	if c.json() {
 		return in.out.JSON(map[string]any{"version": 1, "file": file})
 	}
-	in.out.Printf("Wrote %s.\nnext: edit it, then: uah goal check\n", file)
+	next := "uah goal check"
+	if c.Outcome == "" {
+		next = "edit it, then: " + next
+	}
+	in.out.Printf("Wrote %s.\nnext: %s\n", file, next)
 	return nil
 }
 

@@ -77,6 +77,9 @@ func (c initCmd) Run(in *invocation) error {
 	if forUser && !c.User && c.asks(in) && in.confirm("See what uah would add to your own settings for that?") {
 		return initCmd{User: true, planFlags: c.planFlags}.Run(in)
 	}
+	if len(c.Runtime) == 0 && slices.Equal(setup.Runtimes, []string{"universal"}) {
+		in.out.Printf("No agent was found, so only commits and pushes are checked. To add yours: uah init --runtime NAME\n")
+	}
 	in.out.Printf("next: commit the new files, and run: uah doctor\n")
 	return nil
 }

@@ -64,7 +64,7 @@ type Session struct {
 	Hook
 	// Commit is HEAD at the start.
 	Commit string `json:"commit,omitempty"`
-	// Strays holds the blob of each file that had left the goal's scope before the start.
+	// Strays holds the blob of each file that had left the goal's scope before the start, or had changed at all if there was no goal.
 	Strays map[string]string `json:"strays,omitempty"`
 }
 

@@ -20,7 +20,11 @@ func (r Repo) Resolve(ctx context.Context, ref string) (string, error) {
 	case r.Shallow():
 		return "", fmt.Errorf("%s is not in this shallow clone; %s", ref, deepen)
 	}
-	return "", fmt.Errorf("%s names no commit in this clone; check the name (git branch --all), or fetch it: git fetch origin", ref)
+	hint := "git branch --all"
+	if upstream, _ := r.Upstream(ctx); upstream != "" {
+		hint = "its main branch seems to be " + upstream
+	}
+	return "", fmt.Errorf("%s names no commit in this clone; check the name (%s), or fetch it: git fetch origin", ref, hint)
 }
 
 const deepen = "fetch the history with: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*' " +

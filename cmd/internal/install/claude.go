@@ -40,8 +40,7 @@ func claudeCloneParts(p *project) []part {
 	if p.LocalCommitted {
 		return nil
 	}
-	ignore := part{kind: section, path: "info/exclude", text: "/" + claudeLocal + "\n"}
-	return append(claudeHooks(p.clone.relative(p.shared.absolute(claudeLocal))).parts(), ignore)
+	return claudeHooks(p.clone.relative(p.shared.absolute(claudeLocal))).parts()
 }
 
 func claudeObstacles(_ context.Context, p *project) (found []Check) {

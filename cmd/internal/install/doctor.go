@@ -120,7 +120,7 @@ func checkRules(ctx context.Context, w *engine.Worktree) []Check {
 	return slices.Concat(
 		named("contracts", outcome(nil, "profile "+rules.Profile.Extends+", "+goal, "")),
 		named("policies", outcome(rules.Policies.Compile(ctx), "they compile", "mend the file")),
-		named("plugins", outcome(plugins, "each gate's loads in the sandbox", "")),
+		named("plugins", outcome(plugins, "each one loads in the sandbox", "")),
 	)
 }
 

@@ -108,7 +108,8 @@ func (p *project) planAll(user, force bool) (err error) {
 		if shared, err = p.sharedParts(); err != nil {
 			return err
 		}
-		clone = append(launcherParts(), p.partsOf(func(r runtime) func(*project) []part { return r.clone })...)
+		clone = append(launcherParts(), uncommitted)
+		clone = append(clone, p.partsOf(func(r runtime) func(*project) []part { return r.clone })...)
 	}
 	if err := p.clone.load(); err != nil {
 		return err

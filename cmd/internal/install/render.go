@@ -134,6 +134,9 @@ func (p *project) sharedParts() ([]part, error) {
 	return parts, nil
 }
 
+// uncommitted keeps "git add -A" from giving everyone one worktree's task and settings.
+var uncommitted = part{kind: section, path: "info/exclude", text: "/.uah/goal.*\n/" + claudeLocal + "\n"}
+
 // partsOf gathers the runtimes' parts for a site that is not committed.
 func (p *project) partsOf(site func(runtime) func(*project) []part) (parts []part) {
 	for _, r := range p.runtimes {

@@ -2,6 +2,8 @@ package uah.builtin.tool
 
 cycle_objection(rule, message, next) := {"rule": rule, "level": 1, "message": message, "next": next}
 
+level_two_objection(rule, message, next) := {"rule": rule, "level": 2, "message": message, "next": next}
+
 cycle_command(verb, worker) := sprintf("uah cycle %s --worker %s", [verb, worker]) if {
 	regex.match(`^\w[\w.@:+/-]*$`, worker)
 } else := sprintf("uah cycle %s --worker NAME", [verb])
@@ -99,9 +101,9 @@ objections contains cycle_objection(
 # METADATA
 # title: cycle-rollback
 # description: What reaches beyond the source needs a plan that says how to undo it.
-objections contains cycle_objection(
+objections contains level_two_objection(
 	"cycle-rollback",
-	"This call is level 2, and the cycle's plan has no rollback.",
+	"This call reaches beyond the source, and the cycle's plan has no rollback.",
 	sprintf("say how to undo it with `%s --rollback TEXT`", [cycle_command("plan", cycle.holder)]),
 ) if {
 	cycle := input.cycle
@@ -112,9 +114,9 @@ objections contains cycle_objection(
 # METADATA
 # title: cycle-dry-run
 # description: A level 2 command that has a dry run is rehearsed once in each cycle.
-objections contains cycle_objection(
+objections contains level_two_objection(
 	"cycle-dry-run",
-	sprintf("%s is level 2, and has not had a dry run in this cycle.", [run.command]),
+	sprintf("%s has not had a dry run in this cycle.", [run.command]),
 	"run the same command with its dry-run flag, usually --dry-run; read what it would do; then make this call again",
 ) if {
 	cycle := input.cycle

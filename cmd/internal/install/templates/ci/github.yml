@@ -1,6 +1,8 @@
 # uah init wrote this once. It is yours to edit: pin uah's version, and add what your tests need.
 name: uah
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled]
 permissions:
   contents: read
 jobs:
@@ -20,4 +22,7 @@ jobs:
 {{- end}}{{end}}
       - run: uah verify
       # The rules come from the base branch, so a change cannot weaken its own gates.
-      - run: uah gate check --base "origin/$GITHUB_BASE_REF"
+      # To accept a change to them, a maintainer adds the label accept-rules.
+      - run: uah gate check --base "origin/$GITHUB_BASE_REF" ${ACCEPT:+--accept-rules}
+        env:
+          ACCEPT: {{`${{ github.event.label.name == 'accept-rules' && 'yes' || '' }}`}}

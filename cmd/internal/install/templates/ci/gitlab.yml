@@ -9,4 +9,5 @@ uah:
     - {{.Install}}
     - uah verify
     # The rules come from the base branch, so a change cannot weaken its own gates.
-    - uah gate check --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    # To accept a change to them, a maintainer runs the job again with ACCEPT_RULES set.
+    - uah gate check --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ${ACCEPT_RULES:+--accept-rules}
