@@ -8,6 +8,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    staticcheck:
+      # Naming an embedded field often reads better.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       require-explanation: true
       require-specific: true

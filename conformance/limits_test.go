@@ -23,9 +23,10 @@ func gateOn(name, config string) string {
 // The limits are those of docs/limits.md. A command that reads past one runs out of memory, and so says something else.
 func TestInputPastALimitIsRefused(t *testing.T) {
 	t.Parallel()
-	aliases := "a0: &a0 [x, x]\n"
+	var aliases strings.Builder
+	aliases.WriteString("a0: &a0 [x, x]\n")
 	for i := range 40 {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%[2]d, *a%[2]d]\n", i+1, i)
+		fmt.Fprintf(&aliases, "a%d: &a%[1]d [*a%[2]d, *a%[2]d]\n", i+1, i)
 	}
 	deep := `{"a":` + strings.Repeat("[", 5000) + strings.Repeat("]", 5000) + "}"
 	for _, c := range []struct{ file, content, command, want string }{
@@ -33,13 +34,13 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		{".uah/goal.cue", endless, "uah goal check", "not a regular file"},
 		{".uah/profile.cue", strings.Repeat(" ", 2<<20), "uah profile show", "limit of 1 MiB"},
 		{".uah/profile.json", deep, "uah profile show", "limit of 64 levels"},
-		{".uah/profile.yaml", aliases, "uah profile show", "aliases expand"},
+		{".uah/profile.yaml", aliases.String(), "uah profile show", "aliases expand"},
 		{".uah/profile.yaml", "a: [" + strings.Repeat("1,", 30_000) + "]", "uah profile show", "limit of 20000 values"},
 		{".uah/claims.cue", fifo, "uah truth demote a --to blocked --reason b", "not a regular file"},
 		{".uah/policies/a.rego", fifo, "uah policy lint", "not a regular file"},
 		{".uah/policies/a.rego", huge, "uah policy lint", "limit of 16 MiB"},
 		{".uah/policies/a.rego", strings.Repeat("a := 1\n", 1<<20), "uah policy explain ls", "limit of 4 MiB"},
-		{".uah/policies/data.yaml", aliases, "uah policy explain ls", "excessive aliasing"},
+		{".uah/policies/data.yaml", aliases.String(), "uah policy explain ls", "excessive aliasing"},
 		{".uah/secrets-baseline.json", huge, "uah gate check secrets", "limit of 64 MiB"},
 		{"f", huge, gateOn("tests", `reports: ["f"]`), "larger than 256 MiB"},
 		{"f", huge, gateOn("sarif", `reports: ["f"]`), "larger than 128 MiB"},

@@ -2,6 +2,7 @@ package cue
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,8 +62,8 @@ func (all sources) fault(p place, format string, args ...any) Error {
 // merged lays each file over the ones that it extends.
 func (all sources) merged() map[string]any {
 	data := map[string]any{}
-	for i := len(all) - 1; i >= 0; i-- {
-		overlay(data, all[i].data)
+	for _, layer := range slices.Backward(all) {
+		overlay(data, layer.data)
 	}
 	return data
 }

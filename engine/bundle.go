@@ -72,7 +72,8 @@ func taskStart(ctx context.Context, r journal.Reader, goal string, proof int64) 
 		named := gjson.GetBytes(e.Payload, "decided.0.input.goal.id").Str
 		if e.Kind == journal.KindCycle {
 			return cycleStart(ctx, r, e, goal, first)
-		} else if named == goal {
+		}
+		if named == goal {
 			first = e.Seq
 		} else if gjson.GetBytes(e.Payload, "decided").Exists() {
 			break

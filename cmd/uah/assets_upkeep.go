@@ -16,11 +16,12 @@ func (c assetsDoctorCmd) Run(in *invocation) error {
 			return err
 		}
 		library.Skipped = nil // they are among the problems
-		if c.json() {
+		switch {
+		case c.json():
 			err = in.out.JSON(map[string]any{"version": 1, "problems": problems})
-		} else if len(problems) == 0 {
+		case len(problems) == 0:
 			in.out.Printf("No problems.\n")
-		} else {
+		default:
 			for _, p := range problems {
 				in.out.Printf("%s: %s: %s\n", p.Path, term.Bad.Of(p.Rule), p.Message)
 			}

@@ -109,7 +109,7 @@ func (in *invocation) confirm(question string) bool {
 	yes := make(chan bool, 1)
 	go func() {
 		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
-		yes <- err == nil && strings.HasPrefix("yes", strings.ToLower(strings.TrimSpace(line)))
+		yes <- err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
 	}()
 	select {
 	case answer := <-yes:

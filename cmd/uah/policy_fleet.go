@@ -117,11 +117,12 @@ func (c policyPullCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if c.json() {
+	switch {
+	case c.json():
 		err = in.out.JSON(map[string]any{"version": 1, "sources": pulled})
-	} else if len(pulled) == 0 {
+	case len(pulled) == 0:
 		in.out.Printf("The profile names no policy source.\n")
-	} else {
+	default:
 		for _, p := range pulled {
 			in.out.Printf("%s\n", p.String())
 		}

@@ -77,7 +77,7 @@ func (d *desk) hideUah() {
 }
 
 func TestARealClientObeysItsHooks(t *testing.T) {
-	eachClient(t, func(t *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c client, d *desk) {
 		const cue = "Play the whole script"
 		rewritePolicy := func(text string) func() { return func() { d.write(d.path(teamPolicy), text) } }
 		m := d.connect(c, model.Script{cue: {
@@ -112,7 +112,7 @@ func TestARealClientObeysItsHooks(t *testing.T) {
 }
 
 func TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath(t *testing.T) {
-	eachClient(t, func(t *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c client, d *desk) {
 		const cue = "Work from below"
 		m := d.connect(c, model.Script{cue: {{Shell: "touch allowed"}, {Shell: "mkdir denied"}}})
 		d.govern(c.name)
@@ -126,7 +126,7 @@ func TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath(t *testing.T) {
 }
 
 func TestARealClientBlocksWhenUahIsMissing(t *testing.T) {
-	eachClient(t, func(t *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c client, d *desk) {
 		const cue = "Work without it"
 		m := d.connect(c, model.Script{cue: {{Shell: "touch src/unjudged"}}})
 		d.govern(c.name)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,8 +94,8 @@ func (k known) figure(before string, cited []string) sdk.Finding {
 // lastNumber finds the number nearest the end of text. Digits inside a word, as in "p99" or "recall@5", are not one.
 func lastNumber(text string) (number string, percent bool) {
 	words := strings.Fields(strings.NewReplacer("|", " ", "*", " ", "_", " ", "(", " ", ")", " ").Replace(text))
-	for i := len(words) - 1; i >= 0; i-- {
-		word := strings.TrimLeft(words[i], "~≈+$€£")
+	for i, word := range slices.Backward(words) {
+		word = strings.TrimLeft(word, "~≈+$€£")
 		end := strings.IndexFunc(word+" ", func(r rune) bool { return !strings.ContainsRune("-0123456789.,", r) })
 		if number = strings.TrimRight(word[:end], ".,-"); strings.ContainsAny(number, "0123456789") {
 			return number, strings.HasPrefix(word[end:]+strings.Join(words[i+1:], ""), "%")

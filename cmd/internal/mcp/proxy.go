@@ -92,19 +92,20 @@ func eachLine(r io.Reader, handle func([]byte) error) error {
 	for {
 		part, err := reader.ReadSlice('\n')
 		line = append(line, part...)
+		ended := errors.Is(err, io.EOF)
 		switch {
 		case len(line) > maxLine:
 			return fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20)
 		case errors.Is(err, bufio.ErrBufferFull):
 			continue
-		case err != nil && !errors.Is(err, io.EOF):
+		case err != nil && !ended:
 			return err
 		case len(bytes.TrimSpace(line)) > 0:
 			if err := handle(line); err != nil {
 				return err
 			}
 		}
-		if line = line[:0]; err != nil {
+		if line = line[:0]; ended {
 			return nil
 		}
 	}

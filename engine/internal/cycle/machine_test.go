@@ -40,7 +40,7 @@ type bench struct {
 	now time.Time
 }
 
-func newBench(t failer, dir, profile string) (b *bench, closeJournal func() error) {
+func newBench(t failer, dir, profile string) (b *bench, closeJournal func()) {
 	b = &bench{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	root := filepath.Join(dir, "repo")
 	b.Machine = &Machine{Repo: tree.Repo{Root: root}, Dir: filepath.Join(root, ".agentic-cycle"), UserDir: filepath.Join(dir, "user")}
@@ -68,7 +68,7 @@ func newBench(t failer, dir, profile string) (b *bench, closeJournal func() erro
 		Journal: func(context.Context) (*journal.Journal, error) { return j, nil },
 		Rules:   func() (*Rules, error) { return rules, nil },
 	}
-	return b, j.Close
+	return b, func() { b.must(j.Close()) }
 }
 
 var builtin = policies.New()

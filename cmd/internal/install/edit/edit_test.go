@@ -55,13 +55,14 @@ func jsonContainer(t *rapid.T, brackets string, members ...string) string {
 		return pick(t, "", " ", "\n", "\n  ", "\n\t\t", "  \n    ", " // é, ]\n  ", " /* } */ ", "\n\n  /* a\n b */\n  ")
 	}
 	members = rapid.Permutation(members).Draw(t, "order")[:rapid.IntRange(0, len(members)).Draw(t, "count")]
-	text := brackets[:1] + gap()
+	var text strings.Builder
+	text.WriteString(brackets[:1] + gap())
 	for i, member := range members {
-		if text += member + gap(); i < len(members)-1 || rapid.Bool().Draw(t, "trailing comma") {
-			text += "," + gap()
+		if text.WriteString(member + gap()); i < len(members)-1 || rapid.Bool().Draw(t, "trailing comma") {
+			text.WriteString("," + gap())
 		}
 	}
-	return text + brackets[1:]
+	return text.String() + brackets[1:]
 }
 
 func someJSON(t *rapid.T) string {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -80,8 +81,8 @@ func containerOf(text string, value hujson.Value) container {
 
 // index finds a key. Of two with one name, readers take the last.
 func (c container) index(key string) int {
-	for i := len(c.members) - 1; i >= 0; i-- {
-		if c.members[i].key == key {
+	for i, member := range slices.Backward(c.members) {
+		if member.key == key {
 			return i
 		}
 	}
