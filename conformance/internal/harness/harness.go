@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -16,10 +15,18 @@ import (
 )
 
 // Root is the repository's root.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test changes folder.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // Shared is the folder of public test data beside the repository, or "" if there is none.
 func Shared() string {
@@ -68,7 +75,9 @@ func Env(dir string) ([]string, error) {
 		"HOME=" + home, "TMPDIR=" + temp, "ROOT=" + Root(), "SHARED=" + Shared(),
 		// Cases share one compile cache, which saves each of them seconds.
 		"XDG_CACHE_HOME=" + filepath.Join(bin, ".cache"),
-		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOTELEMETRY=off", "GOFLAGS=-buildvcs=false", "GORACE=" + os.Getenv("GORACE"),
+		"GIT_CONFIG_NOSYSTEM=1", "GOTOOLCHAIN=local", "GOTELEMETRY=off", "GORACE=" + os.Getenv("GORACE"),
+		// With the same flags, a case that builds finds the packages already compiled.
+		"GOFLAGS=-buildvcs=false " + os.Getenv("GOFLAGS"), "CGO_ENABLED=" + os.Getenv("CGO_ENABLED"),
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 	}, caches...), nil
