@@ -115,7 +115,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	}
 	defer os.RemoveAll(c.scratch)
 
-	// Loading modules, compiling Rego and hashing the tree take about as long as each other.
+	// Loading a module takes longest, so it starts first. The tree is hashed and the Rego compiled meanwhile.
 	c.modules = newModules(rules.Files, options.Signing)
 	defer c.modules.close()
 	for _, name := range selected {
@@ -123,11 +123,11 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 			c.modules.get(gate)
 		}
 	}
-	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
 	if err := c.look(ctx); err != nil {
 		return nil, err
 	}
 	defer c.snapshot.Close()
+	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
 
 	plan, err := c.plan(selected)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine"
@@ -37,12 +36,6 @@ type cycleCmd struct {
 	Abort      cycleAbortCmd      `cmd:"" help:"End the cycle as failed. Nothing is erased."`
 	Handoff    cycleHandoffCmd    `cmd:"" help:"Print all that the next worker needs."`
 	Log        cycleLogCmd        `cmd:"" help:"List the steps taken and refused."`
-}
-
-// AfterApply spares a command that lives for 50 ms from spending a fifth of them collecting garbage.
-func (cycleCmd) AfterApply() error {
-	debug.SetGCPercent(400)
-	return nil
 }
 
 func (cycleCmd) Help() string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	_ "github.com/universal-agent-harness/uah/cmd/internal/heap" // starts faster
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 )

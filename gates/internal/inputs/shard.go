@@ -26,8 +26,9 @@ func Shard(files []Served, cores int) [][]Served {
 		}
 	}
 	slices.SortStableFunc(sources, func(a, b Served) int { return strings.Compare(a.Told.Path, b.Told.Path) })
-	// Several runs for each core even out files that are slow for their size.
-	limit := min(max(total/int64(4*cores), minShard), maxShard)
+	// Each core gets as many runs as the others. Several even out files that are slow for their size.
+	rounds := min(max(total/int64(cores*minShard), 1), 4)
+	limit := min(max(total/(rounds*int64(cores))+1, minShard/4), maxShard)
 	var shards [][]Served
 	var start int
 	var size int64

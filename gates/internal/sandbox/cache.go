@@ -23,11 +23,11 @@ const (
 // compileCached never fails on account of the cache. Each module has a folder
 // that appears whole, by a rename, and is used only while its checksum holds;
 // wazero's own checksum covers the code but not the offsets into it.
-func compileCached(module load) (compiled, error) {
-	if !usable(module.Cache) {
+func compileCached(module Code, cache string) (compiled, error) {
+	if !usable(cache) {
 		return compile(module.WASM, "")
 	}
-	dir := filepath.Join(module.Cache, module.SHA256)
+	dir := filepath.Join(cache, module.SHA256)
 	if c, ok := fromCache(module.WASM, dir); ok {
 		return c, nil
 	}
@@ -42,7 +42,7 @@ func compileCached(module load) (compiled, error) {
 			return c, nil
 		}
 	}
-	draft, err := os.MkdirTemp(module.Cache, "draft-")
+	draft, err := os.MkdirTemp(cache, "draft-")
 	if err != nil {
 		return compile(module.WASM, "")
 	}
@@ -51,10 +51,11 @@ func compileCached(module load) (compiled, error) {
 	if err != nil {
 		return compile(module.WASM, "")
 	}
-	if os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
+	if fileUnderHollow(module.WASM, draft) == nil &&
+		os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
 		_ = os.Rename(draft, dir) // If another process got there first, its copy is as good.
 	}
-	prune(module.Cache)
+	prune(cache)
 	return c, nil
 }
 
@@ -63,8 +64,7 @@ func fromCache(wasm []byte, dir string) (compiled, bool) {
 		return compiled{}, false
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.
-	c, err := compile(wasm, dir)
-	return c, err == nil
+	return loadHollow(wasm, dir)
 }
 
 // usable refuses a folder that others can write to, because what is in it gets run.

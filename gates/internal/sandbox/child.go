@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"strings"
@@ -38,7 +40,8 @@ func serve() {
 	// A collection waits for every running module to call the host, so they should be rare.
 	// Untouched, the ballast takes no memory, and a short check never collects at all.
 	defer runtime.KeepAlive(make([]byte, 32<<20))
-	orders, answers := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
+	stdin := bufio.NewReader(os.Stdin)
+	orders, answers := gob.NewDecoder(stdin), gob.NewEncoder(os.Stdout)
 	var answering sync.Mutex
 	reply := func(number int, stdout []byte, err error) {
 		a := answer{Number: number, Stdout: stdout}
@@ -53,7 +56,11 @@ func serve() {
 	if orders.Decode(&module) != nil {
 		return
 	}
-	compiled, err := compileCached(module)
+	wasm := make([]byte, module.Size)
+	if _, err := io.ReadFull(stdin, wasm); err != nil {
+		return
+	}
+	compiled, err := compileCached(Code{wasm, module.SHA256}, module.Cache)
 	if reply(0, nil, err); err != nil {
 		return
 	}

@@ -12,12 +12,12 @@ import (
 	"time"
 )
 
-// The parent sends one load, then any number of orders. The child answers each,
-// in any order, and the load as number 0.
+// The parent sends one load and the module's bytes, then any number of orders. The child
+// answers each, in any order, and the load as number 0. Gob would take 20 ms to copy a module.
 type (
 	load struct {
-		Code
-		Cache string
+		Size          int
+		SHA256, Cache string
 	}
 	order struct {
 		Number int
@@ -79,7 +79,8 @@ func (p *process) attend(code func() (Code, error), cache string) error {
 		p.stop(err)
 	} else if len(module.WASM) > MaxModule {
 		p.stop(fmt.Errorf("is larger than the limit of %s", size(MaxModule)))
-	} else if p.orders.Encode(load{module, cache}) == nil {
+	} else if p.orders.Encode(load{len(module.WASM), module.SHA256, cache}) == nil {
+		_, _ = stdin.Write(module.WASM) // It fails only if the child is gone.
 		p.receive(stdout)
 	}
 	stdin.Close()

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -131,6 +132,26 @@ func TestTheCacheSurvivesARaceAndHealsAnyDamage(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestNativeCodeForAnotherProcessorIsCompiledAgain(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	runOnce(t, cache)
+	sound := cachedFiles(t, cache)
+	module, _ := code(echo)()
+	dir := filepath.Join(cache, module.SHA256)
+	native := filepath.Join(dir, nativeFiles(dir)[0])
+	// wazero names the file after the processor's features.
+	if err := os.Rename(native, native+"0"); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if runOnce(t, cache); !maps.EqualFunc(cachedFiles(t, cache), sound, bytes.Equal) {
+		t.Error("the cache was not made anew")
+	}
+	runOnce(t, cache)
 }
 
 func TestACacheThatCannotBeTrustedOrWrittenIsLeftAlone(t *testing.T) {

@@ -89,6 +89,9 @@ func build() ([]byte, error) {
 		return nil, err
 	}
 	module, err := os.ReadFile(out)
+	if err == nil {
+		module, err = joinSegments(module)
+	}
 	if err != nil {
 		return nil, err
 	}

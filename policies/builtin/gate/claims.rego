@@ -59,7 +59,7 @@ claim_rows[id] := row if {
 	row := object.union(object.filter(claim, ["says", "status", "gates", "missing"]), {
 		"supported": supported,
 		"holds": claim_rank[claim.status] <= claim_rank[supported],
-		"why": concat("; ", sort(claim_gaps(id, claim))),
+		"why": concat("; ", sort(claim_gaps(id, claim, supported))),
 	})
 }
 
@@ -103,17 +103,18 @@ proof_fault(proof) := sprintf("does not verify (%s)", [why]) if {
 	not proof.passed
 }
 
-claim_gaps(id, claim) := {"it names no gate and no bundle"} if {
+claim_gaps(id, claim, supported) := {"it names no gate and no bundle"} if {
 	count(claim.gates) == 0
 	not claim.bundle
-} else := {result_gap(name) | some name in claim.gates} | {sprintf("its bundle %s", [fault]) |
+} else := {result_gap(name, supported) | some name in claim.gates} | {sprintf("its bundle %s", [fault]) |
 	fault := proof_fault(input.config.bundles[id])
 }
 
-result_gap(name) := sprintf("gate %s has not been run", [name]) if {
+result_gap(name, supported) := sprintf("gate %s has not been run", [name]) if {
 	not input.config.results[name]
 } else := sprintf("the result of gate %s %s", [name, fault]) if {
 	fault := proof_fault(input.config.results[name])
 } else := sprintf("gate %s read results that uah did not measure", [name]) if {
+	supported == "validated offline"
 	not input.config.results[name].measured
 }

@@ -56,6 +56,7 @@ test_a_claim_is_told_what_it_lacks[why] if {
 		"its bundle did not pass": [{"gates": [], "bundle": {}}, {}, {"c": {"passed": false}}],
 		"gate b has not been run": [{}, {"a": {}}, {}],
 		"the result of gate b is stale: it is 31 days old": [{}, {"a": {}, "b": {"age_days": 31}}, {}],
+		"gate a has not been run": [{}, {"b": {"measured": false}}, {}],
 		"gate b read results that uah did not measure": [{}, {"a": {}, "b": {"measured": false}}, {}],
 	}
 	judged(claim_input(claim, results, bundles)).detail.details.claims.c.why == why
