@@ -2,10 +2,7 @@ package conformance
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,36 +12,13 @@ import (
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-// keeps compares what the product offers now with a list of promises. UPDATE=1 adds to the list, and never takes from it.
 func keeps(t *testing.T, list string, offered []string) {
 	t.Helper()
-	file := filepath.Join(harness.Root(), "conformance", "release1", list)
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
+	if unlisted, err := harness.Keep(list, offered); err != nil {
+		t.Error(err)
+	} else if len(unlisted) > 0 {
+		t.Errorf("release1/%s lacks these; to promise them for good, run make reference:\n%s", list, strings.Join(unlisted, "\n"))
 	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
-	if broken := without(promised, offered); len(broken) > 0 {
-		t.Errorf("release1/%s promises these, and they are gone or have changed:\n%s", list, strings.Join(broken, "\n"))
-	}
-	added := without(offered, promised)
-	if len(added) == 0 {
-		return
-	} else if os.Getenv("UPDATE") == "" {
-		t.Fatalf("release1/%s lacks these; to promise them for good, rerun with UPDATE=1:\n%s", list, strings.Join(added, "\n"))
-	}
-	if err := os.WriteFile(file, []byte(strings.Join(without(append(promised, added...), nil), "\n")+"\n"), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
-
-// without returns the lines that others lacks, sorted and each once.
-func without(lines, others []string) []string {
-	others = slices.Sorted(slices.Values(others))
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(lines))), func(line string) bool {
-		_, found := slices.BinarySearch(others, line)
-		return found
-	})
 }
 
 // commandLines reads the reference, which a test in cmd/uah holds equal to the real grammar.
