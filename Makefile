@@ -51,6 +51,7 @@ mutate:
 reference:
 	UPDATE=1 go test ./cmd/uah -run Reference
 	UPDATE=1 go test ./conformance -run 'Reference|Release1'
+	UPDATE=1 go test ./conformance -run TestCases/release1/json
 
 bench: build
 	go run ./conformance/bench $(ONLY)

@@ -76,7 +76,7 @@ func ExampleWorktree_Approve() {
 	ctx := context.Background()
 
 	keyFile := filepath.Join(w.Repo.Root, "..", "person")
-	passphrase := func(string, bool) ([]byte, error) { return []byte("open sesame"), nil }
+	passphrase := func(string) ([]byte, error) { return []byte("open sesame"), nil }
 	public, _, err := sign.Generate(keyFile, passphrase)
 	must(0, err)
 	must(0, engine.Enrol(engine.Approver{Name: "person", Key: public}))
