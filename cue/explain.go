@@ -63,6 +63,9 @@ func (s schema) reword(p place, messages []string, data map[string]any) string {
 		return fmt.Sprintf("%s cannot be %s: %s", p, show(got), Suggest(fmt.Sprint(got), choices))
 	}
 	if kind := want.IncompleteKind(); want.Exists() && kind&s.ctx.CompileString(show(got)).IncompleteKind() == 0 && kindWords[kind] != "" {
+		if show(got) == "{}" { // which is how a field with no value is read
+			return fmt.Sprintf("%s must be %s, and is empty", p, kindWords[kind])
+		}
 		return fmt.Sprintf("%s must be %s, not %.60s", p, kindWords[kind], show(got))
 	}
 	return fmt.Sprintf("%s: %s", p, last)

@@ -6,6 +6,7 @@ package cue
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -129,10 +130,10 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 	switch strings.ToLower(path.Ext(file)) {
 	case ".yaml", ".yml":
 		syntax, err := yaml.Extract(file, text)
-		if err == nil {
-			err = checkBulk(file, syntax)
-		}
 		if err != nil {
+			return cue.Value{}, cmp.Or(invisibleFault(file, text), err)
+		}
+		if err := checkBulk(file, syntax); err != nil {
 			return cue.Value{}, err
 		}
 		// An empty document reads as "null, or anything".
@@ -156,6 +157,19 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 		return cue.Value{}, err
 	}
 	return ctx.BuildFile(syntax), nil
+}
+
+// invisibleFault finds what makes YAML that looks right unreadable. The parser's own words for it name no cause.
+func invisibleFault(file string, text []byte) error {
+	for i, line := range strings.Split(string(text), "\n") {
+		if indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; strings.Contains(indent, "\t") && indent != line {
+			return Error{file, i + 1, strings.Index(line, "\t") + 1, "YAML is indented with spaces, and this is a tab"}
+		}
+		if at := strings.Index(line, ":\u00a0"); at >= 0 {
+			return Error{file, i + 1, at + 2, "a colon needs a plain space after it, and this is a no-break space"}
+		}
+	}
+	return nil
 }
 
 func syntaxErrors(file string, err error) error {

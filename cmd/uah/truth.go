@@ -58,6 +58,11 @@ func (c truthShowCmd) Run(in *invocation) error {
 		})
 	} else {
 		printStandings(in.out, standings)
+		for _, gate := range proof.Gates {
+			if gate.Verdict == gates.Error {
+				in.out.Printf("%s could not run: %s\n", gate.Name, strings.Join(gate.Reasons, "; "))
+			}
+		}
 		in.out.Printf("%s: %d of %d gates pass.", qualification, passing, passing+len(blocking))
 		if len(blocking) > 0 {
 			in.out.Printf(" Not passing: %s.\nnext: uah gate check", strings.Join(blocking, ", "))

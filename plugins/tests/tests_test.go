@@ -71,6 +71,7 @@ var reports = []struct{ name, text, want string }{
 	{"ctrf summary alone admits a failure", `{"results":{"summary":{"failed":1},"tests":[{"status":"passed"}]}}`, "1/0/0 suite-failed"},
 	{"jest file that does not load", `{"success":false,"testResults":[{"name":"/repo/a.test.js","status":"failed"},{"assertionResults":[{"status":"passed"}]}]}`, "1/0/0 suite-failed@a.test.js:0"},
 	{"libtest sums", "running 2 tests\ntest result: \x1b[32mok\x1b(B\x1b[m. 1 passed; 0 failed; 1 ignored; 0 measured; 7 filtered out\nrunning 1 test\nfailures:\n    src/lib.rs - add (line 4)\ntest result: FAILED. 0 passed; 1 failed; 0 ignored;\n", "1/1/1 test-failed@src/lib.rs:4"},
+	{"libtest with trailing spaces", "running 1 test  \n    \nfailures:  \n    a::b  \n    \ntest result: FAILED. 0 passed; 1 failed; 0 ignored;  \n", "0/1/0 test-failed"},
 	{"libtest crash", "running 1 test\nrunning 1 test\ntest result: ok. 1 passed; 0 failed; 0 ignored;\n", "1/0/0 incomplete-run"},
 	{"libtest build", "error[E0425]: no x\n --> src/lib.rs:3:5\nerror: could not compile `a`\n", "0/0/0 build-failed@src/lib.rs:3"},
 	{"empty", " \n", "reports: the report is empty"},

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Decode is json.Unmarshal. Its error starts with "line:column: ".
@@ -23,10 +24,12 @@ func Decode(data []byte, v any) error {
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		line, column := Position(data, int(mismatch.Offset)-1)
-		if mismatch.Field == "" {
+		if mismatch.Field == "" || strings.HasSuffix(mismatch.Field, ".") {
 			return fmt.Errorf("%d:%d: expected an object, not a JSON %s", line, column, mismatch.Value)
 		}
-		return fmt.Errorf("%d:%d: %s cannot be a JSON %s", line, column, mismatch.Field, mismatch.Value)
+		// Go names the field as the struct does, which is not how the file has it.
+		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
+		return fmt.Errorf("%d:%d: %s cannot be a JSON %s", line, column, strings.ToLower(field[:1])+field[1:], mismatch.Value)
 	}
 	return fmt.Errorf("1:1: %w", err)
 }

@@ -21,6 +21,8 @@ func (r *Run) readLibtest(lines []string) error {
 	start, unfinished := 0, 0
 	var aborted string
 	for i, line := range lines {
+		line = strings.TrimRight(line, " \t")
+		lines[i] = line
 		switch {
 		case startsLibtest(line):
 			start = i
