@@ -17,7 +17,13 @@ type yamlSyntax struct{}
 
 var yamlPlace = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?line (\d+): (.*)`)
 
+// loneCR ends a line for YAML, but not for the code here that splices lines.
+var loneCR = regexp.MustCompile(`\r([^\n]|$)`)
+
 func (yamlSyntax) parse(text string) (data any, err error) {
+	if at := loneCR.FindStringIndex(text); at != nil {
+		return nil, fmt.Errorf("%d:1: this line ends in a lone CR: save the file with LF or CRLF", 1+strings.Count(text[:at[0]], "\n"))
+	}
 	// Unmarshal would stop at the end of the first document, and so pass a splice that left text after it.
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var second yaml.Node
