@@ -10,7 +10,7 @@ var hermesStages = stages{
 
 var hermesTools = tools{
 	{names: "terminal", kind: shell, command: "command", dir: "workdir"},
-	{names: "process", kind: bookkeeping, command: "data"},
+	{names: "process process_manage", kind: bookkeeping, command: "data"},
 	{names: "execute_code", kind: code, content: "code", language: "python"},
 	{names: "read_file", kind: read, paths: "path"},
 	{names: "search_files", kind: search, paths: "path", pattern: "pattern", glob: "file_glob"},
@@ -18,7 +18,8 @@ var hermesTools = tools{
 	{names: "patch", kind: edit, paths: "path", content: "new_string", patch: "patch"},
 	{names: "web_extract browser_navigate", kind: fetch, urls: "urls url"},
 	{names: "web_search", kind: fetch, content: "query"},
-	{names: "browser_back browser_scroll browser_snapshot clarify delegate_task memory session_search skill_view skills_list todo", kind: bookkeeping},
+	{names: `browser_back browser_get_images browser_scroll browser_snapshot browser_vision clarify delegate_task memory session_search
+		skill_view skills_list todo todo_list`, kind: bookkeeping},
 }
 
 func parseHermes(p object) (Event, error) {

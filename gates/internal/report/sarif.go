@@ -81,7 +81,10 @@ func sarifResult(id string, f Finding) object {
 	return result
 }
 
-func text(s string) object { return object{"text": s} }
+// literal keeps a viewer from taking users' text for a placeholder or a link.
+var literal = strings.NewReplacer("{", "{{", "}", "}}", "](", "] (")
+
+func text(s string) object { return object{"text": literal.Replace(s)} }
 
 // inRepository is false for captured output, scratch files and dependencies kept elsewhere.
 func inRepository(path string) bool {
