@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/assets"
 )
 
@@ -26,6 +27,15 @@ func (w *Worktree) Assets(ctx context.Context) (*Library, error) {
 	}
 	_ = w.makeStateDir() // without it the index is kept in memory
 	return assets.Open(ctx, w.Repo.Root, w.statePath(), profile.Assets)
+}
+
+// SearchAssets is quicker than [Worktree.Assets] for one search.
+func (w *Worktree) SearchAssets(ctx context.Context, query AssetQuery) (assets.Answer, error) {
+	_ = w.makeStateDir() // without it the index is kept in memory
+	return assets.Search(ctx, w.Repo.Root, w.statePath(), func() (cue.Assets, error) {
+		profile, err := w.Profile()
+		return profile.Assets, err
+	}, query)
 }
 
 // injection is the pack that the profile wants at a session's start. It is a help, so without it the session goes on.

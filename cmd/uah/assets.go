@@ -44,9 +44,13 @@ func (in *invocation) withLibrary(use func(*engine.Library) error) error {
 	defer library.Close()
 	err = use(library)
 	for _, problem := range library.Skipped {
-		in.err.Printf("uah: %s %s: %s\n", term.Notice.Of("skipped"), problem.Path, problem.Message)
+		in.noteSkipped(problem.Path, problem.Message)
 	}
 	return err
+}
+
+func (in *invocation) noteSkipped(path, why string) {
+	in.err.Printf("uah: %s %s: %s\n", term.Notice.Of("skipped"), path, why)
 }
 
 // assetFilterFlags has the fields of engine.AssetFilter.
@@ -103,25 +107,29 @@ type assetsSearchCmd struct {
 }
 
 func (c assetsSearchCmd) Run(in *invocation) error {
-	return in.withLibrary(func(library *engine.Library) error {
-		query := engine.AssetQuery{Text: strings.Join(c.Query, " "), Limit: c.Limit, Filter: engine.AssetFilter(c.assetFilterFlags)}
-		answer, err := library.Search(in.ctx, query)
-		if err != nil {
-			return err
-		}
-		in.noteFallback(answer.Fallback)
-		if c.json() {
-			return in.out.JSON(map[string]any{"version": 1, "results": answer.Results, "fallback_used": answer.Fallback != "", "skipped": orEmpty(library.Skipped)})
-		}
-		for _, r := range answer.Results {
-			in.out.Printf("%5.2f  %s  %s\n       %s\n       %s\n", r.Score, term.Strong.Of(r.ID), term.Faint.Of(r.Path),
-				describeAsset(r.Status, r.Description), term.Faint.Of(strings.Join(r.Reasons, "; ")))
-		}
-		if len(answer.Results) == 0 {
-			in.err.Printf("No asset matches.\n")
-		}
-		return nil
-	})
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	answer, err := w.SearchAssets(in.ctx, engine.AssetQuery{Text: strings.Join(c.Query, " "), Limit: c.Limit, Filter: engine.AssetFilter(c.assetFilterFlags)})
+	if err != nil {
+		return err
+	}
+	in.noteFallback(answer.Fallback)
+	for _, problem := range answer.Skipped {
+		in.noteSkipped(problem.Path, problem.Message)
+	}
+	if c.json() {
+		return in.out.JSON(map[string]any{"version": 1, "results": answer.Results, "fallback_used": answer.Fallback != "", "skipped": orEmpty(answer.Skipped)})
+	}
+	for _, r := range answer.Results {
+		in.out.Printf("%5.2f  %s  %s\n       %s\n       %s\n", r.Score, term.Strong.Of(r.ID), term.Faint.Of(r.Path),
+			describeAsset(r.Status, r.Description), term.Faint.Of(strings.Join(r.Reasons, "; ")))
+	}
+	if len(answer.Results) == 0 {
+		in.err.Printf("No asset matches.\n")
+	}
+	return nil
 }
 
 func (in *invocation) noteFallback(why string) {

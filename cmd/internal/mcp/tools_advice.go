@@ -49,12 +49,7 @@ type assetsSearchArguments struct {
 func (assetsSearchArguments) command() []string { return []string{"assets", "search"} }
 
 func (s Session) assetsSearch(ctx context.Context, a assetsSearchArguments) (answer, error) {
-	library, err := s.Worktree.Assets(ctx)
-	if err != nil {
-		return answer{}, err
-	}
-	defer library.Close()
-	found, err := library.Search(ctx, engine.AssetQuery{Text: a.Query, Limit: cmp.Or(a.Limit, defaultResults), Filter: engine.AssetFilter{Kind: a.Kind}})
+	found, err := s.Worktree.SearchAssets(ctx, engine.AssetQuery{Text: a.Query, Limit: cmp.Or(a.Limit, defaultResults), Filter: engine.AssetFilter{Kind: a.Kind}})
 	return answer{report: map[string]any{"version": 1, "results": found.Results, "fallback_used": found.Fallback != ""}}, err
 }
 

@@ -48,48 +48,70 @@ type Library struct {
 // Open brings the index in the folder state up to date with the files. If the
 // index is damaged it is made again, and if it cannot be written it is kept in memory.
 func Open(ctx context.Context, root, state string, config cue.Assets) (*Library, error) {
-	l := &Library{root: root, state: state, config: config, today: time.Now().UTC()}
-	found := l.inventory()
-	file := filepath.Join(state, indexFile)
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
-	err := l.connect(ctx, address.String(), found)
-	if err != nil && ctx.Err() == nil && os.Remove(file) == nil {
-		err = l.connect(ctx, address.String(), found)
+	l := newLibraryAt(root, state, config)
+	if err := l.open(ctx, l.withLibraries(l.ownInventory())); err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func newLibraryAt(root, state string, config cue.Assets) *Library {
+	return &Library{root: root, state: state, config: config, today: time.Now().UTC()}
+}
+
+func (l *Library) open(ctx context.Context, found inventory) error {
+	err := l.connect(ctx, l.indexAddress(), found)
+	if err != nil && ctx.Err() == nil && os.Remove(filepath.Join(l.state, indexFile)) == nil {
+		err = l.connect(ctx, l.indexAddress(), found)
 	}
 	if err != nil {
 		err = l.connect(ctx, "file::memory:", found)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("index the assets: %w", err)
+		return fmt.Errorf("index the assets: %w", err)
 	}
-	return l, nil
+	return nil
 }
 
 // Close releases the index.
 func (l *Library) Close() error { return l.db.Close() }
 
+func (l *Library) indexAddress() string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(l.state, indexFile)), "/")}).String()
+}
+
+func (l *Library) attach(address string) (err error) {
+	if l.db, err = sql.Open("sqlite", address+"?_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)&_pragma=mmap_size(268435456)&_txlock=immediate"); err == nil {
+		l.db.SetMaxOpenConns(1) // an index in memory lives in its connection
+	}
+	return err
+}
+
 func (l *Library) connect(ctx context.Context, address string, found inventory) (err error) {
-	if l.db, err = sql.Open("sqlite", address+"?_pragma=busy_timeout(60000)&_pragma=synchronous(NORMAL)&_pragma=mmap_size(268435456)&_txlock=immediate"); err != nil {
+	if err := l.attach(address); err != nil {
 		return err
 	}
-	l.db.SetMaxOpenConns(1) // an index in memory lives in its connection
 	l.size, l.Skipped = len(found.files), found.problems
 	fingerprint := found.fingerprint()
 	if known, _ := l.derived(ctx, "fingerprint"); string(known) != fingerprint {
 		err = l.update(ctx, found.files, fingerprint)
 	}
 	if err == nil {
-		err = each(ctx, l.db, "SELECT place, problem FROM assets WHERE problem IS NOT NULL", nil, func(rows *sql.Rows) error {
-			l.Skipped = append(l.Skipped, Problem{Rule: "unreadable"})
-			l.size--
-			last := &l.Skipped[len(l.Skipped)-1]
-			return rows.Scan(&last.Path, &last.Message)
-		})
+		err = l.noteUnreadable(ctx)
 	}
 	if err != nil {
 		return errors.Join(err, l.db.Close())
 	}
 	return nil
+}
+
+func (l *Library) noteUnreadable(ctx context.Context) error {
+	return each(ctx, l.db, "SELECT place, problem FROM assets WHERE problem IS NOT NULL", nil, func(rows *sql.Rows) error {
+		l.Skipped = append(l.Skipped, Problem{Rule: "unreadable"})
+		l.size--
+		last := &l.Skipped[len(l.Skipped)-1]
+		return rows.Scan(&last.Path, &last.Message)
+	})
 }
 
 func (f file) stamp(into []byte) []byte {

@@ -39,11 +39,14 @@ type inventory struct {
 	problems []Problem
 }
 
-func (l *Library) inventory() inventory {
-	var found inventory
+func (l *Library) ownInventory() (found inventory) {
 	for _, folder := range ownFolders {
 		found.visit(l.file("", folder), 0)
 	}
+	return found
+}
+
+func (l *Library) withLibraries(found inventory) inventory {
 	for _, name := range slices.Sorted(maps.Keys(l.config.Libraries)) {
 		top := l.file(name, ".")
 		if _, err := os.Stat(top.onDisk); err != nil {

@@ -47,6 +47,8 @@ type Answer struct {
 	Fallback string `json:"fallback,omitempty"`
 	// Unknown lists the query's words that no asset holds.
 	Unknown []string `json:"unknown,omitempty"`
+	// Skipped is set by [Search], which has no library to ask.
+	Skipped []Problem `json:"skipped,omitempty"`
 }
 
 type candidate struct {

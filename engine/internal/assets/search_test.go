@@ -105,6 +105,21 @@ func TestTheIndexFollowsTheFilesAndHeals(t *testing.T) {
 	}
 }
 
+func TestAnEarlyAnswerIsKeptOnlyWhileNoFileHasChanged(t *testing.T) {
+	l := newLibrary(t, "skills/a/SKILL.md", "Rotate the keys.", "skills/bad/SKILL.md", "---\n[\n---\n")
+	expect := func(want string) {
+		t.Helper()
+		answer, err := Search(t.Context(), l.root, l.state, func() (cue.Assets, error) { return l.config, nil }, Query{Text: "rotate", Limit: 5})
+		if err != nil || len(answer.Results) != 1 || answer.Results[0].ID != want || len(answer.Skipped) != 1 {
+			t.Errorf("want %s and one skipped file, got %+v, %v", want, answer, err)
+		}
+	}
+	expect("a")
+	write(t, l.root, "skills/a/SKILL.md", "Water the plants now.", "skills/b/SKILL.md", "Rotate the logs.")
+	expect("b")
+	expect("b")
+}
+
 func TestAnEndpointRanksByMeaningAndItsFailureIsDeclared(t *testing.T) {
 	embedded, down := 0, false
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
