@@ -11,7 +11,7 @@ import (
 
 func FuzzInputIsReadAsOPAReadsIt(f *testing.F) {
 	for _, seed := range []string{
-		`null`, `[]`, `{}`, `[[], {}, [null], true, false]`, `{"a": -1.50e3, "b": 12345678901234567890, "": ""}`,
+		`null`, `{"0": [0.10e70000]}`, `[]`, `{}`, `[[], {}, [null], true, false]`, `{"a": -1.50e3, "b": 12345678901234567890, "": ""}`,
 		`{"a\"\\": "<\u0000\ud83d\ude00\n>", "b": {"c": ["}", "]", "\\"]}}`,
 	} {
 		f.Add([]byte(seed))
@@ -24,8 +24,9 @@ func FuzzInputIsReadAsOPAReadsIt(f *testing.F) {
 		}
 		encoded, _ := json.Marshal(value)
 		want, err := ast.ValueFromReader(bytes.NewReader(encoded))
-		if got := inputTerm(gjson.ParseBytes(encoded)).Value; err != nil || got.String() != want.String() {
-			t.Errorf("got %v, want %v, %v", got, want, err)
+		got, refused := inputTerm(gjson.ParseBytes(encoded))
+		if (refused == nil) != (err == nil) || err == nil && got.String() != want.String() {
+			t.Errorf("%s: got the error %v, want %v, %v", encoded, refused, want, err)
 		}
 	})
 }

@@ -95,7 +95,11 @@ func (s *Set) Decide(ctx context.Context, subject string, input any) (Record, er
 	if record.Input, err = json.Marshal(input); err != nil {
 		return record, fmt.Errorf("encode the input of the %s policies: %w", subject, err)
 	}
-	parsed := inputTerm(gjson.ParseBytes(record.Input)).Value
+	term, err := inputTerm(gjson.ParseBytes(record.Input))
+	if err != nil {
+		return record, fmt.Errorf("read the input of the %s policies: %w", subject, err)
+	}
+	parsed := term.Value
 	queries, err := s.prepare(ctx, subject)
 	if err != nil {
 		return record, err
