@@ -16,13 +16,14 @@ test:
 conformance:
 	$(GOTEST) -tags conformance -timeout 15m ./conformance/outside/...
 
-# Go fuzzes one target at a time. ONLY is a pattern for lines such as ./plugins/tests/tests_test.go:func FuzzCheck.
+# Go fuzzes one target at a time, and minimising would use up a slow one's turn.
+# ONLY is a pattern for lines such as ./plugins/tests/tests_test.go:func FuzzCheck.
 FUZZTIME ?= 1m
 fuzz:
 	@grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' . | grep -E '$(or $(ONLY),.)' | sort | { \
 		while read -r place target; do \
 			echo "$${place%/*} $$target"; \
-			go test "$${place%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || failed=1; \
+			go test "$${place%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || failed=1; \
 		done; test -z "$$failed"; }
 
 # First the packages that use goroutines, then the programs themselves. A server has no stderr, so races are logged to files.

@@ -35,7 +35,11 @@ func plain(value any) any {
 func plainMap[K comparable](fields map[K]any) map[string]any {
 	out := make(map[string]any, len(fields))
 	for key, field := range fields {
-		out[fmt.Sprint(key)] = plain(field)
+		name, isText := any(key).(string)
+		if !isText { // In YAML 0, 0.0 and "0" are three keys.
+			name = fmt.Sprintf("%T %[1]v", key)
+		}
+		out[name] = plain(field)
 	}
 	return out
 }

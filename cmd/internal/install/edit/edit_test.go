@@ -185,7 +185,7 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 }
 
 func FuzzEntries(f *testing.F) {
-	for _, seed := range []string{"", `{"hooks": {"pre": [1,],}} // a`, `{"hooks": null}`, "{}", "hooks:\n  pre:\n  - a\n", "[features]\na = 1", "\r"} {
+	for _, seed := range []string{"", `{"hooks": {"pre": [1,],}} // a`, `{"hooks": null}`, "{}", "hooks:\n  pre:\n  - a\n", "[features]\na = 1", "\r", ".0: a\n0: b\n"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
