@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
 )
@@ -15,15 +16,22 @@ var benchmarks = map[string]func(*bench) error{}
 
 func main() {
 	names := os.Args[1:]
+	if len(names) == 1 {
+		fmt.Printf("\n%s (%s/%s, %d cores)\n", names[0], runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+		if err := runBenchmark(names[0]); err != nil {
+			fmt.Fprintf(os.Stderr, "  could not run: %v\n", err)
+			os.Exit(2)
+		}
+		return
+	}
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(benchmarks))
 	}
-	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	// Linux counts a parent's peak memory as its child's, so each benchmark starts from a fresh process.
 	code := 0
 	for _, name := range names {
-		fmt.Printf("\n%s\n", name)
-		if err := runBenchmark(name); err != nil {
-			fmt.Fprintf(os.Stderr, "  could not run: %v\n", err)
+		one := exec.Command(os.Args[0], name)
+		if one.Stdout, one.Stderr = os.Stdout, os.Stderr; one.Run() != nil {
 			code = 2
 		}
 	}
