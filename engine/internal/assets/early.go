@@ -2,6 +2,7 @@ package assets
 
 import (
 	"context"
+	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
 )
@@ -19,7 +20,7 @@ func Search(ctx context.Context, root, state string, settings func() (cue.Assets
 	answer, searched := l.searchAsIndexed(ctx, query)
 	found := l.withLibraries(<-own)
 	if searched == found.fingerprint() {
-		answer.Skipped = append(found.problems, l.Skipped...)
+		answer.Skipped = slices.Concat(found.problems, l.Skipped)
 		return answer, nil
 	}
 	if err := l.open(ctx, found); err != nil {
