@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -128,7 +127,7 @@ func (w *Worktree) recordProof(ctx context.Context, rules gates.Rules, result *g
 	if err != nil {
 		return 0, err
 	}
-	proof := journal.Check{Stamp: stamp, Profile: fmt.Sprintf("%x", sha256.Sum256(profile)), Policies: rules.Policies.Digest()}
+	proof := journal.Check{Stamp: stamp, Profile: hexDigest(string(profile)), Policies: rules.Policies.Digest()}
 	proof.Time, proof.Ran = time.Now().UTC(), map[string]journal.Interval{}
 	for _, gate := range result.Gates {
 		if began := gate.Began.UTC(); !began.IsZero() {

@@ -43,7 +43,7 @@ type facts struct {
 // judge asks this program's policies, never the bundle's.
 func (v *Verifier) judge(ctx context.Context, r *Report) error {
 	c := r.Contents
-	record, err := v.policies().Decide(ctx, subject, facts{
+	record, err := v.policies.Decide(ctx, subject, facts{
 		Statement: r.Statement, Signer: r.Signer, Gates: c.Result.Gates, Goal: c.Goal, Profile: c.Files[bundle.ProfileFile],
 		Review: c.Review, Approvals: r.Approvals, Commit: r.Commit, Replay: r.Replay,
 		AllowPartial: v.options.AllowPartial, KnowsApprovers: len(v.options.Approvers) > 0,
@@ -59,7 +59,8 @@ func (v *Verifier) judge(ctx context.Context, r *Report) error {
 }
 
 // readPolicies makes a layer of each file or folder.
-func readPolicies(names []string) (layers []policies.Layer, _ error) {
+func readPolicies(names []string) (*policies.Set, error) {
+	var layers []policies.Layer
 	for _, name := range names {
 		info, err := os.Stat(name)
 		if err != nil {
@@ -79,7 +80,7 @@ func readPolicies(names []string) (layers []policies.Layer, _ error) {
 		layer.Dir = filepath.ToSlash(dir)
 		layers = append(layers, layer)
 	}
-	return layers, nil
+	return policies.New(layers...), nil
 }
 
 func makesDemands(layer policies.Layer) bool {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/internal/archive"
@@ -45,18 +44,16 @@ type Options struct {
 // Verifier judges bundles. It is safe for concurrent use.
 type Verifier struct {
 	options  Options
-	policies func() *policies.Set
+	policies *policies.Set
 }
 
 // NewVerifier reads the options' policies.
 func NewVerifier(options Options) (*Verifier, error) {
-	layers, err := readPolicies(options.Policies)
+	policies.Warm(subject) // Reading a usual bundle takes about as long.
+	set, err := readPolicies(options.Policies)
 	if err != nil {
 		return nil, err
 	}
-	set := sync.OnceValue(func() *policies.Set { return policies.New(layers...) })
-	// Compiling the policies takes about as long as reading a usual bundle, so the two overlap.
-	go func() { _, _ = set().Decide(context.Background(), subject, facts{}) }() // judge gets the same error
 	return &Verifier{options, set}, nil
 }
 

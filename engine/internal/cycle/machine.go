@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -71,7 +70,7 @@ var errRaced = errors.New("other commands keep changing the cycle: try again")
 // Move takes one step, if the policies allow it. A refusal is an outcome, not an error.
 // With an error, the outcome still says whether the step itself was taken.
 func (m *Machine) Move(ctx context.Context, move Move) (Outcome, error) {
-	warmUp()
+	policies.Warm(subject) // Opening the journal and asking git take about as long.
 	t := &turn{Machine: m, Move: move}
 	defer func() { t.survey.close() }()
 	if err := t.Move.clean(); err != nil {
@@ -97,10 +96,5 @@ func (m *Machine) Move(ctx context.Context, move Move) (Outcome, error) {
 	}
 	return t.outcome, err
 }
-
-// warmUp compiles the built-in rules while the journal is opened and git is asked, which take about as long.
-var warmUp = sync.OnceFunc(func() {
-	go func() { _, _ = policies.New().Decide(context.Background(), subject, struct{}{}) }() // the real question gets the same error
-})
 
 func (m *Machine) clock() time.Time { return m.Now().UTC() }

@@ -75,7 +75,7 @@ type Criterion struct {
 // Status says where the cycle stands. It asks the policies about the next step as if that were taken
 // now, and records nothing. The worker is who asks, and is named in commands if the cycle has no better name.
 func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
-	warmUp()
+	policies.Warm(subject)
 	s, err := m.State(ctx)
 	if err != nil {
 		return Status{}, err
