@@ -14,11 +14,13 @@ import (
 // default filled in. The schema folder explains each field.
 type Profile struct {
 	Version      int             `json:"version"`
+	Edition      int             `json:"edition,omitzero"` // 0, in a profile frozen before editions, means 1
 	Extends      string          `json:"extends"`
 	Distribution string          `json:"distribution"`
 	Gates        map[string]Gate `json:"gates"`
 	Waivers      []Waiver        `json:"waivers"`
 	Permissions  Permissions     `json:"permissions"`
+	Confine      Confine         `json:"confine"`
 	Cycle        Cycle           `json:"cycle"`
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`

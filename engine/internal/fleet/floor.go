@@ -67,6 +67,7 @@ type floorInput struct {
 	Floor       string            `json:"floor"`
 	Repository  string            `json:"repository"`
 	Gates       []string          `json:"gates"`
+	Confines    bool              `json:"confines"`
 	Open        []string          `json:"open"`
 	Waivers     []cue.FloorWaiver `json:"waivers"`
 	Differences []difference      `json:"differences"`
@@ -83,7 +84,7 @@ type difference struct {
 func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *policies.Set) (waived []string, err error) {
 	input := floorInput{
 		Version: 1, Now: time.Now().UTC(), Floor: f.Name, Gates: slices.Sorted(maps.Keys(f.profile.Gates)), Open: f.profile.Policies.Open,
-		Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
+		Confines: f.profile.Confines(), Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
 	}
 	if len(f.waivers) > 0 {
 		input.Repository = m.Repo.Name(ctx)

@@ -7,6 +7,7 @@ question(field, was, now) := {
 	"floor": "org",
 	"repository": "example.com/team/api",
 	"gates": ["secrets"],
+	"confines": true,
 	"open": [],
 	"waivers": [],
 	"differences": [{"field": field, "path": split(field, "."), "floor": was, "profile": now}],
@@ -15,6 +16,16 @@ question(field, was, now) := {
 # Each is refused the other way round.
 tightenings := [
 	["distribution", "private", "public"],
+	["edition", 1, 2],
+	["confine.mode", "off", null],
+	["confine.mode", null, "auto"],
+	["confine.mode", "auto", "basic"],
+	["confine.mode", "basic", "full"],
+	["confine.hide", null, ["customers/**"]],
+	["confine.write", ["~/data"], null],
+	["confine.read", [".env", "~/.npmrc"], [".env"]],
+	["confine.sockets", ["/run/docker.sock"], null],
+	["confine.env", ["ACME_TOKEN"], null],
 	["gates.lint", null, {"plugin": "command"}],
 	["gates.tests.command", null, ["make"]],
 	["gates.tests.config.thresholds.coverage", null, 80],
@@ -70,6 +81,14 @@ test_an_unforeseen_difference_is_refused[i] if {
 
 test_a_waiver_on_a_gate_of_the_repository_is_its_own_business if {
 	rules.decision.deny == set() with input as question("waivers", [], [{"gate": "lint"}])
+}
+
+unconfined(field, was, now) := object.union(question(field, was, now), {"confines": false})
+
+test_a_floor_that_does_not_confine_defends_only_its_own_lists if {
+	rules.decision.deny == set() with input as unconfined("confine.write", null, ["~/data"])
+	count(rules.decision.deny) == 1 with input as unconfined("confine.hide", ["customers"], null)
+	count(rules.decision.deny) == 1 with input as unconfined("permissions.ports", null, [80])
 }
 
 test_an_open_field_is_free if {

@@ -11,6 +11,13 @@ tightens(d) if [d.field, d.profile] == ["telemetry.continuous", true]
 
 tightens(d) if [d.field, d.floor] == ["telemetry.endpoint", null]
 
+# A floor that does not confine has only its own lists to defend.
+tightens(d) if {
+	input.confines == false
+	d.path[0] == "confine"
+	d.floor == null
+}
+
 # One more gate, or one more source of rules.
 tightens(d) if [d.path, d.floor] == [["gates", d.path[1]], null]
 
@@ -47,12 +54,15 @@ tightens(d) if {
 
 # Lists of what is forbidden or demanded may grow, and lists of what is permitted may shrink.
 tightens(d) if {
-	name(d) in {"gates.config.deny", "gates.config.forbidden", "permissions.hosts.deny", "cycle.states"}
+	name(d) in {"gates.config.deny", "gates.config.forbidden", "permissions.hosts.deny", "cycle.states", "confine.hide"}
 	members(d.floor) - members(d.profile) == set()
 }
 
 tightens(d) if {
-	name(d) in {"permissions.hosts.upload", "permissions.ports", "gates.config.exclude"}
+	name(d) in {
+		"permissions.hosts.upload", "permissions.ports", "gates.config.exclude",
+		"confine.write", "confine.read", "confine.sockets", "confine.env",
+	}
 	members(d.profile) - members(d.floor) == set()
 }
 
@@ -95,6 +105,8 @@ tightens(d) if {
 
 # Each scale runs from loose to strict. An unset rule may already ask or deny, so only "deny" is surely stricter.
 scales := {
+	"edition": [1, 2],
+	"confine.mode": ["off", null, "auto", "basic", "full"],
 	"distribution": ["private", "public"],
 	"permissions.mode": ["observe", "enforce"],
 	"permissions.rules": ["allow", "warn", "ask", null, "deny"],
