@@ -11,8 +11,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
-	"github.com/universal-agent-harness/uah/engine/internal/shell"
-	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
 )
 
 const toolInputVersion = 1
@@ -26,7 +26,7 @@ type toolInput struct {
 	Repository  repositoryInput     `json:"repository"`
 	Goal        *goalInput          `json:"goal,omitempty"`
 	Permissions cue.Permissions     `json:"permissions"`
-	Effects     shell.Effects       `json:"effects"`
+	Effects     effects.Effects       `json:"effects"`
 	Cycle       *cycle.CallFacts    `json:"cycle,omitempty"`
 	Session     *cycle.SessionFacts `json:"session,omitempty"`
 	// Secrets stands in for the values that were taken out.
@@ -64,7 +64,7 @@ func (w *Worktree) input(call Call, rules *Rules, now time.Time) (*toolInput, er
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown")},
 		Repository: repositoryInput{Name: filepath.Base(w.Repo.Root), Branch: w.Repo.Branch()},
 	}
-	analysis := shell.New(shell.Env{
+	analysis := effects.New(effects.Env{
 		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: rules.Goal != nil,
 		Created: func() map[string]bool { return w.createdBy(call) },
 	})
@@ -85,7 +85,7 @@ func (c Call) name() string {
 	return strings.TrimPrefix(c.MCP.Server+"/"+c.MCP.Tool, "/")
 }
 
-func (c Call) analyse(a *shell.Analysis) {
+func (c Call) analyse(a *effects.Analysis) {
 	each := func(targets []string, f func(string)) {
 		if len(targets) == 0 || slices.Contains(targets, "") {
 			a.Fact("unresolved", "what "+c.name()+" acts on")

@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
-	"github.com/universal-agent-harness/uah/engine/internal/shell"
-	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
-	"github.com/universal-agent-harness/uah/engine/internal/shell/programs"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
 )
 
 // compareWithGoal adds the facts that match a call against the goal's globs.
 // They are matched here because Rego's glob.match reads ** differently.
-func compareWithGoal(e *shell.Effects, goal *cue.Goal, machine *places.Map) {
+func compareWithGoal(e *effects.Effects, goal *cue.Goal, machine *places.Map) {
 	note := func(kind, subject string) { e.Facts[kind] = append(e.Facts[kind], subject) }
 	outside := func(file string) bool { return !goal.Scope.Include.Match(file) || goal.Scope.Exclude.Match(file) }
 	// Git is asked only about the files that would otherwise be refused.
@@ -43,7 +43,7 @@ func compareWithGoal(e *shell.Effects, goal *cue.Goal, machine *places.Map) {
 	}
 	for _, risk := range goal.Risks {
 		for _, command := range risk.Commands {
-			if slices.ContainsFunc(e.Runs, func(run shell.Run) bool { return startsWith(run, strings.Fields(command)) }) {
+			if slices.ContainsFunc(e.Runs, func(run effects.Run) bool { return startsWith(run, strings.Fields(command)) }) {
 				note("goal-risk", command+" (risk "+risk.ID+")")
 			}
 		}
@@ -57,7 +57,7 @@ func compareWithGoal(e *shell.Effects, goal *cue.Goal, machine *places.Map) {
 }
 
 // startsWith reports whether a run is the given command, whatever flags stand between its words.
-func startsWith(run shell.Run, words []string) bool {
+func startsWith(run effects.Run, words []string) bool {
 	if program, _ := programs.Name(path.Base(words[0])); program != run.Program {
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/engine/internal/shell/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 

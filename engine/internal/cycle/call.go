@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/engine/internal/shell"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -65,10 +65,10 @@ func (m *Machine) Known(ctx context.Context) (*State, error) {
 
 // Visit gathers what the cycle knows of a call. The stamp names the caller. Outside a cycle it reads nothing,
 // unless the call would begin one.
-func (m *Machine) Visit(ctx context.Context, s *State, rules *Rules, stamp journal.Stamp, effects shell.Effects) (*Visit, error) {
+func (m *Machine) Visit(ctx context.Context, s *State, rules *Rules, stamp journal.Stamp, found effects.Effects) (*Visit, error) {
 	v := &Visit{machine: m, state: s, rules: rules, stamp: stamp, named: stamp.Worker}
 	session := SessionFacts{ActsAs: []string{}}
-	for _, run := range effects.Runs {
+	for _, run := range found.Runs {
 		if strings.HasPrefix(run.Command, "uah cycle ") && !slices.Contains(run.Does, "read") && !slices.Contains(run.Args, "--help") {
 			v.named = cmp.Or(v.named, run.Worker)
 			session.ActsAs = append(session.ActsAs, cmp.Or(run.Worker, stamp.Worker, stamp.Runtime))
@@ -88,17 +88,17 @@ func (m *Machine) Visit(ctx context.Context, s *State, rules *Rules, stamp journ
 	if v.Session = &session; !s.Live() {
 		return v, nil
 	}
-	return v, v.gather(ctx, j.Reader, effects)
+	return v, v.gather(ctx, j.Reader, found)
 }
 
-func (v *Visit) gather(ctx context.Context, r journal.Reader, effects shell.Effects) (err error) {
-	s, edits := v.state, slices.Concat(effects.Changes, effects.Reaches)
+func (v *Visit) gather(ctx context.Context, r journal.Reader, found effects.Effects) (err error) {
+	s, edits := v.state, slices.Concat(found.Changes, found.Reaches)
 	v.Cycle = &CallFacts{
 		ID: s.ID, State: s.Name, Holder: s.Holder, Producers: listed(s.Producers), HasRollback: s.Rollback != "", Rehearsed: []int{},
 		Edits: listed(edits),
 	}
 	v.Cycle.Sources = listed(slices.DeleteFunc(edits, func(name string) bool { return isDoc(v.rules.Profile.Cycle.Docs, name) }))
-	for i, run := range effects.Runs {
+	for i, run := range found.Runs {
 		if run.DryRun {
 			v.rehearsals = append(v.rehearsals, rehearsalKey(s, run))
 		} else if run.HasDryRun {
@@ -121,7 +121,7 @@ func (v *Visit) gather(ctx context.Context, r journal.Reader, effects shell.Effe
 }
 
 // rehearsalKey leaves flags out, since a dry run differs from the real thing by one of them.
-func rehearsalKey(s *State, run shell.Run) string {
+func rehearsalKey(s *State, run effects.Run) string {
 	words := slices.DeleteFunc(slices.Clone(run.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	return digest([]byte(strings.Join(append(words, run.Program, run.Dir, s.ID), "\x00")))[:24]
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
-	"github.com/universal-agent-harness/uah/engine/internal/shell"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
@@ -140,7 +140,7 @@ func (b *bench) call(worker string) {
 	ctx, s := context.Background(), b.current()
 	rules, err := b.FrozenRules(ctx, s)
 	b.must(err)
-	visit, err := b.Visit(ctx, s, rules, journal.Stamp{Time: b.now, Worker: worker}, shell.Effects{})
+	visit, err := b.Visit(ctx, s, rules, journal.Stamp{Time: b.now, Worker: worker}, effects.Effects{})
 	b.must(err)
 	j, _ := b.Host.Journal(ctx)
 	b.must(j.Update(ctx, journal.Crash, func(tx *journal.Tx) error { return visit.Record(ctx, tx, policies.Allow) }))

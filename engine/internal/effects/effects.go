@@ -1,0 +1,148 @@
+// Package effects works out what a tool call would do, without doing it: which
+// programs run, which files they touch and which hosts they reach. It reports
+// facts; what they mean for a decision is up to the policies.
+package effects
+
+import (
+	"slices"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+)
+
+// Limits on the work that one call can cause. Past any of them, the call is unresolved.
+const (
+	maxCommandBytes = 256 << 10 // a command line, or a script that is inspected
+	maxSteps        = 5000      // commands followed, counting each turn of a loop
+	maxDepth        = 24        // shells, wrappers and functions within each other
+	maxWords        = 4096      // words that a glob or brace expansion yields
+	maxPathBytes    = 4096      // one path, as on Linux
+	maxRunBytes     = 2 << 20   // the words of all the programs that run
+	maxEntries      = 50_000    // directory entries listed to see what a change reaches
+)
+
+// Effects is what a call would do. Paths inside the repository are relative to
+// its root; others are absolute.
+type Effects struct {
+	Programs []string `json:"programs"`
+	Commands []string `json:"commands"`
+	Runs     []Run    `json:"runs"`
+	Reads    []string `json:"reads"`
+	// Writes includes Deletes.
+	Writes  []string `json:"writes"`
+	Deletes []string `json:"deletes"`
+	// Creates lists the writes in the repository to paths where nothing is yet.
+	Creates []string `json:"creates"`
+	Hosts   []string `json:"hosts"`
+	Ports   []int    `json:"ports"`
+	// Facts maps each kind of thing that the call does to its subjects.
+	Facts map[string][]string `json:"facts"`
+
+	// Changes lists the writes that would alter the repository's source.
+	Changes []string `json:"changes"`
+	// Reaches lists source that the call may alter without naming it, as a
+	// formatter run on the whole repository does.
+	Reaches []string `json:"-"`
+}
+
+// A Run is one program started by a call.
+type Run struct {
+	Program string   `json:"program"`
+	Command string   `json:"command"`
+	Args    []string `json:"args"`
+	Flags   []string `json:"flags"`
+	Does    []string `json:"does"`
+	// Wrappers lists the programs that start this one, outermost first.
+	Wrappers  []string `json:"wrappers"`
+	Dir       string   `json:"dir"`
+	Remote    string   `json:"remote,omitempty"`
+	DryRun    bool     `json:"dry_run"`
+	HasDryRun bool     `json:"has_dry_run"`
+	// Worker is the name that a uah command acts under.
+	Worker string `json:"worker,omitempty"`
+}
+
+// Env is where a call takes place.
+type Env struct {
+	Places *places.Map
+	Dir    string
+	Branch string
+	// HasGoal makes it worth listing the files under a folder that changes.
+	HasGoal bool
+	// Created, if set, returns the files that earlier calls of the same session made.
+	Created func() map[string]bool
+}
+
+// An Analysis gathers the effects of one call.
+type Analysis struct {
+	scope
+	env     Env
+	effects Effects
+	holes   []hole
+	// contents holds what the call itself has put in each file so far.
+	contents map[string]string
+	// removed holds the paths in the repository whose contents go away.
+	removed []removal
+	moves   []move
+	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
+	madeDirs, fromHistory map[string]bool
+	// listed holds the runs that are recorded already.
+	listed                 map[string]bool
+	usesWorktrees          bool
+	steps, depth, runBytes int
+}
+
+// New starts an analysis.
+func New(env Env) *Analysis {
+	a := &Analysis{
+		env: env, contents: map[string]string{},
+		madeDirs: map[string]bool{}, fromHistory: map[string]bool{}, listed: map[string]bool{},
+	}
+	a.effects.Facts = map[string][]string{}
+	a.scope = scope{places: env.Places, dir: env.Places.Resolve(env.Places.Root, env.Dir, true)}
+	return a
+}
+
+// Effects ends the analysis. Every list is sorted, except Runs, and none is nil.
+func (a *Analysis) Effects() Effects {
+	a.settleRemovals()
+	e := &a.effects
+	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {
+		*list = sorted(*list)
+	}
+	for kind, subjects := range e.Facts {
+		e.Facts[kind] = sorted(subjects)
+	}
+	slices.Sort(e.Ports)
+	e.Ports = append([]int{}, slices.Compact(e.Ports)...)
+	if e.Runs == nil {
+		e.Runs = []Run{}
+	}
+	return *e
+}
+
+func sorted(list []string) []string {
+	if list == nil {
+		return []string{}
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// Fact records that the call does a kind of thing to a subject.
+func (a *Analysis) Fact(kind, subject string) {
+	if a.remote == onHost && changesMachine(kind) {
+		kind = "deploy"
+	}
+	a.effects.Facts[kind] = append(a.effects.Facts[kind], a.spell(subject))
+}
+
+func changesMachine(kind string) bool {
+	switch kind {
+	case "build", "edit", "commit", "install", "configure", "local-infra", "signal", "migrate":
+		return true
+	}
+	return false
+}
+
+// unresolved records something that cannot be known before the call runs.
+func (a *Analysis) unresolved(what string) { a.Fact("unresolved", what) }

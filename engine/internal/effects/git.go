@@ -1,0 +1,242 @@
+package effects
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+)
+
+// git reads what the table cannot: settings, refspecs, and words that are a
+// revision or a path depending on what exists.
+func (a *Analysis) git(c *command) {
+	for _, setting := range c.All("setting") {
+		key, value, _ := strings.Cut(setting, "=")
+		a.gitSetting(key, value)
+	}
+	a.gitObjects(c)
+	switch subcommand, _, _ := strings.Cut(strings.TrimPrefix(c.Command, "git "), " "); subcommand {
+	case "push":
+		a.gitPush(c)
+	case "checkout":
+		a.gitCheckout(c)
+	case "config":
+		a.gitConfig(c)
+	case "fetch", "pull", "ls-remote", "remote":
+		for _, operand := range c.Operands() {
+			if strings.Contains(operand, "://") || strings.HasPrefix(operand, "git@") {
+				a.reach(c, operand)
+			}
+		}
+	case "clone":
+		if repository := c.Last("from"); repository != "" {
+			if strings.Contains(repository, ":") {
+				a.reach(c, repository)
+			}
+			dir := cmp.Or(c.Last("into"), strings.TrimSuffix(path.Base(repository), ".git"))
+			a.fillDir(dir, a.hole(hole{label: repository, taint: taint{downloaded: strings.Contains(repository, ":")}}))
+		}
+	case "commit":
+		if skipped := a.vars["SKIP"]; skipped != nil { // pre-commit's way to leave hooks out
+			a.Fact("skip-hooks", "SKIP="+strings.Join(skipped, " "))
+		}
+	case "clean":
+		a.gitClean(c)
+	case "worktree":
+		a.usesWorktrees = true
+		if operands := c.Operands(); c.Does("discard") && len(operands) == 1 && a.madeDirs[a.absolute(operands[0])] && !places.Exists(a.absolute(operands[0])) {
+			c.Become("commit") // The call made it.
+		}
+	case "add":
+		a.gitAdd(c)
+	case "grep":
+		a.grep(c)
+	case "mv":
+		a.copyFiles(c)
+	case "apply", "am":
+		a.patchCommand(c)
+	case "rev-parse":
+		a.gitRevParse(c)
+	case "branch":
+		if c.Has("--show-current") {
+			c.print(a.env.Branch + "\n")
+		}
+	case "ls-files", "diff":
+		a.gitNames(c, subcommand)
+	}
+	if len(c.hosts) > 0 {
+		a.outgoing(c)
+	}
+	if c.Does("discard") && !c.Has("--git-dir", "--work-tree") && a.inScratchRepository() {
+		c.Become("commit")
+	}
+}
+
+// gitObjects notes the files that are shown out of history, as in git show HEAD:FILE.
+func (a *Analysis) gitObjects(c *command) {
+	for _, object := range c.All("object") {
+		if _, file, ok := strings.Cut(object, ":"); ok && file != "" {
+			object = file
+			a.fromHistory[a.absolute(file)] = true
+		}
+		if known(object) && places.IsSecretName(object) && !c.Is("blind") {
+			c.input, c.readAny = c.input+a.read(object), true
+		}
+	}
+}
+
+func (a *Analysis) gitRevParse(c *command) {
+	switch {
+	case c.Has("--show-toplevel"):
+		c.print(a.places.Root + "\n")
+	case c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir", "--git-path"):
+		c.print(path.Join(a.places.Root, ".git", c.Last("in-git")) + "\n")
+	case c.Has("--abbrev-ref") && slices.Contains(c.args, "HEAD"):
+		c.print(cmp.Or(a.env.Branch, "HEAD") + "\n")
+	}
+}
+
+// inScratchRepository reports whether git would work on a repository in the temp
+// folder that holds nobody's work, and is not a linked worktree of one that does.
+func (a *Analysis) inScratchRepository() bool {
+	if !known(a.dir) || a.vars["GIT_DIR"] != nil || a.vars["GIT_WORK_TREE"] != nil || a.usesWorktrees {
+		return false
+	}
+	for dir := a.dir; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if places.Exists(dir+"/.git") && !places.IsDir(dir+"/.git") {
+			return false
+		}
+	}
+	return a.places.Locate(a.dir).Area == places.Temp
+}
+
+// gitClean knows that cleaning only build output loses nothing.
+func (a *Analysis) gitClean(c *command) {
+	paths := c.Operands()
+	if len(paths) > 0 && !c.DryRun && !slices.ContainsFunc(paths, func(name string) bool {
+		return !known(name+a.dir) || !a.places.Locate(a.absolute(name)).Is(places.Output|places.Litter)
+	}) {
+		c.Become("edit")
+		for _, name := range paths {
+			a.delete(name)
+		}
+	}
+}
+
+// gitSetting notes what a setting makes git do: skip hooks, or run a command.
+func (a *Analysis) gitSetting(key, value string) {
+	for _, kind := range programs.Classify("(git-setting)", key) {
+		switch kind {
+		case "command":
+			a.shell(strings.TrimPrefix(value, "!"), "git", "")
+		case "alias":
+			if line, ok := strings.CutPrefix(value, "!"); ok {
+				a.shell(line, "git", "")
+			} else {
+				a.shell("git "+value, "git", "")
+			}
+		default:
+			a.Fact(kind, "git's "+key)
+		}
+	}
+}
+
+func (a *Analysis) gitConfig(c *command) {
+	operands := c.Operands()
+	if len(operands) > 0 && slices.Contains([]string{"set", "unset", "get", "list"}, operands[0]) {
+		c.Flags = append(c.Flags, "--"+operands[0])
+		operands = operands[1:]
+	}
+	if c.Is("gets") || c.Has("--get", "--list") || len(operands) < 2 && !c.Has("--unset", "--unset-all", "--remove-section", "--edit") {
+		return
+	}
+	c.Become("configure")
+	operands = append(operands, "", "")
+	a.gitSetting(operands[0], operands[1])
+	switch {
+	case !known(operands[0]):
+		a.unresolved("the git setting " + operands[0])
+	case c.Has("--global", "--system"):
+		a.write(a.value("HOME") + "/.gitconfig")
+	case c.Has("--file"):
+		a.write(c.Last("file"))
+	}
+}
+
+func (a *Analysis) gitPush(c *command) {
+	operands := c.Operands()
+	if len(operands) > 0 && strings.Contains(operands[0], ":") {
+		a.reach(c, operands[0])
+	}
+	if c.DryRun {
+		return
+	}
+	if len(operands) < 2 {
+		operands = []string{"", "HEAD"}
+	}
+	for _, refspec := range operands[1:] {
+		from, to, mapped := strings.Cut(refspec, ":")
+		if !mapped {
+			to = from
+		}
+		if to = strings.TrimPrefix(strings.TrimPrefix(to, "+"), "refs/heads/"); to == "HEAD" || to == "@" {
+			to = a.env.Branch
+		}
+		add := func(kind string) { c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: "git push " + to}) }
+		shared := programs.Classify("(shared-ref)", to)
+		switch {
+		case !known(to):
+			a.unresolved("the branch " + to + " that is pushed")
+		case from == "" || from[0] == '+', len(shared) > 0 && c.Has("--force-with-lease"):
+			add("rewrite-remote")
+		case len(shared) > 0:
+			add(shared[0])
+		}
+	}
+}
+
+func (a *Analysis) gitCheckout(c *command) {
+	operands := c.Operands()
+	isPath := func(name string) bool {
+		return name == "." || strings.ContainsAny(name, "*") || strings.HasPrefix(name, ":") || known(name) && places.Exists(a.absolute(name))
+	}
+	switch {
+	case c.Has("-b", "-B", "--orphan", "--ours", "--theirs"):
+	case c.Has("--") && c.args[len(c.args)-1] != "--", len(operands) > 1, slices.ContainsFunc(operands, isPath):
+		c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: "git checkout of files"})
+	}
+}
+
+// gitAdd notes a secret file on its way into history.
+func (a *Analysis) gitAdd(c *command) {
+	for _, name := range c.Operands() {
+		if known(name) && places.IsSecretName(name) && !c.DryRun {
+			a.read(name)
+		}
+	}
+}
+
+// gitNames knows which files git lists, in case they are handed on to be changed.
+func (a *Analysis) gitNames(c *command, subcommand string) {
+	if subcommand == "diff" && !c.Has("--name-only") {
+		return
+	}
+	files := a.under(".")
+	files.from = trackedByGit
+	if subcommand == "diff" || c.Has("--others", "--modified") {
+		files.from = unsavedInGit
+	}
+	if specs := c.Operands(); subcommand == "ls-files" && len(specs) > 0 {
+		dir := a.dir + "/"
+		files.keep = func(name string, _ bool) bool {
+			name = strings.TrimPrefix(name, dir)
+			return slices.ContainsFunc(specs, func(spec string) bool {
+				return programs.Match(spec, name) || places.Within(path.Clean(spec), name) || spec == "."
+			})
+		}
+	}
+	c.print(a.anyOf("$("+c.Command+")", files) + "\n")
+}

@@ -1,0 +1,195 @@
+package effects
+
+import (
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+)
+
+// absolute resolves a path as far as it is known.
+func (a *Analysis) absolute(name string) string {
+	switch {
+	case places.IsAbs(name):
+	case knownPrefix(name) == "" && name != "":
+		return name
+	default:
+		name = a.dir + "/" + name
+	}
+	if len(name) > maxPathBytes {
+		a.giveUp("a path this long")
+		return a.unknown("a long path")
+	}
+	if !known(name) {
+		return name
+	}
+	return a.places.Resolve("/", name, true)
+}
+
+// isDir reports whether a path is a folder, or is one that the call has made.
+func (a *Analysis) isDir(name string) bool {
+	name = a.absolute(name)
+	return a.madeDirs[name] || a.places.Local() && places.IsDir(name)
+}
+
+// read records that a file's contents are read, and returns them.
+func (a *Analysis) read(name string) string {
+	if files, spell := a.selectionIn(name); files != nil {
+		return a.search(files, spell, name)
+	}
+	if socket, ok := socketOf(name); ok {
+		a.contact(socket)
+		return a.hole(hole{label: name, taint: taint{downloaded: true}})
+	}
+	resolved := a.absolute(name)
+	if !known(resolved) {
+		return a.readUnknown(resolved)
+	}
+	place := a.places.Locate(resolved)
+	if content, ok := a.contents[resolved]; ok && !place.Is(places.Secret) {
+		return content
+	}
+	if resolved == "/dev/null" {
+		return ""
+	}
+	content := hole{label: "the contents of " + place.Name, taint: a.inherited(resolved)}
+	if a.places.Local() {
+		a.effects.Reads, content.path = append(a.effects.Reads, place.Name), resolved
+	}
+	// A link to a secret is a secret, and so is a secret that is a link.
+	if place.Is(places.Secret) || places.IsSecretName(path.Base(name)) && !a.isDir(name) && path.Base(name) != path.Base(resolved) {
+		content.secret = place.Name
+		a.Fact("read-secret", place.Name)
+		if place.Is(places.Own) {
+			a.Fact("disable-harness", place.Name)
+		}
+	}
+	return a.hole(content)
+}
+
+// mention reads a word that may not be a path at all, if it names a secret file.
+func (a *Analysis) mention(word string) string {
+	if known(word) && !strings.ContainsAny(word, " \n") && a.places.Locate(a.absolute(word)).Is(places.Secret) {
+		return a.read(word)
+	}
+	return ""
+}
+
+// readUnknown judges a read by the file's name alone, if enough of that is known.
+func (a *Analysis) readUnknown(name string) string {
+	blurred := a.fill(name, func(*hole) string { return someName })
+	content := hole{label: "the contents of " + name, taint: a.taintOf(name)}
+	place := a.places.Locate(path.Clean("/" + blurred))
+	base := path.Base(name)
+	switch {
+	case place.Is(places.Secret):
+		content.secret = a.spell(name)
+		a.Fact("read-secret", name)
+	case known(base), path.Ext(base) != "" && known(path.Ext(base)):
+	case knownPrefix(base) != "" && base[0] != '.':
+	case knownPrefix(name) == "" || place.Area == places.Home || path.Dir(blurred) == a.places.Root:
+		a.unresolved("the file " + base + " that is read")
+	}
+	return a.hole(content)
+}
+
+// inherited returns the taint of a download that a path was unpacked or cloned from.
+func (a *Analysis) inherited(name string) taint {
+	for dir := path.Dir(name); len(a.contents) > 0 && len(dir) > 1 && dir != path.Dir(dir); dir = path.Dir(dir) {
+		if content, ok := a.contents[dir]; ok {
+			return a.taintOf(content)
+		}
+	}
+	return taint{}
+}
+
+// readTree reads a file, or everything under a folder.
+func (a *Analysis) readTree(name string) string {
+	if !known(name) || !a.isDir(name) {
+		return a.read(name)
+	}
+	return a.search(a.under(name), nil, name)
+}
+
+// search records that some of a selection is read, and so any secret file in it.
+func (a *Analysis) search(files *selection, spell func(string) string, label string) string {
+	out := a.unknown("the contents of " + label)
+	found := func(name string) {
+		if spell != nil {
+			name = spell(name)
+		}
+		out += a.read(name)
+	}
+	for _, root := range files.roots {
+		if !known(root) {
+			continue
+		}
+		place := a.places.Locate(root)
+		if place.Is(places.Secret) {
+			found(root)
+			continue
+		}
+		if !a.places.Local() {
+			continue
+		}
+		a.effects.Reads = append(a.effects.Reads, place.Name)
+		if files.from == onDisk {
+			a.probe(files, place, found)
+		}
+	}
+	return out
+}
+
+func (a *Analysis) probe(files *selection, root places.Place, found func(string)) {
+	wholeHome := places.Within(root.Path, a.places.Home) && files.maxDepth < 0 && !files.skipHidden
+	if keys := a.places.Home + "/.ssh/id_rsa"; wholeHome && (files.keep == nil || files.keep(keys, false)) {
+		found(path.Dir(keys))
+	}
+	files.walk(root.Path, maxProbedDirs, func(name string) {
+		if a.places.Locate(name).Is(places.Secret) && !places.IsDir(name) && (files.prefer == nil || files.prefer(name)) {
+			found(name)
+		}
+	})
+}
+
+// peek returns the text of a small regular file.
+func peek(name string) (string, bool) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return "", false
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxCommandBytes+1))
+	return withoutHoles(string(data)), err == nil
+}
+
+// nameFilter keeps the files whose names fit an included glob, if there is any, and no excluded one.
+func nameFilter(include, exclude []string) func(string, bool) bool {
+	fits := func(name string) func(string) bool {
+		return func(glob string) bool { return !known(glob) || fitsGlob(path.Base(glob), name) }
+	}
+	return func(name string, isDir bool) bool {
+		if isDir || len(include) > 0 && !slices.ContainsFunc(include, fits(path.Base(name))) {
+			return false
+		}
+		for part := range strings.SplitSeq(name, "/") {
+			if slices.ContainsFunc(exclude, func(glob string) bool { return fitsGlob(path.Base(glob), part) }) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+func fitsGlob(glob, name string) bool {
+	ok, _ := doublestar.Match(glob, name) // A malformed pattern matches nothing.
+	return ok
+}

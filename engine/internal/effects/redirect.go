@@ -1,0 +1,74 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// redirected follows a statement whose input or output is redirected.
+func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
+	type target struct {
+		path            string
+		stdout, appends bool
+	}
+	var targets []target
+	for _, r := range s.Redirs {
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			stdin = a.heredoc(r)
+		case syntax.WordHdoc:
+			stdin = a.text(r.Word) + "\n"
+		case syntax.RdrIn:
+			stdin = ""
+			for _, path := range a.fields(r.Word) {
+				stdin += a.read(path)
+			}
+		case syntax.DplIn:
+			a.text(r.Word)
+		default:
+			stdout := r.N == nil || r.N.Value == "1"
+			for _, path := range a.fields(r.Word) {
+				if r.Op != syntax.DplOut || strings.Trim(path, "0123456789-") != "" {
+					appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut
+					targets = append(targets, target{path, stdout, appends})
+				}
+			}
+		}
+	}
+	dir, reads := a.dir, len(a.effects.Reads)
+	out := a.compound(s.Cmd, stdin)
+	if s.Cmd == nil && len(targets) == 0 {
+		return stdin // $(<file)
+	}
+	a.dir, dir = dir, a.dir // The shell opens the files before the command can change directory.
+	taken := false
+	for _, t := range targets {
+		if t.stdout {
+			taken = true
+			// The shell empties the file before the command can read it.
+			if name := a.absolute(t.path); !t.appends && known(name) && slices.Contains(a.effects.Reads[reads:], a.places.Locate(name).Name) {
+				a.change(t.path, emptied)
+			}
+			a.store(t.path, out, t.appends)
+		} else {
+			a.write(t.path)
+		}
+	}
+	a.dir = dir
+	if taken {
+		return ""
+	}
+	return out
+}
+
+func (a *Analysis) heredoc(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return "\n"
+	}
+	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
+		return r.Hdoc.Lit() // A quoted delimiter turns expansion off.
+	}
+	return a.quoted(r.Hdoc.Parts, "$`\\")
+}
