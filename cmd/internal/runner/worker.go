@@ -18,6 +18,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/process"
 )
 
 const (
@@ -51,7 +52,7 @@ func newWorker(typed, role, plainName string) (*worker, error) {
 		if _, err := exec.LookPath(name); err != nil && plainProgram.MatchString(name) && rest == "" {
 			return nil, fmt.Errorf("%s is neither a program nor a client: %s", name, cue.Suggest(name, slices.Collect(maps.Keys(clients))))
 		}
-		return &worker{name: plainName, role: role, args: append(shellCommand(), typed)}, nil
+		return &worker{name: plainName, role: role, args: append(process.Shell(), typed)}, nil
 	}
 	extra, err := shell.Fields(rest, os.Getenv)
 	if err != nil {
@@ -90,12 +91,13 @@ func (w *worker) session(ctx context.Context, dir, prompt string, env []string) 
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = dir, slices.Concat(tree.Environ(), env, []string{"PWD=" + dir})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(stdin), &stdout, &stderr, gracePeriod
-	killRest := apart(cmd)
+	cmd.SysProcAttr = process.OwnGroup()
+	cmd.Cancel = func() error { return process.StopGroup(cmd.Process) }
 	err = cmd.Run()
 	if cmd.ProcessState == nil {
 		return report{}, 0, errors.Join(context.Cause(ctx), fmt.Errorf("start %s: %w", w.name, err))
 	}
-	killRest()
+	_ = process.KillGroup(cmd.Process) // usually nothing is left
 
 	said := report{answer: string(stdout)}
 	if usage, _ := os.ReadFile(usageFile); slices.Contains(w.args, usageArgument) {

@@ -40,7 +40,7 @@ func Shared() string {
 // Bin builds uah and uah-hook, once, and returns their folder.
 var Bin = sync.OnceValues(func() (string, error) {
 	// go test reuses a result until a file that the test looked at changes.
-	for _, dir := range []string{"cmd", "engine", "gates", "evidence", "policies", "cue", "plugins"} {
+	for _, dir := range []string{"cmd", "engine", "gates", "evidence", "policies", "cue", "plugins", "internal"} {
 		_ = filepath.WalkDir(filepath.Join(Root(), dir), func(path string, _ fs.DirEntry, _ error) error {
 			_, _ = os.Stat(path)
 			return nil

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/universal-agent-harness/uah/internal/process"
 )
 
 const (
@@ -50,8 +52,8 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 
 	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
 	cmd.Dir, cmd.Env = c.Dir, append(environment(), c.Env...)
-	cmd.SysProcAttr = ownGroup()
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
+	cmd.SysProcAttr = process.OwnGroup()
+	cmd.Cancel = func() error { return process.KillGroup(cmd.Process) }
 	var end tail
 	stdout, err := capture(c.Stdout, &end, abort)
 	if err != nil {
@@ -64,7 +66,7 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	}
 	cmd.Stdout, cmd.Stderr = stdout.pipe, stderr.pipe
 	if err = cmd.Run(); cmd.Process != nil {
-		_ = killGroup(cmd.Process) // Usually there is nothing left to kill.
+		_ = process.KillGroup(cmd.Process) // Usually there is nothing left to kill.
 	}
 	stdout.finish()
 	stderr.finish()
@@ -80,7 +82,7 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 	case cmd.ProcessState == nil:
 		return outcome, fmt.Errorf("could not start %s: %w", c.Args[0], err)
 	}
-	outcome.Exit = exitCode(cmd.ProcessState)
+	outcome.Exit = process.ExitCode(cmd.ProcessState)
 	return outcome, nil
 }
 
