@@ -8,13 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // Files lists everything in a commit, sorted by path.
 func (r Repo) Files(ctx context.Context, commit string) ([]File, error) {
-	out, err := r.git().run(ctx, nil, "ls-tree", "-r", "-z", "--end-of-options", commit)
+	out, err := r.git().Run(ctx, nil, "ls-tree", "-r", "-z", "--end-of-options", commit)
 	var files []File
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		head, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(head)
 		files = append(files, File{Path: name, Mode: fields[0], Blob: fields[2]})
@@ -26,12 +28,12 @@ func (r Repo) Files(ctx context.Context, commit string) ([]File, error) {
 func (r Repo) Staged(ctx context.Context) ([]File, error) {
 	head, err := r.Head(ctx)
 	if err == nil {
-		head, err = r.git().orEmpty(ctx, head)
+		head, err = orEmpty(ctx, r.git(), head)
 	}
 	if err != nil {
 		return nil, err
 	}
-	out, err := r.git("GIT_INDEX_FILE="+r.commitIndex()).run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-renames", head, "--")
+	out, err := r.git("GIT_INDEX_FILE="+r.commitIndex()).Run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-renames", head, "--")
 	return parseRaw(out), err
 }
 
@@ -50,12 +52,12 @@ func (r Repo) commitIndex() string {
 // History lists, oldest first, each version of a regular file that was brought
 // by a commit that HEAD has and base lacks.
 func (r Repo) History(ctx context.Context, base string) ([]File, error) {
-	commits, err := r.git().run(ctx, nil, "rev-list", "--reverse", "--topo-order", "HEAD", "^"+base, "--")
+	commits, err := r.git().Run(ctx, nil, "rev-list", "--reverse", "--topo-order", "HEAD", "^"+base, "--")
 	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
 	// With -c a merge shows only what it holds and none of its parents did.
-	out, err := r.git().run(ctx, commits, "diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "-c", "--no-renames")
+	out, err := r.git().Run(ctx, commits, "diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "-c", "--no-renames")
 	return parseRaw(out), err
 }
 
@@ -64,7 +66,7 @@ func (r Repo) History(ctx context.Context, base string) ([]File, error) {
 func parseRaw(out []byte) []File {
 	var files []File
 	var commit string
-	for list := records(out); len(list) > 0; list = list[1:] {
+	for list := git.Records(out); len(list) > 0; list = list[1:] {
 		sides := strings.TrimLeft(list[0], ":")
 		parents := len(list[0]) - len(sides)
 		if parents == 0 {
@@ -92,7 +94,7 @@ func (r Repo) ReadBlobs(ctx context.Context, files []File, read func(file File, 
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := r.git().command(ctx, "cat-file", "--batch", "--buffer")
+	cmd := r.git().Command(ctx, "cat-file", "--batch", "--buffer")
 	cmd.Stdin = strings.NewReader(ids.String())
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // Change is one path that differs. A rename is a deletion and an addition.
@@ -17,16 +19,16 @@ type Change struct {
 // stored tree. The empty commit "" is the start of an unborn branch. Files that
 // the snapshot left out never count.
 func (s *Snapshot) Changes(ctx context.Context, commit string) ([]Change, error) {
-	commit, err := s.git.orEmpty(ctx, commit)
+	commit, err := orEmpty(ctx, s.git, commit)
 	if err != nil {
 		return nil, err
 	}
-	out, err := s.git.run(ctx, nil, "diff-index", "--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", commit, "--")
+	out, err := s.git.Run(ctx, nil, "diff-index", "--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", commit, "--")
 	if err != nil {
 		return nil, err
 	}
 	var changes []Change
-	for pair := range slices.Chunk(records(out), 2) {
+	for pair := range slices.Chunk(git.Records(out), 2) {
 		change := Change{Path: pair[1], Kind: "modified"}
 		switch pair[0] {
 		case "A":
@@ -53,14 +55,14 @@ func (s *Snapshot) Clean(ctx context.Context) (bool, error) {
 
 // Diff returns [Snapshot.Changes] as a patch that "git apply" accepts.
 func (s *Snapshot) Diff(ctx context.Context, commit string) ([]byte, error) {
-	commit, err := s.git.orEmpty(ctx, commit)
+	commit, err := orEmpty(ctx, s.git, commit)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.store(ctx); err != nil {
 		return nil, err
 	}
-	return s.git.run(ctx, nil, slices.Concat([]string{"diff-index", "--cached"}, patchArgs(s.leaveOut, commit))...)
+	return s.git.Run(ctx, nil, slices.Concat([]string{"diff-index", "--cached"}, patchArgs(s.leaveOut, commit))...)
 }
 
 func patchArgs(leaveOut []string, trees ...string) []string {
@@ -90,10 +92,10 @@ func (s *Snapshot) store(ctx context.Context) error {
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	if err := s.git.update(ctx, paths); err != nil {
+	if err := update(ctx, s.git, paths); err != nil {
 		return err
 	}
-	id, err := s.git.line(ctx, "write-tree", "--missing-ok")
+	id, err := s.git.Line(ctx, "write-tree", "--missing-ok")
 	if err != nil {
 		return err
 	}

@@ -4,16 +4,18 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // Head returns the commit that is checked out, or "" before the first commit.
 func (r Repo) Head(ctx context.Context) (string, error) {
-	return r.git().lookup(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
+	return r.git().Lookup(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}")
 }
 
 // Resolve returns the commit that ref names. When there is none, the error says how to fetch it.
 func (r Repo) Resolve(ctx context.Context, ref string) (string, error) {
-	commit, err := r.git().lookup(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", ref+"^{commit}")
+	commit, err := r.git().Lookup(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", ref+"^{commit}")
 	switch {
 	case err != nil || commit != "":
 		return commit, err
@@ -36,7 +38,7 @@ func (r Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	base, err := r.git().lookup(ctx, "merge-base", commit, "HEAD")
+	base, err := r.git().Lookup(ctx, "merge-base", commit, "HEAD")
 	switch {
 	case err != nil || base != "":
 		return base, err
@@ -53,7 +55,7 @@ func (r Repo) Upstream(ctx context.Context) (string, error) {
 		"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
 		"refs/heads/main", "refs/heads/master",
 	}
-	out, err := r.git().line(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, likely...)...)
+	out, err := r.git().Line(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, likely...)...)
 	for _, ref := range likely {
 		if strings.Contains(out+"\n", ref+"\n") {
 			return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/remotes/"), "refs/heads/"), nil
@@ -64,20 +66,20 @@ func (r Repo) Upstream(ctx context.Context) (string, error) {
 
 // PatchID names a diff by its content alone, so it survives a rebase. It is "" for an empty diff.
 func (r Repo) PatchID(ctx context.Context, diff []byte) (string, error) {
-	out, err := r.git().run(ctx, diff, "patch-id", "--stable")
+	out, err := r.git().Run(ctx, diff, "patch-id", "--stable")
 	id, _, _ := strings.Cut(string(out), " ")
 	return id, err
 }
 
 func (r Repo) reftableBranch() string {
-	branch, _ := r.git().lookup(context.Background(), "symbolic-ref", "--quiet", "--short", "HEAD")
+	branch, _ := r.git().Lookup(context.Background(), "symbolic-ref", "--quiet", "--short", "HEAD")
 	return branch
 }
 
 // orEmpty stands the empty tree in for the commit of an unborn branch.
-func (g git) orEmpty(ctx context.Context, commit string) (string, error) {
+func orEmpty(ctx context.Context, g git.Git, commit string) (string, error) {
 	if commit != "" {
 		return commit, nil
 	}
-	return g.line(ctx, "hash-object", "-t", "tree", "--stdin")
+	return g.Line(ctx, "hash-object", "-t", "tree", "--stdin")
 }

@@ -18,11 +18,11 @@ func (r Repo) Fork(ctx context.Context, start string) (string, error) {
 	if err != nil || start == "" || upstream == "" || upstream == branch {
 		return start, err
 	}
-	base, err := r.git().lookup(ctx, "merge-base", upstream, "HEAD")
+	base, err := r.git().Lookup(ctx, "merge-base", upstream, "HEAD")
 	if err != nil || base == "" || base == start {
 		return start, err
 	}
-	newer, err := r.git().line(ctx, "rev-list", base, "^"+start)
+	newer, err := r.git().Line(ctx, "rev-list", base, "^"+start)
 	if err != nil || newer == "" {
 		return start, err
 	}
@@ -46,7 +46,7 @@ func (r Repo) ownCommits(ctx context.Context, branch string) ([]string, error) {
 
 // logged lists the commits that a ref's log says it was moved to by one of the commands.
 func (r Repo) logged(ctx context.Context, ref string, commands ...string) ([]string, error) {
-	log, err := r.git().line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+	log, err := r.git().Line(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
 	var commits []string
 	for line := range strings.Lines(log) {
 		fields := strings.Fields(line)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 const (
@@ -30,7 +32,7 @@ func (r Repo) FS(ctx context.Context, commit string) fs.FS {
 
 type commitFS struct {
 	ctx  context.Context
-	git  git
+	git  git.Git
 	root entry
 
 	mu      sync.Mutex
@@ -62,7 +64,7 @@ func (c *commitFS) open(name string) (*storedFile, error) {
 	if found.size > maxHeld {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxHeld>>20)
 	}
-	content, err := c.git.run(c.ctx, nil, "cat-file", "blob", found.id)
+	content, err := c.git.Run(c.ctx, nil, "cat-file", "blob", found.id)
 	file.content.Reset(content)
 	return file, err
 }
@@ -85,7 +87,7 @@ func (c *commitFS) find(name string, links int) (entry, error) {
 		if at = entries[j]; at.mode != modeSymlink {
 			continue
 		}
-		target, err := c.git.line(c.ctx, "cat-file", "blob", at.id)
+		target, err := c.git.Line(c.ctx, "cat-file", "blob", at.id)
 		if err != nil {
 			return entry{}, err
 		}
@@ -107,12 +109,12 @@ func (c *commitFS) list(folder entry) ([]entry, error) {
 	if entries, ok := c.folders[folder.id]; ok || !folder.IsDir() {
 		return entries, nil
 	}
-	out, err := c.git.run(c.ctx, nil, "ls-tree", "-z", "--long", "--end-of-options", folder.id)
+	out, err := c.git.Run(c.ctx, nil, "ls-tree", "-z", "--long", "--end-of-options", folder.id)
 	if err != nil {
 		return nil, err
 	}
 	var entries []entry
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		head, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(head)
 		size, _ := strconv.ParseInt(fields[3], 10, 64) // A folder's is "-".

@@ -8,7 +8,7 @@ import (
 
 // HooksDir returns the absolute folder where git looks for this worktree's hooks.
 func (r Repo) HooksDir(ctx context.Context) (string, error) {
-	values, err := r.git().lookup(ctx, "config", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
+	values, err := r.git().Lookup(ctx, "config", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
 	dir := filepath.Join(r.CommonDir, "hooks")
 	for line := range strings.Lines(values) {
 		// The command line's value is this package's own, which turns hooks off.

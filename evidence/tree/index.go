@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // survey is how the scratch index differs from the worktree.
@@ -28,7 +30,7 @@ type survey struct {
 }
 
 func (s *Snapshot) survey(ctx context.Context) (survey, error) {
-	out, warnings, err := s.git.runWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
+	out, warnings, err := s.git.RunWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return survey{}, err
 	}
@@ -40,7 +42,7 @@ func (s *Snapshot) survey(ctx context.Context) (survey, error) {
 	}
 	found := survey{untracked: map[string]bool{}, sparse: map[string]bool{}}
 	sparse := s.sparse(ctx)
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		tag, rest := record[0], record[2:]
 		if tag == '?' {
 			s.surveyUntracked(ctx, &found, rest)
@@ -88,7 +90,7 @@ func (s *Snapshot) surveyUntracked(ctx context.Context, found *survey, name stri
 // sparse tells, on first use, whether absent skip-worktree files are merely not checked out.
 func (s *Snapshot) sparse(ctx context.Context) func() bool {
 	return sync.OnceValue(func() bool {
-		setting, _ := s.git.lookup(ctx, "config", "--bool", "core.sparseCheckout")
+		setting, _ := s.git.Lookup(ctx, "config", "--bool", "core.sparseCheckout")
 		return setting == "true"
 	})
 }
@@ -123,7 +125,7 @@ func (s *Snapshot) rewrite(ctx context.Context, forget, drop []File) error {
 	if input == nil {
 		return nil
 	}
-	_, err := s.git.run(ctx, input, "update-index", "-z", "--index-info")
+	_, err := s.git.Run(ctx, input, "update-index", "-z", "--index-info")
 	return err
 }
 
@@ -134,7 +136,7 @@ const manyUntracked = 500
 // files, which need nothing from the index, are shared out among empty ones.
 func (s *Snapshot) hash(ctx context.Context, found survey) error {
 	if len(found.untracked) < manyUntracked {
-		return s.git.update(ctx, found.stale, "--info-only")
+		return update(ctx, s.git, found.stale, "--info-only")
 	}
 	shares := make([][]string, min(runtime.GOMAXPROCS(0), 8))
 	var tracked []string
@@ -148,15 +150,15 @@ func (s *Snapshot) hash(ctx context.Context, found survey) error {
 	hashed := make([][]File, len(shares))
 	var group errgroup.Group
 	for i, share := range shares {
-		own := s.repo.git(append(slices.Clone(s.git.env), "GIT_INDEX_FILE="+filepath.Join(s.scratch, fmt.Sprint("share", i)))...)
+		own := s.repo.git(append(slices.Clone(s.git.Env), "GIT_INDEX_FILE="+filepath.Join(s.scratch, fmt.Sprint("share", i)))...)
 		group.Go(func() (err error) {
-			if err = own.update(ctx, share, "--info-only"); err == nil {
-				hashed[i], err = own.index(ctx)
+			if err = update(ctx, own, share, "--info-only"); err == nil {
+				hashed[i], err = index(ctx, own)
 			}
 			return err
 		})
 	}
-	if err := errors.Join(s.git.update(ctx, tracked, "--info-only"), group.Wait()); err != nil {
+	if err := errors.Join(update(ctx, s.git, tracked, "--info-only"), group.Wait()); err != nil {
 		return err
 	}
 	// In order, each entry is appended instead of inserted.
@@ -165,19 +167,19 @@ func (s *Snapshot) hash(ctx context.Context, found survey) error {
 	return s.rewrite(ctx, files, nil)
 }
 
-func (g git) update(ctx context.Context, paths []string, flags ...string) error {
+func update(ctx context.Context, g git.Git, paths []string, flags ...string) error {
 	if len(paths) == 0 {
 		return nil
 	}
 	args := slices.Concat([]string{"update-index", "--add", "--remove", "--replace"}, flags, []string{"-z", "--stdin"})
-	_, err := g.run(ctx, []byte(strings.Join(paths, "\x00")+"\x00"), args...)
+	_, err := g.Run(ctx, []byte(strings.Join(paths, "\x00")+"\x00"), args...)
 	return err
 }
 
-func (g git) index(ctx context.Context) ([]File, error) {
-	out, err := g.run(ctx, nil, "ls-files", "-z", "--stage")
+func index(ctx context.Context, g git.Git) ([]File, error) {
+	out, err := g.Run(ctx, nil, "ls-files", "-z", "--stage")
 	var files []File
-	for _, record := range records(out) {
+	for _, record := range git.Records(out) {
 		files = append(files, parseEntry(record))
 	}
 	return files, err

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // Restore gives files the content that they have in commit with patch applied, and
@@ -22,12 +24,12 @@ func (r Repo) Restore(ctx context.Context, commit string, patch []byte, paths ..
 	defer os.RemoveAll(scratch)
 	g := r.git("GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+scratch,
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted(filepath.Join(r.CommonDir, "objects")))
-	patched, err := g.stage(ctx, commit, patch)
+	patched, err := stage(ctx, g, commit, patch)
 	if len(paths) == 0 {
 		paths = patched
 	}
 	if err == nil {
-		err = g.checkOut(ctx, paths)
+		err = checkOut(ctx, g, paths)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("restore files: %w", err)
@@ -36,27 +38,27 @@ func (r Repo) Restore(ctx context.Context, commit string, patch []byte, paths ..
 }
 
 // stage fills the index with a commit and a patch, and returns the paths of the patch.
-func (g git) stage(ctx context.Context, commit string, patch []byte) ([]string, error) {
-	commit, err := g.orEmpty(ctx, commit)
+func stage(ctx context.Context, g git.Git, commit string, patch []byte) ([]string, error) {
+	commit, err := orEmpty(ctx, g, commit)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := g.run(ctx, nil, "read-tree", commit); err != nil || len(patch) == 0 {
+	if _, err := g.Run(ctx, nil, "read-tree", commit); err != nil || len(patch) == 0 {
 		return nil, err
 	}
-	if _, err := g.run(ctx, patch, "apply", "--cached", "--whitespace=nowarn"); err != nil {
+	if _, err := g.Run(ctx, patch, "apply", "--cached", "--whitespace=nowarn"); err != nil {
 		return nil, err
 	}
-	out, err := g.run(ctx, nil, "diff-index", "--cached", "-z", "--name-only", "--no-renames", commit, "--")
-	return records(out), err
+	out, err := g.Run(ctx, nil, "diff-index", "--cached", "-z", "--name-only", "--no-renames", commit, "--")
+	return git.Records(out), err
 }
 
-func (g git) checkOut(ctx context.Context, paths []string) error {
-	files, err := g.index(ctx)
+func checkOut(ctx context.Context, g git.Git, paths []string) error {
+	files, err := index(ctx, g)
 	if err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(g.root)
+	root, err := os.OpenRoot(g.Root)
 	if err != nil {
 		return err
 	}
@@ -70,7 +72,7 @@ func (g git) checkOut(ctx context.Context, paths []string) error {
 		}
 	}
 	if present != nil {
-		_, err = g.run(ctx, present, "checkout-index", "--force", "-z", "--stdin")
+		_, err = g.Run(ctx, present, "checkout-index", "--force", "-z", "--stdin")
 	}
 	return err
 }

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // File is one entry of a tree.
@@ -53,7 +56,7 @@ type Snapshot struct {
 	Closed []string
 
 	repo     Repo
-	git      git
+	git      git.Git
 	scratch  string
 	leaveOut []string
 	// unstored are the paths whose content was hashed but not kept.
@@ -115,11 +118,11 @@ func (s *Snapshot) take(ctx context.Context) error {
 	if err := s.hash(ctx, found); err != nil {
 		return err
 	}
-	if s.ID, err = s.git.line(ctx, "write-tree", "--missing-ok"); err != nil {
+	if s.ID, err = s.git.Line(ctx, "write-tree", "--missing-ok"); err != nil {
 		return err
 	}
 	if s.Files = found.indexed; len(found.stale)+len(found.drop) > 0 {
-		s.Files, err = s.git.index(ctx)
+		s.Files, err = index(ctx, s.git)
 	}
 	for i, file := range s.Files {
 		s.Files[i].Untracked, s.Files[i].Sparse = found.untracked[file.Path], found.sparse[file.Path]
@@ -149,7 +152,7 @@ func (s *Snapshot) seed() error {
 }
 
 // alwaysLeftOut is the task and its records, which are no part of the work.
-var alwaysLeftOut = []string{".uah/goal.cue", ".uah/goal.json", ".uah/goal.yaml", ".uah/goal.yml", ".agentic-cycle/**"}
+var alwaysLeftOut = []string{".uah/goal.cue", ".uah/goal.json", ".uah/goal.yaml", ".uah/goal.yml", paths.State + "/**"}
 
 func (s *Snapshot) leavesOut(name string) bool {
 	matches := func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) }

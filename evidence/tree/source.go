@@ -80,7 +80,7 @@ func (r Repo) branchPoint(ctx context.Context, head string) string {
 
 // Name is the origin's host and path or, without an origin, the folder's name.
 func (r Repo) Name(ctx context.Context) string {
-	remote, _ := r.git().lookup(ctx, "config", "--get", "remote.origin.url")
+	remote, _ := r.git().Lookup(ctx, "config", "--get", "remote.origin.url")
 	if address, err := url.Parse(remote); err == nil && address.Host != "" {
 		return address.Host + strings.TrimSuffix(address.Path, ".git")
 	}
@@ -110,7 +110,7 @@ func (r Repo) Match(ctx context.Context, ref string, source Source) (Match, erro
 	if id, err := r.commitID(ctx, commit, source.LeftOut); err != nil || id == source.Tree {
 		return Match{Commit: commit, Kind: "exact tree"}, err
 	}
-	ancestors, err := r.git().line(ctx, "rev-list", "--first-parent", "--skip=1", "--max-count="+strconv.Itoa(maxRebased), commit)
+	ancestors, err := r.git().Line(ctx, "rev-list", "--first-parent", "--skip=1", "--max-count="+strconv.Itoa(maxRebased), commit)
 	if err != nil {
 		return Match{}, err
 	}
@@ -138,25 +138,25 @@ func (r Repo) commitID(ctx context.Context, commit string, leaveOut []string) (s
 	if err := os.Mkdir(filepath.Join(s.scratch, "objects"), 0o700); err != nil {
 		return "", err
 	}
-	if _, err := s.git.run(ctx, nil, "read-tree", "--no-sparse-checkout", commit); err != nil {
+	if _, err := s.git.Run(ctx, nil, "read-tree", "--no-sparse-checkout", commit); err != nil {
 		return "", err
 	}
-	files, err := s.git.index(ctx)
+	files, err := index(ctx, s.git)
 	if err != nil {
 		return "", err
 	}
 	if err := s.rewrite(ctx, nil, slices.DeleteFunc(files, func(f File) bool { return !s.leavesOut(f.Path) })); err != nil {
 		return "", err
 	}
-	return s.git.line(ctx, "write-tree", "--missing-ok")
+	return s.git.Line(ctx, "write-tree", "--missing-ok")
 }
 
 func (r Repo) patch(ctx context.Context, from, to string, leaveOut []string) ([]byte, error) {
-	from, err := r.git().orEmpty(ctx, from)
+	from, err := orEmpty(ctx, r.git(), from)
 	if err != nil {
 		return nil, err
 	}
-	return r.git().run(ctx, nil, slices.Concat([]string{"diff-tree", "-r"}, patchArgs(leaveOut, from, to))...)
+	return r.git().Run(ctx, nil, slices.Concat([]string{"diff-tree", "-r"}, patchArgs(leaveOut, from, to))...)
 }
 
 // patchDigest hashes a diff without what a rebase changes: line numbers, and the

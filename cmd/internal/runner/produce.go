@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -177,9 +177,7 @@ func (r *run) commit(ctx context.Context, status engine.Status) error {
 		{"add", "-A", "--", ":/", ":/!" + goalFiles},
 		{"commit", "-q", "-m", status.Goal.ID, "-m", status.Goal.Outcome},
 	} {
-		git := exec.CommandContext(ctx, "git", args...)
-		git.Dir, git.Env = r.worktree.Repo.Root, tree.Environ()
-		if out, err := git.CombinedOutput(); err != nil {
+		if out, err := git.AsUser(ctx, r.worktree.Repo.Root, args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("git %s failed: %s", args[0], cmp.Or(lastLines(string(out)), err.Error()))
 		}
 	}

@@ -2,12 +2,12 @@ package places
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // gitTimeout keeps a slow repository within the hook's own deadline.
@@ -17,13 +17,8 @@ const gitTimeout = 3 * time.Second
 func (m *Map) git(stdin string, args ...string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir, cmd.Stdin = m.Root, strings.NewReader(stdin)
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), nil
+	out, err := git.Git{Root: m.Root}.Run(ctx, []byte(stdin), args...)
+	return git.Records(out), err
 }
 
 func literal(args []string, names []string) []string {
