@@ -6,10 +6,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -77,11 +77,8 @@ func (w *Worktree) oneLine(text string, call Call) string {
 	// Redacting comes first, because half a secret is no longer recognised.
 	text, _ = secrets.Redact(strings.TrimSpace(text))
 	text, _, cut := strings.Cut(text, "\n")
-	text = strings.ReplaceAll(text, w.Repo.Root+string(filepath.Separator), "")
-	text = strings.ReplaceAll(text, w.Repo.Root, ".")
-	if home := cmp.Or(call.Env["HOME"], os.Getenv("HOME")); len(home) > 1 {
-		text = strings.ReplaceAll(text, home, "~")
-	}
+	text = paths.Shorten(text, w.Repo.Root, "")
+	text = paths.Shorten(text, cmp.Or(call.Env["HOME"], os.Getenv("HOME")), "~")
 	if cut || len(text) > maxSummary {
 		return strings.ToValidUTF8(text[:min(len(text), maxSummary)], "") + " …"
 	}

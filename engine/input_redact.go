@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -117,8 +118,8 @@ func (s scrubber) clean(text string, shortest int) string {
 			text = strings.ReplaceAll(text, value, s.markers[value])
 		}
 	}
-	text = abbreviate(text, s.machine.Root, ".")
-	return abbreviate(text, s.machine.Home, "~")
+	text = paths.Shorten(text, s.machine.Root, ".")
+	return paths.Shorten(text, s.machine.Home, "~")
 }
 
 func (s scrubber) cleanAll(texts []string) {
@@ -128,20 +129,4 @@ func (s scrubber) cleanAll(texts []string) {
 		}
 		texts[i] = text
 	}
-}
-
-// abbreviate replaces a folder's path wherever it stands whole.
-func abbreviate(text, dir, short string) string {
-	if len(dir) <= 1 || !strings.Contains(text, dir) {
-		return text
-	}
-	parts := strings.Split(text, dir)
-	for i, after := range parts[1:] {
-		if after == "" || strings.ContainsRune("/ \n\"':;,)", rune(after[0])) {
-			parts[i+1] = short + after
-		} else {
-			parts[i+1] = dir + after
-		}
-	}
-	return strings.Join(parts, "")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/gates/internal/sandbox"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins"
 )
 
@@ -28,10 +29,10 @@ type modules struct {
 // newModules keeps away from the cache when signing, because whatever can write there can run code here.
 func newModules(files fs.FS, signing bool) *modules {
 	m := &modules{files: files, loaded: map[[2]string]*sandbox.Module{}}
-	if dir, err := os.UserCacheDir(); err == nil && !signing {
-		m.cache = filepath.Join(dir, "uah", "plugins")
+	if dir, err := paths.UserCache(); err == nil && !signing {
+		m.cache = filepath.Join(dir, paths.Plugins)
 		// CI systems keep caches inside the checkout. If this fails, the cache cannot be written either.
-		if ignore := filepath.Join(dir, "uah", ".gitignore"); !exists(ignore) && os.MkdirAll(m.cache, 0o700) == nil {
+		if ignore := filepath.Join(dir, ".gitignore"); !exists(ignore) && os.MkdirAll(m.cache, 0o700) == nil {
 			_ = os.WriteFile(ignore, []byte("*\n"), 0o600)
 		}
 	}

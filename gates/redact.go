@@ -1,16 +1,14 @@
 package gates
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
@@ -37,36 +35,10 @@ func (r redactor) with(folder, name string) redactor {
 
 func (r redactor) redact(text string) string {
 	for _, folder := range r.folders {
-		text = shorten(text, folder[0], folder[1])
+		text = paths.Shorten(text, folder[0], folder[1])
 	}
 	clean, _ := secrets.Redact(text)
 	return clean
-}
-
-// shorten replaces a folder only where it starts a path: the root "/app" is no part of "src/app/x".
-func shorten(text, folder, name string) string {
-	inName := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-~}*", r)
-	}
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, folder)
-		if !found {
-			return out.String() + text
-		}
-		out.WriteString(before)
-		last, _ := utf8.DecodeLastRuneInString(out.String())
-		next, _ := utf8.DecodeRuneInString(after)
-		switch {
-		case inName(last) || last == '.' || inName(next):
-			out.WriteString(folder)
-		case name == "" && next == filepath.Separator && last != '/':
-			after = after[1:]
-		default:
-			out.WriteString(cmp.Or(name, "."))
-		}
-		text = after
-	}
 }
 
 // redactArgs reads the arguments as one line, since what gives a password away is often the flag before it.

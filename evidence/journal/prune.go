@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // KindPrune is a [Pruned].
@@ -101,7 +103,7 @@ func (j *Journal) Prune(ctx context.Context, plan Pruned) (Pruned, error) {
 }
 
 func (j *Journal) archive(ctx context.Context, plan *Pruned) (err error) {
-	plan.File = fmt.Sprintf("archive/journal-%d-%d.jsonl.gz", plan.First, plan.Last)
+	plan.File = fmt.Sprintf("%s/journal-%d-%d.jsonl.gz", paths.Archive, plan.First, plan.Last)
 	file := filepath.Join(j.dir, filepath.FromSlash(plan.File))
 	if plan.SHA256, err = j.writeArchive(ctx, file, *plan); err != nil {
 		_ = os.Remove(file) // the journal still holds it all

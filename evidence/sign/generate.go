@@ -12,6 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // The endings of a key pair's files.
@@ -87,11 +89,11 @@ func createFile(name string, content []byte, mode fs.FileMode) error {
 
 // DefaultPrefix is where the user's own evidence key lies, whether or not it has been made.
 func DefaultPrefix() (string, error) {
-	dir, err := os.UserConfigDir()
+	prefix, err := paths.UserConfig(paths.EvidenceKey)
 	if err != nil {
 		return "", fmt.Errorf("find the default evidence key: %w", err)
 	}
-	return filepath.Join(dir, "uah", "evidence"), nil
+	return prefix, nil
 }
 
 // OpenDefault returns the user's own evidence key, which it makes, with no password, on first use.

@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 const manifestFile = cue.Dir + "/install.json"
@@ -36,12 +37,12 @@ type project struct {
 
 func open(ctx context.Context, w *engine.Worktree) (p *project, err error) {
 	root := w.Repo.Root
-	state, _ := engine.UserStateDir() // only the user's site needs it, and says so
+	installed, _ := paths.UserState(paths.Installed) // only the user's site needs it, and says so
 	p = &project{
 		worktree: w, Repo: w.Repo, files: os.DirFS(root), plan: newPlan(),
 		shared: &site{dir: root, root: root, confined: true, manifestPath: manifestFile},
 		clone:  &site{dir: w.Repo.CommonDir, root: root, manifestPath: "uah/install.json"},
-		user:   &site{root: root, owner: root, manifestPath: filepath.ToSlash(filepath.Join(state, "install.json"))},
+		user:   &site{root: root, owner: root, manifestPath: filepath.ToSlash(installed)},
 	}
 	p.clone.owner = p.clone.relative(root)
 	if err := p.shared.load(); err != nil {

@@ -9,9 +9,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
-
-const stateDir = ".agentic-cycle"
 
 // StowJournal moves what the hooks recorded out of the worktree and into the user's state, so that
 // uninstalling leaves nothing behind and erases nothing. Cycles and their evidence stay where their
@@ -20,17 +19,16 @@ func StowJournal(ctx context.Context, w *engine.Worktree) (note string, err erro
 	if !w.HasJournal() {
 		return "", nil
 	}
-	from := filepath.Join(w.Repo.Root, stateDir)
-	stays := stateDir + " stays, because it holds the record of your work. Git ignores it."
+	from := paths.InState(w.Repo.Root)
+	stays := paths.State + " stays, because it holds the record of your work. Git ignores it."
 	j, err := w.Journal(ctx)
 	if err != nil {
 		return stays, nil //nolint:nilerr // a journal that cannot be read may hold anything
 	}
-	if _, found, err := j.Last(ctx, journal.Filter{Kinds: []string{journal.KindCycle}}); found || err != nil || exists(filepath.Join(from, "archive")) {
+	if _, found, err := j.Last(ctx, journal.Filter{Kinds: []string{journal.KindCycle}}); found || err != nil || exists(filepath.Join(from, paths.Archive)) {
 		return stays, nil //nolint:nilerr // the same
 	}
-	state, err := engine.UserStateDir()
-	to := filepath.Join(state, "uninstalled", filepath.Base(w.Repo.Root)+time.Now().UTC().Format("-20060102T150405.000Z"))
+	to, err := paths.UserState(paths.Uninstalled, filepath.Base(w.Repo.Root)+time.Now().UTC().Format("-20060102T150405.000Z"))
 	if err = errors.Join(err, w.Close(), os.MkdirAll(filepath.Dir(to), 0o700)); err != nil {
 		return "", err
 	}

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -134,10 +134,7 @@ func (r *run) record(ctx context.Context, kind, key string, payload any) error {
 
 // oneLine makes a worker's words fit for the journal, which ends up in a bundle.
 func oneLine(text string) string {
-	if home, _ := os.UserHomeDir(); len(home) > 1 {
-		text = strings.ReplaceAll(text, home, "~")
-	}
-	return strings.Join(strings.Fields(clip(text, maxDetail)), " ")
+	return strings.Join(strings.Fields(clip(paths.ShortenHome(text), maxDetail)), " ")
 }
 
 // clip drops the middle of a long text. It redacts first, as half a secret would not be recognised.

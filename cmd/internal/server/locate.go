@@ -13,8 +13,8 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/cue"
-	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // sessionMemory is how long a session's worktree is remembered.
@@ -74,19 +74,16 @@ func hasRules(repo tree.Repo) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-const outsideFolder = "outside"
-
 func isOutside(repo tree.Repo) bool {
-	state, _ := engine.UserStateDir()
-	root, _ := filepath.EvalSymlinks(filepath.Join(state, outsideFolder))
+	dir, _ := paths.UserState(paths.Outside)
+	root, _ := filepath.EvalSymlinks(dir)
 	return root == repo.Root
 }
 
 // outside returns an empty repository that stands in where there is none. Its
 // calls meet the built-in rules, with every path outside, and have a journal.
 func outside() (tree.Repo, error) {
-	state, err := engine.UserStateDir()
-	root := filepath.Join(state, outsideFolder)
+	root, err := paths.UserState(paths.Outside)
 	head := filepath.Join(root, ".git", "HEAD")
 	if _, missing := os.Stat(head); err == nil && missing != nil {
 		err = errors.Join(
@@ -104,12 +101,12 @@ func outside() (tree.Repo, error) {
 type sessionNote string
 
 func noteOf(e runtimes.Event) sessionNote {
-	state, err := engine.UserStateDir()
+	dir, err := paths.UserState(paths.Sessions)
 	if err != nil || e.Session == "" {
 		return ""
 	}
 	id := sha256.Sum256([]byte(e.Runtime + "\n" + e.Session))
-	return sessionNote(filepath.Join(state, "sessions", fmt.Sprintf("%x", id[:12])))
+	return sessionNote(filepath.Join(dir, fmt.Sprintf("%x", id[:12])))
 }
 
 func (n sessionNote) recall() string {

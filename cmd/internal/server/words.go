@@ -12,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -107,8 +108,8 @@ func withFix(err error) error {
 		return err
 	}
 	var fix string
-	if errors.Is(err, journal.ErrUnavailable) || strings.Contains(text, ".agentic-cycle") {
-		fix = "a person must free disk space, or make .agentic-cycle/ writable; if the journal is damaged: uah log recover"
+	if errors.Is(err, journal.ErrUnavailable) || strings.Contains(text, paths.State) {
+		fix = "a person must free disk space, or make " + paths.State + "/ writable; if the journal is damaged: uah log recover"
 	} else if strings.Contains(text, ".uah/") {
 		fix = "a person must mend that file; these show each fault: uah goal check, uah profile show, uah policy lint"
 	}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
 // A request's detail can hold a file's contents, which the journal never does. It is kept in the state folder, by digest.
-const detailDir = "requests"
 
 // KeepDetail stores the whole text of a request, redacted, and returns its digest.
 func KeepDetail(stateDir, text string) (string, error) {
@@ -22,7 +22,7 @@ func KeepDetail(stateDir, text string) (string, error) {
 	if _, err := ReadDetail(stateDir, digest); err == nil {
 		return digest, nil
 	}
-	dir := filepath.Join(stateDir, detailDir)
+	dir := filepath.Join(stateDir, paths.Requests)
 	if err := errors.Join(os.MkdirAll(dir, 0o700), maybe.WriteFile(filepath.Join(dir, digest), []byte(text), 0o600)); err != nil {
 		return "", fmt.Errorf("keep the call for its approver: %w", err)
 	}
@@ -31,7 +31,7 @@ func KeepDetail(stateDir, text string) (string, error) {
 
 // ReadDetail returns what [KeepDetail] stored.
 func ReadDetail(stateDir, digest string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(stateDir, detailDir, filepath.Base(digest)))
+	text, err := os.ReadFile(filepath.Join(stateDir, paths.Requests, filepath.Base(digest)))
 	if err != nil || fmt.Sprintf("%x", sha256.Sum256(text)) != digest {
 		return "", errors.New("the request's full text is missing or was changed, so it cannot be shown: have it asked again")
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // Approver is a key that the profile names, or that the user has enrolled.
@@ -30,11 +31,11 @@ const placeSuffix = ".place"
 
 // personalDir holds the keys that the user trusts to approve, each as NAME.pub.
 func personalDir() (string, error) {
-	dir, err := os.UserConfigDir()
+	dir, err := paths.UserConfig(paths.Approvers)
 	if err != nil {
 		return "", fmt.Errorf("find the personal approval keys: %w", err)
 	}
-	return filepath.Join(dir, "uah", "approvers"), nil
+	return dir, nil
 }
 
 // Approvers lists the profile's keys, and then the user's own.

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 const (
@@ -37,7 +39,7 @@ func (d DamagedArchive) Error() string {
 }
 
 func (l *Library) archiveDir(name string) string {
-	return filepath.Join(l.state, "archive", "assets", name)
+	return filepath.Join(l.state, paths.Archive, "assets", name)
 }
 
 // Prune lists the repository's historical assets and, with apply, moves them to an archive.

@@ -17,10 +17,8 @@ import (
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
-
-// The index holds nothing that the files do not, so a new format takes a new name and needs no migration.
-const indexFile = "assets-1.db"
 
 const indexTables = `
 CREATE TABLE IF NOT EXISTS assets (row INTEGER PRIMARY KEY, place TEXT UNIQUE, stamp TEXT, id TEXT, asset TEXT, problem TEXT);
@@ -61,7 +59,7 @@ func newLibraryAt(root, state string, config cue.Assets) *Library {
 
 func (l *Library) open(ctx context.Context, found inventory) error {
 	err := l.connect(ctx, l.indexAddress(), found)
-	if err != nil && ctx.Err() == nil && os.Remove(filepath.Join(l.state, indexFile)) == nil {
+	if err != nil && ctx.Err() == nil && os.Remove(filepath.Join(l.state, paths.AssetIndex)) == nil {
 		err = l.connect(ctx, l.indexAddress(), found)
 	}
 	if err != nil {
@@ -77,7 +75,7 @@ func (l *Library) open(ctx context.Context, found inventory) error {
 func (l *Library) Close() error { return l.db.Close() }
 
 func (l *Library) indexAddress() string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(l.state, indexFile)), "/")}).String()
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(l.state, paths.AssetIndex)), "/")}).String()
 }
 
 func (l *Library) attach(address string) (err error) {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 
 // ownFolders are where a repository and the runtimes keep assets.
 var ownFolders = []string{
-	".uah/assets", ".agentic-cycle/memory", "skills", "runbooks", "docs", "doc", "README.md", "CONTRIBUTING.md",
+	".uah/assets", paths.State + "/" + paths.Memory, "skills", "runbooks", "docs", "doc", "README.md", "CONTRIBUTING.md",
 	".agents/skills", ".agents/workflows", ".claude/skills", ".claude/agents", ".claude/commands",
 	".codex/skills", ".gemini/skills", ".gemini/agents", ".cursor/skills", ".cursor/agents", ".cursor/commands",
 	".github/skills", ".github/agents", ".github/prompts", ".opencode/skills", ".opencode/agents", ".opencode/commands",

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 func write(t *testing.T, root string, files ...string) {
@@ -96,8 +97,8 @@ func TestTheIndexFollowsTheFilesAndHeals(t *testing.T) {
 	if got := search(t, l, Query{Text: "zeppelin"}); !slices.Equal(got, []string{"a"}) || search(t, l, Query{Text: "kumquat"}) != nil {
 		t.Errorf("after an edit: got %q", got)
 	}
-	write(t, l.state, indexFile, strings.Repeat("damage", 1000))
-	for _, state := range []string{l.state, filepath.Join(l.state, indexFile, "not a folder")} {
+	write(t, l.state, paths.AssetIndex, strings.Repeat("damage", 1000))
+	for _, state := range []string{l.state, filepath.Join(l.state, paths.AssetIndex, "not a folder")} {
 		l.state = state
 		if got := search(t, reopen(t, l), Query{Text: `"zeppelin" OR NEAR(*`}); !slices.Equal(got, []string{"a"}) {
 			t.Errorf("%s: got %q", state, got)

@@ -17,6 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 const (
@@ -24,11 +25,11 @@ const (
 	sumsFile   = "SHA256SUMS"
 )
 
-func archiveName(s *State) string { return filepath.Join("archive", s.ID) }
+func archiveName(s *State) string { return filepath.Join(paths.Archive, s.ID) }
 
 // archive files an ended cycle away. Its step comes last, so whatever interrupts it, it is simply done again.
 func (t *turn) archive(ctx context.Context) error {
-	guard := flock.New(filepath.Join(t.Dir, "archive.lock"))
+	guard := flock.New(filepath.Join(t.Dir, paths.ArchiveLock))
 	if err := guard.Lock(); err != nil {
 		return fmt.Errorf("archive the cycle: %w", err)
 	}
@@ -53,7 +54,7 @@ func (t *turn) archive(ctx context.Context) error {
 		return err
 	}
 	// The archive holds their last form, and the next cycle must not be read in them.
-	for _, name := range []string{handoffText, handoffJSON, todoFile} {
+	for _, name := range []string{paths.HandoffText, paths.HandoffJSON, paths.Todo} {
 		_ = os.Remove(filepath.Join(t.Dir, name)) // most cycles never wrote it
 	}
 	return nil

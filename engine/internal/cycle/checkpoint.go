@@ -10,9 +10,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
-
-const checkpointDir = "checkpoints"
 
 func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
 	if err := t.surveyWork(ctx); err != nil {
@@ -45,8 +44,8 @@ func (m *Machine) store(ctx context.Context, content []byte) (string, error) {
 		return "", err
 	}
 	sum := digest(content)
-	_ = m.writeForUser(filepath.Join(checkpointDir, sum), content) // a second copy, out of reach of "git clean -x"
-	return sum, writeFile(filepath.Join(m.Dir, checkpointDir, sum), content)
+	_ = m.writeForUser(filepath.Join(paths.Checkpoints, sum), content) // a second copy, out of reach of "git clean -x"
+	return sum, writeFile(filepath.Join(m.Dir, paths.Checkpoints, sum), content)
 }
 
 // stored returns what store kept, or nothing for no digest.
@@ -55,11 +54,11 @@ func (m *Machine) stored(sum string) ([]byte, error) {
 		return nil, nil
 	}
 	for _, dir := range []string{m.Dir, m.UserDir} {
-		if content, err := os.ReadFile(filepath.Join(dir, checkpointDir, sum)); err == nil && digest(content) == sum {
+		if content, err := os.ReadFile(filepath.Join(dir, paths.Checkpoints, sum)); err == nil && digest(content) == sum {
 			return content, nil
 		}
 	}
-	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, checkpointDir, sum))
+	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, paths.Checkpoints, sum))
 }
 
 // findCheckpoint returns the event that the move names, or else the latest that kept some work.
@@ -128,7 +127,7 @@ func (t *turn) revertGoal() error {
 	if err != nil {
 		return err
 	}
-	aside := filepath.Join(t.Dir, checkpointDir, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
+	aside := filepath.Join(t.Dir, paths.Checkpoints, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
 	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(t.Repo.Root, file), aside)); err != nil {
 		return err
 	}

@@ -112,7 +112,7 @@ func (t *turn) facts() facts {
 	}
 	if v := t.survey; v != nil {
 		f.Work = &workFacts{
-			Work: v.Work, Branch: redact(t.Repo.Branch()), Changed: listed(paths(v.changes)), Uncommitted: listed(v.uncommitted),
+			Work: v.Work, Branch: redact(t.Repo.Branch()), Changed: listed(pathsOf(v.changes)), Uncommitted: listed(v.uncommitted),
 			OutOfScope: listed(v.outOfScope), FrozenChanged: listed(v.frozenChanged), GoalChanged: v.goalChanged, TestSources: v.testSources,
 		}
 	}

@@ -15,12 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
-)
-
-const (
-	handoffText = "HANDOFF.md"
-	handoffJSON = "handoff.json"
-	todoFile    = "TODO.md"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // Handoff is what a worker with no memory of the cycle needs in order to carry on.
@@ -128,7 +123,7 @@ func (m *Machine) WriteHandoff(ctx context.Context) error {
 	}
 	encoded, err := json.MarshalIndent(h, "", "  ")
 	if err == nil {
-		err = errors.Join(writeFile(filepath.Join(m.Dir, handoffJSON), append(encoded, '\n')), writeFile(filepath.Join(m.Dir, handoffText), []byte(h.Markdown())))
+		err = errors.Join(writeFile(filepath.Join(m.Dir, paths.HandoffJSON), append(encoded, '\n')), writeFile(filepath.Join(m.Dir, paths.HandoffText), []byte(h.Markdown())))
 	}
 	if err != nil {
 		return fmt.Errorf("write the handoff: %w", err)
@@ -141,5 +136,5 @@ func (t *turn) writeTodo() error {
 	if err := pages().ExecuteTemplate(page, "todo", t.state.todo); err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(t.Dir, todoFile), append(page.Bytes(), '\n'))
+	return writeFile(filepath.Join(t.Dir, paths.Todo), append(page.Bytes(), '\n'))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -96,9 +96,6 @@ func validName(name string) bool {
 
 // redact makes text fit for a journal that ends up in a bundle.
 func redact(text string) string {
-	if home, _ := os.UserHomeDir(); len(home) > 1 {
-		text = strings.ReplaceAll(text, home+string(os.PathSeparator), "~/")
-	}
-	text, _ = secrets.Redact(strings.ToValidUTF8(text, "\uFFFD"))
+	text, _ = secrets.Redact(strings.ToValidUTF8(paths.ShortenHome(text), "\uFFFD"))
 	return text
 }

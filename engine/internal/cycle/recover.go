@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // Recovery says what [Machine.Recover] found and did.
@@ -90,12 +91,12 @@ func (m *Machine) survivor(ctx context.Context) *State {
 }
 
 func (m *Machine) setAside(recovery *Recovery) error {
-	recovery.Kept = filepath.Join(m.Dir, "archive", "damaged-"+m.clock().Format("20060102T150405.000Z"))
+	recovery.Kept = filepath.Join(m.Dir, paths.Archive, "damaged-"+m.clock().Format("20060102T150405.000Z"))
 	_ = m.Host.Close() // nothing more is wanted from it
 	if err := os.MkdirAll(recovery.Kept, 0o700); err != nil {
 		return err
 	}
-	for _, name := range []string{"journal.db-shm", "journal.db-wal", "journal.db"} {
+	for _, name := range []string{paths.Journal + "-shm", paths.Journal + "-wal", paths.Journal} {
 		if err := os.Rename(filepath.Join(m.Dir, name), filepath.Join(recovery.Kept, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

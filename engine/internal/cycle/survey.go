@@ -66,7 +66,7 @@ func (v *survey) compare(ctx context.Context, origin *journal.Origin) (err error
 	if v.changes, err = v.snapshot.Changes(ctx, v.Commit); err != nil {
 		return err
 	}
-	if v.uncommitted = paths(v.changes); v.Base != v.Commit {
+	if v.uncommitted = pathsOf(v.changes); v.Base != v.Commit {
 		v.changes, err = v.snapshot.Changes(ctx, v.Base)
 	}
 	if err != nil || origin == nil || v.Base == origin.Commit {
@@ -74,7 +74,7 @@ func (v *survey) compare(ctx context.Context, origin *journal.Origin) (err error
 	}
 	// After a rebase, what the branch held before the cycle began is no more its work than upstream's is.
 	sinceStart, err := v.snapshot.Changes(ctx, origin.Commit)
-	touched := paths(sinceStart)
+	touched := pathsOf(sinceStart)
 	v.changes = slices.DeleteFunc(v.changes, func(c tree.Change) bool { return !holds(touched, c.Path) })
 	return err
 }
@@ -87,7 +87,7 @@ func (v *survey) close() {
 
 // place sets the changes against the goal's scope and frozen files.
 func (m *Machine) place(v *survey, rules *Rules, s *State) {
-	changed, root := paths(v.changes), os.DirFS(m.Repo.Root)
+	changed, root := pathsOf(v.changes), os.DirFS(m.Repo.Root)
 	v.frozenChanged = slices.DeleteFunc(v.files.changed(v.snapshot.Files), func(name string) bool {
 		return v.Base != s.Origin.Commit && !holds(changed, name) // a rebase brought it
 	})
@@ -130,7 +130,7 @@ func isDoc(docs cue.Globs, name string) bool {
 	})
 }
 
-func paths(changes []tree.Change) []string {
+func pathsOf(changes []tree.Change) []string {
 	names := make([]string, len(changes))
 	for i, change := range changes {
 		names[i] = change.Path

@@ -149,7 +149,7 @@ func (t *turn) surveyWork(ctx context.Context) (err error) {
 		return nil
 	}
 	var diff []byte
-	if slices.ContainsFunc(paths(t.survey.changes), t.rules.Profile.Cycle.Tests.Match) {
+	if slices.ContainsFunc(pathsOf(t.survey.changes), t.rules.Profile.Cycle.Tests.Match) {
 		diff, err = t.survey.snapshot.Diff(ctx, t.survey.Base)
 	}
 	t.survey.testSources = readTestSources(diff, t.rules.Profile.Cycle.Tests)

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -47,30 +47,9 @@ func (s *Scrubber) Text(text string) string {
 
 func (s *Scrubber) shorten(text string) string {
 	for _, home := range s.homes {
-		if !strings.Contains(text, home) {
-			continue
-		}
-		// A home such as /root is also how src/root ends, so there what comes before it matters.
-		ambiguous := strings.Count(filepath.ToSlash(home), "/") == 1
-		parts := strings.Split(text, home)
-		var out strings.Builder
-		out.WriteString(parts[0])
-		for i, after := range parts[1:] {
-			before := parts[i]
-			if after != "" && inName(after[0]) || ambiguous && before != "" && (inName(before[len(before)-1]) || strings.HasSuffix(before, ".")) {
-				out.WriteString(home)
-			} else {
-				out.WriteByte('~')
-			}
-			out.WriteString(after)
-		}
-		text = out.String()
+		text = paths.Shorten(text, home, "~")
 	}
 	return text
-}
-
-func inName(c byte) bool {
-	return c == '_' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 // JSON scrubs each string of a valid document, and leaves every other byte as it is.

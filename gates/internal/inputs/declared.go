@@ -14,6 +14,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // ScratchName stands for the gate's temporary folder in commands and declared files.
@@ -107,7 +108,7 @@ func find(folder, glob string) ([]string, error) {
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		top, _, _ := strings.Cut(name, "/")
-		return strings.EqualFold(top, ".git") || top == ".agentic-cycle"
+		return strings.EqualFold(top, ".git") || top == paths.State
 	}), nil
 }
 

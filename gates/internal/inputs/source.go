@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // The roles of the repository's own files: as the change has them, and as they were before it.
@@ -43,7 +44,7 @@ func (s Source) Worktree(ctx context.Context, repo tree.Repo, snapshot *tree.Sna
 	for _, file := range snapshot.LeftOut {
 		info, err := os.Lstat(filepath.Join(s.Root, file.Path))
 		switch {
-		case err != nil || !s.Under(file.Path) || file.Untracked && strings.HasPrefix(file.Path, ".agentic-cycle/"):
+		case err != nil || !s.Under(file.Path) || file.Untracked && strings.HasPrefix(file.Path, paths.State+"/"):
 		case file.Submodule():
 			skipped = append(skipped, file.Path)
 		case info.Mode().IsRegular():

@@ -4,13 +4,14 @@ package wire
 
 import (
 	"bytes"
-	"errors"
 	"hash/fnv"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // Address returns the socket of a worktree's server. Its name also covers the
@@ -18,16 +19,13 @@ import (
 // user's settings get a server of their own.
 func Address(uah, root string, env []string) (string, error) {
 	hook := Request{Env: env}
-	state := hook.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = filepath.Join(hook.Getenv("HOME"), ".local", "state")
+	dir, err := paths.UserStateOf(hook.Getenv("XDG_STATE_HOME"), hook.Getenv("HOME"), paths.Servers)
+	if err != nil {
+		return "", err
 	}
 	build, err := os.Stat(uah)
 	if err != nil {
 		return "", err
-	}
-	if !filepath.IsAbs(state) {
-		return "", errors.New("there is no home folder")
 	}
 	identity := []byte(version + "\x00" + root)
 	for _, n := range []int64{int64(build.Sys().(*syscall.Stat_t).Ino), build.Size(), build.ModTime().UnixNano()} {
@@ -39,7 +37,7 @@ func Address(uah, root string, env []string) (string, error) {
 			name += sum([]byte(variable)) // in any order
 		}
 	}
-	return filepath.Join(state, "uah", "servers", strconv.FormatUint(name, 36)+".sock"), nil
+	return filepath.Join(dir, strconv.FormatUint(name, 36)+".sock"), nil
 }
 
 func choosesRules(variable string) bool {

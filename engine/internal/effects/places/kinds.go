@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 	"sync"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // A Kind is a set of the headings in paths.txt.
@@ -60,7 +62,7 @@ type patternIndex struct {
 var patterns = sync.OnceValue(func() *patternIndex {
 	index := &patternIndex{byFirst: map[string][]*pattern{}}
 	var kind Kind
-	for line := range strings.Lines(pathTable) {
+	for line := range strings.Lines(strings.ReplaceAll(pathTable, "{state}", paths.State)) {
 		if line[0] == '#' {
 			continue
 		}
