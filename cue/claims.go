@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"cuelang.org/go/cue/cuecontext"
+
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // Register says how far each capability has been proven. schema/claims.cue explains each field.
@@ -79,7 +81,7 @@ func RewriteStatus(fsys fs.FS, file, id, from, to string) ([]byte, error) {
 	// The line may be shared by several claims, or hold only a reference.
 	want := sources{written}.merged()
 	overlay(want, map[string]any{"claims": map[string]any{id: map[string]any{"status": to}}})
-	value, err := parse(cuecontext.New(), file, bytes.TrimPrefix(rewritten, []byte("\ufeff")))
+	value, err := parse(cuecontext.New(), file, encoded.Decode(rewritten))
 	if err != nil {
 		return nil, at
 	}

@@ -21,8 +21,8 @@ import (
 	"cuelang.org/go/cue/parser"
 	cuejson "cuelang.org/go/encoding/json"
 	"cuelang.org/go/encoding/yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
 // Dir is the folder of a repository that holds its rules.
@@ -99,7 +99,7 @@ func newSource(file string, value cue.Value) (source, error) {
 	return s, nil
 }
 
-// readText drops a byte order mark and decodes UTF-16.
+// readText returns a file as UTF-8 with LF line ends.
 func readText(fsys fs.FS, file string) ([]byte, error) {
 	f, err := fsys.Open(file)
 	if err != nil {
@@ -113,17 +113,8 @@ func readText(fsys fs.FS, file string) ([]byte, error) {
 	if len(text) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB", file)
 	}
-	var fallback transform.Transformer = transform.Nop
-	switch bytes.IndexByte(text[:min(2, len(text))], 0) {
-	case 0:
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	case 1:
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(fallback), text); err != nil {
-		return nil, fmt.Errorf("read %s: %w", file, err)
-	}
-	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), nil
+	// An editor shows a lone CR as a line end, while to CUE a comment would run on over the field below it.
+	return bytes.ReplaceAll(sdk.Text(text), []byte("\r"), []byte("\n")), nil
 }
 
 func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-//go:embed internal/starter/golang/main.go internal/starter/c/main.c sdk/protocol.go sdk/serve.go sdk/text.go
+//go:embed internal/starter/golang/main.go internal/starter/golang/encoded/encoded.go internal/starter/c/main.c sdk/protocol.go sdk/serve.go sdk/text.go
 var starters embed.FS
 
 // Project returns the files, by path, of a small working plugin in "go" or "c",
@@ -26,8 +26,9 @@ func Project(name, language string) (map[string]string, error) {
 			"main.go": strings.Replace(read("internal/starter/golang/main.go"), "github.com/universal-agent-harness/uah/plugins/sdk", "check/sdk", 1),
 		}
 		for _, file := range []string{"sdk/protocol.go", "sdk/serve.go", "sdk/text.go"} {
-			files[file] = read(file)
+			files[file] = strings.Replace(read(file), "github.com/universal-agent-harness/uah/internal/encoded", "check/sdk/encoded", 1)
 		}
+		files["sdk/encoded/encoded.go"] = read("internal/starter/golang/encoded/encoded.go")
 		build = "GOWORK=off GOOS=wasip1 GOARCH=wasm go build -trimpath -buildvcs=false -ldflags=-s -o ../" + name + ".wasm ."
 	case "c":
 		files = map[string]string{"main.c": read("internal/starter/c/main.c")}

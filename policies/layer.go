@@ -10,8 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // Layer is one owner's Rego and data. Layers are evaluated apart, so none can
@@ -99,7 +98,7 @@ func readText(fsys fs.FS, file string, room int) (string, error) {
 	if len(raw) > room {
 		return "", fmt.Errorf("%s takes them past the limit of %d MiB", file, maxLayerSize>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text := encoded.Decode(raw)
 	// An editor shows a lone CR as a line end, while to OPA a comment would run on over the rule below it.
-	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), err
+	return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), nil
 }

@@ -2,10 +2,11 @@ package sdk
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io/fs"
-	"unicode/utf16"
+	"slices"
+
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // Open opens the file's bytes as they are.
@@ -33,14 +34,13 @@ func (f File) location() string {
 // LF line ends: it drops a byte order mark and decodes UTF-16. Line numbers are
 // kept. Clean input is returned as it is, without a copy.
 func Text(data []byte) []byte {
-	if order := utf16Order(data); order != nil {
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
+	if mark := missingMark(data); mark != "" {
+		data = slices.Concat([]byte(mark), data)
 	}
-	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+	if bytes.HasPrefix(data, []byte(encoded.UTF16LE)) || bytes.HasPrefix(data, []byte(encoded.UTF16BE)) {
+		data = data[:len(data)&^1] // A Unix tool may have added a line end of one byte.
+	}
+	data = encoded.Decode(data)
 	if bytes.IndexByte(data, '\r') < 0 {
 		return data
 	}
@@ -50,28 +50,30 @@ func Text(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 }
 
-// utf16Order recognises UTF-16 by its mark or, without one, by the zero bytes
-// that mostly-ASCII text has on one side of each pair only.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return binary.BigEndian
-	}
+// missingMark returns the byte order mark that UTF-16 text was saved without, or "".
+// In such text each ASCII character has a zero byte, always on the same side.
+func missingMark(data []byte) string {
 	head := data[:min(len(data), 128)&^1]
+	if bytes.IndexByte(head, 0) < 0 || head[0] >= 0xfe && head[1] >= 0xfe {
+		return ""
+	}
 	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
+	for pair := range slices.Chunk(head, 2) {
+		if pair[0] == 0 && pair[1] == 0 {
+			return ""
+		}
+		if side := bytes.IndexByte(pair, 0); side >= 0 {
+			zeros[side]++
 		}
 	}
-	most := max(len(head)*3/8, 1)
-	switch {
-	case zeros[0] == 0 && zeros[1] >= most:
-		return binary.LittleEndian
-	case zeros[1] == 0 && zeros[0] >= most:
-		return binary.BigEndian
+	for side, mark := range [2]string{encoded.UTF16BE, encoded.UTF16LE} {
+		mostlyASCII := zeros[1-side] == 0 && zeros[side] >= max(len(head)*3/8, 1)
+		// A goal may open with a comment in another script. Its fields still have colons.
+		colon := [2]string{"\x00:", ":\x00"}[side]
+		hasFields := head[side] == 0 && head[1-side] < 0x7f && bytes.Contains(data, []byte(colon))
+		if mostlyASCII || hasFields {
+			return mark
+		}
 	}
-	return nil
+	return ""
 }

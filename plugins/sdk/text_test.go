@@ -35,6 +35,15 @@ func TestTextReadsEverySavedFormAlike(t *testing.T) {
 	}
 }
 
+func TestTextReadsUnmarkedUTF16ThatOpensInAnotherScript(t *testing.T) {
+	goal := "// " + strings.Repeat("一つの目標", 20) + "\nid: \"a\"\n"
+	for _, saved := range [][]byte{wide(binary.LittleEndian, goal), wide(binary.BigEndian, goal), append(wide(binary.LittleEndian, goal), '\n')} {
+		if got := string(Text(saved)); got != goal {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 func TestTextLeavesBinaryAlone(t *testing.T) {
 	const elf = "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 	if got := string(Text([]byte(elf))); got != elf {

@@ -1,13 +1,13 @@
 package secrets
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
 	"strings"
 	"unsafe"
 
+	"github.com/universal-agent-harness/uah/internal/encoded"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
 )
@@ -51,7 +51,7 @@ func (s *scanner) scan(f sdk.File) (scanned, error) {
 		s.block = make([]byte, blockSize)
 	}
 	var result scanned
-	var mark []byte
+	var mark string // goes before each later block, so that all are decoded alike
 	search := search{path: f.Path, line: 1}
 	s.window = s.window[:0]
 	for last := false; !last; {
@@ -61,7 +61,7 @@ func (s *scanner) scan(f sdk.File) (scanned, error) {
 		}
 		text := sdk.Text(s.block[:len(mark)+n])
 		if result.bytes == 0 {
-			mark, result.binary, result.packing = utf16Mark(s.block[:n]), isBinary(text), packing(s.block[:n])
+			mark, result.binary, result.packing = encoded.Mark(s.block[:n]), isBinary(text), packing(s.block[:n])
 			search.binary = result.binary
 		}
 		if result.binary {
@@ -128,11 +128,4 @@ func (s *search) counts(m detect.Match) bool {
 		return !s.binary && !isIllustrative(s.path)
 	}
 	return true
-}
-
-func utf16Mark(head []byte) []byte {
-	if bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
-		return bytes.Clone(head[:2])
-	}
-	return nil
 }

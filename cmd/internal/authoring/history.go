@@ -13,10 +13,8 @@ import (
 	"os"
 	"path"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // maxValue bounds an event, or a whole journal that was printed as one value.
@@ -42,7 +40,7 @@ func readHistory(file string, yield func(journal.Event, error) bool) error {
 	if err != nil {
 		return err
 	}
-	room := &io.LimitedReader{R: transform.NewReader(text, unicode.BOMOverride(transform.Nop))}
+	room := &io.LimitedReader{R: encoded.NewReader(text)}
 	decoder := json.NewDecoder(room)
 	for {
 		room.N = maxValue

@@ -2,14 +2,14 @@ package runtimes
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // object is a JSON object. Structs would match keys in any case, and so let a
@@ -20,7 +20,8 @@ func decodePayload(payload []byte) (object, error) {
 	if len(payload) > MaxPayload {
 		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxPayload>>20)
 	}
-	payload = bytes.TrimSpace(asUTF8(payload))
+	// PowerShell adds a byte order mark, and may send UTF-16.
+	payload = bytes.TrimSpace(encoded.Decode(payload))
 	if len(payload) == 0 {
 		return nil, errors.New("it is empty")
 	}
@@ -51,24 +52,6 @@ func within(depth int, value any) bool {
 		return true
 	}
 	return depth > 0 && !slices.ContainsFunc(members, func(member any) bool { return !within(depth-1, member) })
-}
-
-// asUTF8 undoes what PowerShell does to text: a byte order mark, and perhaps UTF-16.
-func asUTF8(text []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(text, []byte{0xFF, 0xFE}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(text, []byte{0xFE, 0xFF}):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(text, []byte("\uFEFF"))
-	}
-	units := make([]uint16, len(text)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(text[2+2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }
 
 func (o object) has(key string) bool { return o[key] != nil }

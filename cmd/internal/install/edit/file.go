@@ -7,11 +7,11 @@ package edit
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"path"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // File is a text file that is being edited in memory.
@@ -19,32 +19,14 @@ type File struct {
 	name string
 	text string
 	// eol is the line end that added text gets: that of the first line.
-	eol   string
-	mark  string
-	order byteOrder // of UTF-16, or nil
-}
-
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+	eol string
+	// mark is the byte order mark, which says how the file is encoded.
+	mark string
 }
 
 // Open starts editing data. The name's extension says which format it is in.
 func Open(name string, data []byte) (*File, error) {
-	f := &File{name: name, eol: "\n"}
-	for mark, order := range map[string]byteOrder{"\xef\xbb\xbf": nil, "\xff\xfe": binary.LittleEndian, "\xfe\xff": binary.BigEndian} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			f.mark, f.order = mark, order
-		}
-	}
-	body := data[len(f.mark):]
-	if f.text = string(body); f.order != nil {
-		units := make([]uint16, len(body)/2)
-		for i := range units {
-			units[i] = f.order.Uint16(body[2*i:])
-		}
-		f.text = string(utf16.Decode(units))
-	}
+	f := &File{name: name, text: string(encoded.Decode(data)), eol: "\n", mark: encoded.Mark(data)}
 	if strings.ContainsRune(f.text, 0) || !bytes.Equal(f.Bytes(), data) {
 		return nil, fmt.Errorf("%s is not text that can be edited safely: save it as UTF-8", name)
 	}
@@ -55,16 +37,7 @@ func Open(name string, data []byte) (*File, error) {
 }
 
 // Bytes returns the file as edited, in the encoding that it came in.
-func (f *File) Bytes() []byte {
-	data := []byte(f.mark)
-	if f.order == nil {
-		return append(data, f.text...)
-	}
-	for _, unit := range utf16.Encode([]rune(f.text)) {
-		data = f.order.AppendUint16(data, unit)
-	}
-	return data
-}
+func (f *File) Bytes() []byte { return encoded.Encode(f.text, f.mark) }
 
 func (f *File) extension() string { return strings.ToLower(path.Ext(f.name)) }
 
