@@ -11,7 +11,7 @@ import (
 
 const module = "github.com/universal-agent-harness/uah/"
 
-var floors = map[string]int{"conformance": 5, "cmd": 4, "engine": 3, "gates": 2, "evidence": 1, "policies": 0, "cue": 0, "plugins": 0, "internal": -1}
+var floors = map[string]int{"conformance": 5, "cmd": 4, "engine": 3, "gates": 2, "evidence": 1, "policies": 0, "cue": 0, "plugins": -1, "internal": -2}
 
 // Each library that shapes the product is called from one place.
 var keepers = map[string]string{
