@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 )
 
@@ -55,14 +56,14 @@ func (p *project) detect(ctx context.Context) error {
 			p.CI = "gitlab"
 		}
 	}
-	if slices.Contains(p.Runtimes, claude.name) {
-		p.LocalCommitted = p.LocalCommitted || has(func(name string) bool { return name == claudeLocal })
-	}
-	if slices.Contains(p.Runtimes, hermes.name) && p.Overlay == "" {
-		p.Overlay = hermesInstructions[max(slices.IndexFunc(hermesInstructions, p.has), 0)]
+	tracked := func(path string) bool { return has(func(name string) bool { return name == path }) }
+	for _, r := range p.runtimes {
+		if r.Setup.Detect != nil {
+			r.Setup.Detect(p.forSetup(), tracked)
+		}
 	}
 	_, inGit := below(p.Repo.CommonDir, p.hooksDir)
-	if dir, inTree := below(p.Repo.Root, p.hooksDir); inTree && !inGit && slices.Contains(p.Runtimes, universal.name) && p.GitHooks == "" {
+	if dir, inTree := below(p.Repo.Root, p.hooksDir); inTree && !inGit && p.usesGitHooks() && p.GitHooks == "" {
 		p.GitHooks = strings.TrimSuffix(dir, "/_") // where Husky keeps the scripts that it generates
 	}
 	return nil
@@ -76,13 +77,13 @@ func (p *project) runtimesInUse() (names []string) {
 		_, err := exec.LookPath(program)
 		return err == nil
 	}
-	for _, r := range allRuntimes {
-		if slices.ContainsFunc(r.traces, p.has) || slices.ContainsFunc(r.programs, installed) {
-			names = append(names, r.name)
+	for _, r := range runtimes.All() {
+		if slices.ContainsFunc(r.Setup.Traces, p.has) || slices.ContainsFunc(r.Setup.Programs, installed) {
+			names = append(names, r.Name)
 		}
 	}
 	if len(names) == 0 {
-		return []string{universal.name}
+		return []string{runtimes.Universal}
 	}
 	return names
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/gates"
@@ -45,9 +46,9 @@ type Diagnosis struct {
 type RuntimeHealth struct {
 	Name string `json:"name"`
 	// Enforcing is true if its hook blocked the probe, and nothing is known to keep it from running that hook.
-	Enforcing bool      `json:"enforcing"`
-	Checks    []Check   `json:"checks"`
-	Can       Abilities `json:"can"`
+	Enforcing bool               `json:"enforcing"`
+	Checks    []Check            `json:"checks"`
+	Can       runtimes.Abilities `json:"can"`
 }
 
 func healthy(checks []Check) bool {
@@ -82,8 +83,8 @@ func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis
 	if err == nil {
 		drift, err = p.drift()
 		for _, r := range p.runtimes {
-			checks := append(p.obstacles(ctx, r), named(r.name, p.probe(ctx, r))...)
-			d.Runtimes = append(d.Runtimes, RuntimeHealth{r.name, healthy(checks), checks, r.can})
+			checks := append(p.obstacles(ctx, r), named(r.Name, p.probe(ctx, r))...)
+			d.Runtimes = append(d.Runtimes, RuntimeHealth{r.Name, healthy(checks), checks, r.Setup.Can})
 		}
 	}
 	files := outcome(err, "as the profile and the templates give them", "")
@@ -99,9 +100,9 @@ func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis
 }
 
 func checkBinary(version string) Check {
-	hook := program(hookProgram)
+	hook := program(runtimes.HookProgram)
 	if hook == "" {
-		return Check{Status: Failed, Detail: hookProgram + " is neither on the PATH nor beside uah", Next: installLine}
+		return Check{Status: Failed, Detail: runtimes.HookProgram + " is neither on the PATH nor beside uah", Next: runtimes.InstallLine}
 	}
 	return Check{Status: OK, Detail: "uah " + version + ", with " + hook}
 }
@@ -152,7 +153,7 @@ func checkKeys(ctx context.Context, w *engine.Worktree) Check {
 		return Check{Status: OK, Detail: "an evidence key will be made on first use"}
 	}
 	if err == nil && private.Mode().Perm()&0o077 != 0 && goruntime.GOOS != "windows" {
-		return Check{Status: Failed, Detail: "other users can read the evidence key", Next: "chmod 600 " + shellQuote(prefix+sign.PrivateSuffix)}
+		return Check{Status: Failed, Detail: "other users can read the evidence key", Next: "chmod 600 " + runtimes.ShellQuote(prefix+sign.PrivateSuffix)}
 	}
 	public, err := sign.ReadPublicKey(ctx, prefix+sign.PublicSuffix)
 	if err != nil {

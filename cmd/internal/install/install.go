@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
@@ -25,7 +26,7 @@ type project struct {
 	Repo     tree.Repo
 	*facts
 	shared, clone, user *site
-	runtimes            []runtime
+	runtimes            []runtimes.Runtime
 	hooksDir            string
 
 	profile      cue.Profile
@@ -109,8 +110,7 @@ func (p *project) planAll(user, force bool) (err error) {
 		if shared, err = p.sharedParts(); err != nil {
 			return err
 		}
-		clone = append(launcherParts(), uncommitted)
-		clone = append(clone, p.partsOf(func(r runtime) func(*project) []part { return r.clone })...)
+		clone = p.cloneParts()
 	}
 	if err := p.clone.load(); err != nil {
 		return err
@@ -124,7 +124,7 @@ func (p *project) planAll(user, force bool) (err error) {
 	if err := p.user.load(); err != nil {
 		return err
 	}
-	return p.plan.add(p.user, p.partsOf(func(r runtime) func(*project) []part { return r.user }), force)
+	return p.plan.add(p.user, p.userParts(), force)
 }
 
 // Uninstall plans to take out all that "uah init" added for the worktree and that nobody has edited since.

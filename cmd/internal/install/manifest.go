@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -27,10 +28,7 @@ type facts struct {
 	CI string `json:"ci,omitempty"`
 	// GitHooks is the folder of git hooks, if the repository commits them.
 	GitHooks string `json:"git_hooks,omitempty"`
-	// Overlay is the instruction file that Hermes reads.
-	Overlay string `json:"overlay,omitempty"`
-	// LocalCommitted is true if Claude's local settings are committed, against their custom.
-	LocalCommitted bool `json:"local_committed,omitempty"`
+	runtimes.Facts
 }
 
 type record struct {

@@ -4,7 +4,7 @@
 // it takes to get from the parts that a manifest records to the parts that are wanted.
 // Installing, verifying and uninstalling are that one step, with different wants.
 //
-// To add a runtime, write its file and list it in runtime.go. The text is in templates/.
+// Package runtimes says which parts each runtime needs. The text is in templates/.
 package install
 
 import (

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 )
 
 func TestMain(m *testing.M) {
@@ -54,7 +56,7 @@ func someParts(t *rapid.T) (parts []part) {
 		file("a/b/own.md", version+"\n"),
 		{kind: seed, path: "a/seed.md", text: version + "\n"},
 		{kind: section, path: "rules.md", text: version + "\n", start: "@start\n"},
-		listed("a/settings.json", hookProgram+version, "hooks", "pre"),
+		listed("a/settings.json", runtimes.HookProgram+version, "hooks", "pre"),
 		listed("a/settings.json", "stop", "hooks", "stop"),
 		listed("config.yaml", version, "hooks", "pre"),
 		set("config.toml", version, "hooks", "state", "hash"),

@@ -3,7 +3,6 @@ package install
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -12,11 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 )
 
 const (
-	probeTimeout = hookSeconds * time.Second
+	probeTimeout = runtimes.HookSeconds * time.Second
 
 	// The probes are only ever put to the hook. No profile can allow the first.
 	forbiddenProbe = "uah uninstall"
@@ -27,17 +27,17 @@ const (
 var probeSession = "uah-doctor-" + strconv.FormatInt(time.Now().UnixMicro(), 36)
 
 // probe runs the installed hook as its runtime would. It takes two calls, since a broken hook blocks too.
-func (p *project) probe(ctx context.Context, r runtime) Check {
-	line, err := r.guard(p)
-	if errors.Is(err, errHermesHooks) {
+func (p *project) probe(ctx context.Context, r runtimes.Runtime) Check {
+	line, err := r.Setup.Guard(p.forSetup())
+	if err != nil && r.Setup.UserHooksOnly {
 		return Check{Status: Failed, Detail: "it has no hook to probe"}
 	} else if err != nil {
 		return outcome(err, "", "uah init --force")
 	}
-	if blocked, said := p.send(ctx, line, r.payload(p.Repo.Root, harmlessProbe)); blocked {
+	if blocked, said := p.send(ctx, line, r.Setup.Probe(probeSession, p.Repo.Root, harmlessProbe)); blocked {
 		return Check{Status: Failed, Detail: fmt.Sprintf("its hook blocks even %q: %s", harmlessProbe, said)}
 	}
-	if blocked, _ := p.send(ctx, line, r.payload(p.Repo.Root, forbiddenProbe)); !blocked {
+	if blocked, _ := p.send(ctx, line, r.Setup.Probe(probeSession, p.Repo.Root, forbiddenProbe)); !blocked {
 		return Check{Status: Failed, Detail: fmt.Sprintf("its hook lets %q through", forbiddenProbe)}
 	}
 	return Check{Status: OK, Detail: "its hook blocks a forbidden call, and passes a harmless one"}
@@ -61,28 +61,24 @@ func (p *project) send(ctx context.Context, line string, payload any) (blocked b
 	return err != nil || refusing.Match(out), said
 }
 
-func (p *project) obstacles(ctx context.Context, r runtime) []Check {
-	if r.obstacles == nil {
-		return nil
+func (p *project) obstacles(ctx context.Context, r runtimes.Runtime) (found []Check) {
+	if r.Setup.GitHooks {
+		found = gitHookObstacles(p)
 	}
-	return named(r.name, r.obstacles(ctx, p)...)
+	if r.Setup.Obstacles != nil {
+		for _, o := range r.Setup.Obstacles(ctx, p.forSetup()) {
+			check := Check{Status: Failed, Detail: o.Detail, Next: o.Next}
+			if o.Partial {
+				check.Status = Warning
+			}
+			found = append(found, check)
+		}
+	}
+	return named(r.Name, found...)
 }
 
 // UserStep is the next step for what only a change to the user's own settings can mend.
-const UserStep = "uah init --user"
-
-func untrusted(detail, byHand string) Check {
-	return Check{Status: Failed, Detail: detail, Next: UserStep + ", or " + byHand}
-}
-
-func (p *project) switchedOff(path, key string) Check {
-	return Check{Status: Failed, Detail: key + " switches its hooks off", Next: "remove that from " + p.siteOf(path).show(path)}
-}
-
-func contains(list any, value string) bool {
-	items, _ := list.([]any)
-	return slices.Contains(items, any(value))
-}
+const UserStep = runtimes.UserStep
 
 // Obstacles lists what keeps the named runtimes, or all that are installed, from running their hooks. It sends no probe.
 func Obstacles(ctx context.Context, w *engine.Worktree, names ...string) ([]Check, error) {
@@ -98,12 +94,12 @@ func Obstacles(ctx context.Context, w *engine.Worktree, names ...string) ([]Chec
 	}
 	found := []Check{}
 	for _, r := range asked {
-		if !slices.Contains(p.Runtimes, r.name) {
-			found = append(found, Check{r.name, Failed, "its hooks are not installed", "uah init --user --runtime " + r.name})
+		if !slices.Contains(p.Runtimes, r.Name) {
+			found = append(found, Check{r.Name, Failed, "its hooks are not installed", "uah init --user --runtime " + r.Name})
 			continue
 		}
-		if _, err := r.guard(p); err != nil && !errors.Is(err, errHermesHooks) {
-			found = append(found, named(r.name, outcome(err, "", "uah init --force"))...)
+		if _, err := r.Setup.Guard(p.forSetup()); err != nil && !r.Setup.UserHooksOnly {
+			found = append(found, named(r.Name, outcome(err, "", "uah init --force"))...)
 		}
 		found = append(found, p.obstacles(ctx, r)...)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/install/edit"
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 )
 
 // revision brings one file from the parts that its record claims to those that are wanted.
@@ -196,7 +197,7 @@ func claimed(f *edit.File, c *claim) (edit.Entry, bool) {
 func (r *revision) editedHook(f *edit.File, path []string) (edit.Entry, bool) {
 	found, digests := entries(f, path)
 	for i, e := range found {
-		if len(path) == 2 && path[0] == "hooks" && strings.Contains(string(e.Value), hookProgram) &&
+		if len(path) == 2 && path[0] == "hooks" && strings.Contains(string(e.Value), runtimes.HookProgram) &&
 			!slices.ContainsFunc(r.record.Claims, func(c *claim) bool { return c.Digest == digests[i] }) {
 			return e, true
 		}

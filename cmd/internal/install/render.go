@@ -13,6 +13,7 @@ import (
 	"sync"
 	"text/template"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -20,7 +21,7 @@ import (
 var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"finding": finding, "guard": guardLine, "json": func(v any) string { return string(encode(v, "")) }}
+	functions := template.FuncMap{"finding": runtimes.Finding, "json": func(v any) string { return string(encode(v, "")) }}
 	return template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.*", "templates/*/*.*"))
 })
 
@@ -37,7 +38,7 @@ type view struct {
 func (p *project) view() view {
 	v := view{
 		Kit: p.profile.Install.Kit, Runtimes: p.Runtimes, Ecosystems: p.Ecosystems, Instructions: p.profile.Install.Instructions,
-		Install: installLine, Missing: missingText, Seconds: hookSeconds,
+		Install: runtimes.InstallLine, Missing: runtimes.MissingText, Seconds: runtimes.HookSeconds,
 	}
 	for _, e := range ecosystems {
 		if slices.Contains(p.Ecosystems, e.Name) {
@@ -54,10 +55,6 @@ func (p *project) text(name string) string {
 		panic(err) // tests render them all
 	}
 	return string(sdk.Text([]byte(out.String())))
-}
-
-func (p *project) instructions(path string) part {
-	return part{kind: section, path: path, text: p.text("instructions.md")}
 }
 
 // skills returns each skill's text by name.
@@ -105,11 +102,11 @@ func (p *project) sharedParts() ([]part, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := slices.Clone(p.profileParts)
+	parts := slices.Concat(p.profileParts, p.gitHookParts(p.shared))
 	for _, r := range p.runtimes {
-		parts = append(parts, r.parts(p)...)
+		parts = append(parts, p.render(p.shared, r.Setup.Shared)...)
 		for name, text := range skills {
-			parts = append(parts, file(path.Join(r.skills, name, "SKILL.md"), text))
+			parts = append(parts, file(path.Join(r.Setup.Skills, name, "SKILL.md"), text))
 		}
 	}
 	team := p.profile.Install.Templates
@@ -134,15 +131,26 @@ func (p *project) sharedParts() ([]part, error) {
 	return parts, nil
 }
 
-// uncommitted keeps "git add -A" from giving everyone one worktree's task and settings.
-var uncommitted = part{kind: section, path: "info/exclude", text: "/.uah/goal.*\n/" + claudeLocal + "\n"}
-
-// partsOf gathers the runtimes' parts for a site that is not committed.
-func (p *project) partsOf(site func(runtime) func(*project) []part) (parts []part) {
-	for _, r := range p.runtimes {
-		if render := site(r); render != nil {
-			parts = append(parts, render(p)...)
+// cloneParts are all that one clone keeps for itself.
+func (p *project) cloneParts() []part {
+	// These lines keep "git add -A" from giving everyone one worktree's task and settings.
+	exclude := part{kind: section, path: "info/exclude", text: "/.uah/goal.*\n"}
+	for _, r := range runtimes.All() {
+		for _, path := range r.Setup.Uncommitted {
+			exclude.text += "/" + path + "\n"
 		}
+	}
+	parts := append(launcherParts(), exclude)
+	for _, r := range p.runtimes {
+		parts = append(parts, p.render(p.clone, r.Setup.Clone)...)
+	}
+	return append(parts, p.gitHookParts(p.clone)...)
+}
+
+// userParts are all that the runtimes need in the user's own settings.
+func (p *project) userParts() (parts []part) {
+	for _, r := range p.runtimes {
+		parts = append(parts, p.render(p.user, r.Setup.User)...)
 	}
 	return parts
 }

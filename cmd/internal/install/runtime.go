@@ -1,73 +1,139 @@
 package install
 
 import (
-	"context"
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/install/edit"
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cue"
 )
 
-var allRuntimes = []runtime{claude, codex, copilot, cursor, gemini, hermes, opencode, universal}
-
-// runtime is what one agent needs in order to be governed.
-type runtime struct {
-	name string
-	// programs on the PATH, or traces in the repository, show that it is in use.
-	programs, traces []string
-	// skills is the folder where it looks for them.
-	skills string
-
-	// parts are for the repository to commit, clone for each clone, and user for the user's own settings.
-	parts, clone, user func(*project) []part
-
-	// guard returns the command that the installed files run before each tool call.
-	guard func(*project) (string, error)
-	// payload is what the runtime sends before it runs a shell command in dir.
-	payload func(dir, command string) any
-	// obstacles are whatever else would keep the runtime from running its hooks.
-	obstacles func(context.Context, *project) []Check
-
-	can Abilities
-}
-
-// Abilities say what a runtime's hooks can enforce, beyond blocking a call.
-type Abilities struct {
-	// Ask is true if the runtime can put a call to a person itself.
-	Ask bool `json:"ask"`
-	// Stop is true if the agent can be sent back when it stops on red gates.
-	Stop bool `json:"stop"`
-	// Timeout is true if a hook that hangs blocks the call.
-	Timeout bool `json:"timeout"`
-	// Subfolder is true if hooks are loaded when the client starts below the root.
-	Subfolder bool `json:"subfolder"`
-	// Gap is what else goes unseen, and what covers it.
-	Gap string `json:"gap,omitempty"`
-}
-
-const sharedSkills = ".agents/skills"
-
-func runtimesNamed(names []string) ([]runtime, error) {
-	var known []string
-	for _, r := range allRuntimes {
-		known = append(known, r.name)
-	}
-	var chosen []runtime
-	for _, name := range names {
-		i := slices.Index(known, strings.ToLower(strings.TrimSpace(name)))
-		if i < 0 {
-			return nil, fmt.Errorf("there is no runtime %q: %s", name, cue.Suggest(name, known))
+// runtimesNamed returns each once, sorted by name.
+func runtimesNamed(typed []string) ([]runtimes.Runtime, error) {
+	var names []string
+	for _, given := range typed {
+		name := strings.ToLower(strings.TrimSpace(given))
+		if !slices.Contains(runtimes.Names(), name) {
+			return nil, fmt.Errorf("there is no runtime %q: %s", given, cue.Suggest(given, runtimes.Names()))
 		}
-		chosen = append(chosen, allRuntimes[i])
+		names = append(names, name)
 	}
-	slices.SortFunc(chosen, func(a, b runtime) int { return strings.Compare(a.name, b.name) })
-	return slices.CompactFunc(chosen, func(a, b runtime) bool { return a.name == b.name }), nil
+	return slices.DeleteFunc(runtimes.All(), func(r runtimes.Runtime) bool { return !slices.Contains(names, r.Name) }), nil
 }
 
-func namesOf(runtimes []runtime) (names []string) {
-	for _, r := range runtimes {
-		names = append(names, r.name)
+func namesOf(chosen []runtimes.Runtime) (names []string) {
+	for _, r := range chosen {
+		names = append(names, r.Name)
 	}
 	return names
+}
+
+// forSetup is the project as a runtime's setup sees it.
+func (p *project) forSetup() runtimes.Project {
+	return runtimes.Project{Root: p.Repo.Root, Home: home(), Hook: program(runtimes.HookProgram), Facts: &p.Facts, Files: projectFiles{p}}
+}
+
+// render gives the parts that one of a setup's functions wants in a site. The function may be nil.
+func (p *project) render(s *site, wants func(runtimes.Project) []runtimes.Part) (parts []part) {
+	if wants == nil {
+		return nil
+	}
+	for _, wanted := range wants(p.forSetup()) {
+		if s == p.clone {
+			wanted.Path = s.relative(p.siteOf(wanted.Path).absolute(wanted.Path))
+		}
+		parts = append(parts, partOf(wanted))
+	}
+	return parts
+}
+
+func partOf(wanted runtimes.Part) part {
+	switch wanted.Kind {
+	case runtimes.Setting:
+		return set(wanted.Path, wanted.Value, wanted.Keys...)
+	case runtimes.Item:
+		return listed(wanted.Path, wanted.Value, wanted.Keys...)
+	}
+	return part{kind: kind(wanted.Kind), path: wanted.Path, text: wanted.Text, start: wanted.Start}
+}
+
+func (p *project) siteOf(path string) *site {
+	if filepath.IsAbs(path) {
+		return p.user
+	}
+	return p.shared
+}
+
+// projectFiles is the [runtimes.Files] of a project.
+type projectFiles struct{ p *project }
+
+// open reads a file as it is on disk or, while a plan is being made, as it will be. A missing file is empty.
+func (f projectFiles) open(path string) (*edit.File, error) {
+	s := f.p.siteOf(path)
+	data, _, err := s.read(path)
+	if err != nil {
+		return nil, err
+	}
+	resolved, _ := s.resolve(path)
+	for _, c := range f.p.plan.Changes {
+		if c.absolute == s.absolute(resolved) {
+			data = c.after
+		}
+	}
+	return edit.Open(s.show(path), data)
+}
+
+func (f projectFiles) Has(path string) bool { return exists(f.p.siteOf(path).absolute(path)) }
+
+func (f projectFiles) Read(path string) []byte {
+	data, _, _ := f.p.siteOf(path).read(path)
+	return data
+}
+
+func (f projectFiles) Setting(path string, keys ...string) any {
+	settings, err := f.open(path)
+	if err != nil {
+		return nil
+	}
+	value, _ := settings.Get(keys...)
+	return value
+}
+
+func (f projectFiles) Holds(wanted runtimes.Part) (bool, error) {
+	if wanted.Kind == runtimes.WholeFile {
+		return digestText(f.Read(wanted.Path)) == partOf(wanted).digest(), nil
+	}
+	opened, err := f.open(wanted.Path)
+	if err != nil {
+		return false, err
+	}
+	if wanted.Kind == runtimes.Section {
+		body, _, err := opened.Section()
+		return strings.Contains(body, wanted.Text), err
+	}
+	return opened.Has(partOf(wanted).entry)
+}
+
+func (f projectFiles) StrictJSON(path string) bool {
+	settings, err := f.open(path)
+	return err != nil || settings.StrictJSON() // a file that cannot be opened has a fault of its own
+}
+
+func (f projectFiles) Linked(path string) bool {
+	resolved, _ := f.p.siteOf(path).resolve(path)
+	return resolved != path
+}
+
+func (f projectFiles) Show(path string) string { return f.p.siteOf(path).show(path) }
+
+func (f projectFiles) Text(template string) string { return f.p.text(template) }
+
+func (projectFiles) Digest(value any) string {
+	var sorted any
+	_ = json.Unmarshal(encode(value, ""), &sorted) // it came from encode
+	return digestValue(sorted)
 }

@@ -117,12 +117,3 @@ func home() string {
 	}
 	return dir
 }
-
-// userPath names a file in the folder that variable names or, without it, in a folder of the user's home.
-func userPath(variable, folder, name string) string {
-	dir := os.Getenv(variable)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(home(), folder)
-	}
-	return filepath.ToSlash(filepath.Join(dir, name))
-}

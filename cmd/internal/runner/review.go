@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -79,9 +82,9 @@ func (r *run) tree(ctx context.Context) (string, error) {
 // readVerdict finds the one verdict in an answer, which may have prose or a code fence round it.
 func readVerdict(answer string, criteria []cue.Criterion) (v verdict, err error) {
 	var found []string
-	for _, d := range documents(answer) {
-		if d.Get("verdict").Exists() && !slices.Contains(found, d.Raw) {
-			found = append(found, d.Raw)
+	for _, d := range runtimes.Documents(answer) {
+		if gjson.GetBytes(d, "verdict").Exists() && !slices.Contains(found, string(d)) {
+			found = append(found, string(d))
 		}
 	}
 	if len(found) != 1 {

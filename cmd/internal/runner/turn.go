@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
@@ -29,6 +31,11 @@ const (
 	watchEvery = 250 * time.Millisecond
 	maxDetail  = 500
 )
+
+// The exit codes that mean a spent quota: Gemini CLI's, and sysexits' "try again later" for plain commands.
+var quotaCodes = []int{173, 75}
+
+var quotaWords = regexp.MustCompile(`(?i)\b(429|402)\b|quota|usage limit|rate.limit|credit balance`)
 
 var errTimeout, errTurnLimit = errors.New(timeout), errors.New(turnLimit)
 
@@ -56,11 +63,12 @@ func (r *run) turn(ctx context.Context, w *worker, status engine.Status, prompt 
 		return "", t, err
 	}
 	if t.Ending == done && check != nil {
-		if err := check(said.answer); err != nil {
+		if err := check(said.Answer); err != nil {
 			t.Ending, t.Detail = unusable, err.Error()
 		}
 	}
-	t.Time, t.Seconds, t.Usage = time.Now().UTC(), time.Since(began).Round(time.Millisecond).Seconds(), said.usage
+	t.Time, t.Seconds = time.Now().UTC(), time.Since(began).Round(time.Millisecond).Seconds()
+	t.Usage = journal.Usage{InputTokens: said.InputTokens, OutputTokens: said.OutputTokens, CostUSD: said.CostUSD}
 	t.Detail = oneLine(t.Detail)
 	if err := r.record(context.WithoutCancel(ctx), journal.KindTurn, status.Cycle, t); err != nil {
 		return "", t, err
@@ -70,10 +78,10 @@ func (r *run) turn(ctx context.Context, w *worker, status engine.Status, prompt 
 	if t.Ending == done && w.runtime != "" && r.count(ctx, status.Events, journal.KindSessionStart, journal.KindCall) == 0 && ctx.Err() == nil {
 		return "", t, stop{journal.ActionBlock, w.name + " worked without running its hooks: see uah doctor"}
 	}
-	return said.answer, t, ctx.Err()
+	return said.Answer, t, ctx.Err()
 }
 
-func (r *run) ending(ctx context.Context, w *worker, said report, code int) (ending, detail string) {
+func (r *run) ending(ctx context.Context, w *worker, said runtimes.Report, code int) (ending, detail string) {
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errTimeout):
 		return timeout, "it took more than " + r.Timeout.String()
@@ -81,10 +89,10 @@ func (r *run) ending(ctx context.Context, w *worker, said report, code int) (end
 		return turnLimit, fmt.Sprintf("it made more than %d tool calls", r.MaxTurns)
 	case cause != nil:
 		return interrupted, ""
-	case slices.Contains(quotaCodes, code), w.runtime != "" && quotaWords.MatchString(said.failure):
-		return quota, said.failure
-	case said.failure != "":
-		return crash, said.failure
+	case slices.Contains(quotaCodes, code), w.runtime != "" && quotaWords.MatchString(said.Failure):
+		return quota, said.Failure
+	case said.Failure != "":
+		return crash, said.Failure
 	}
 	return done, ""
 }

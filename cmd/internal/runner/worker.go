@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/process"
@@ -38,6 +38,7 @@ type worker struct {
 	name, role string
 	// runtime is "" for a plain command.
 	runtime string
+	client  runtimes.Headless
 	args    []string
 }
 
@@ -47,10 +48,11 @@ func newWorker(typed, role, plainName string) (*worker, error) {
 	if name == "" {
 		return nil, fmt.Errorf("the %s needs a client's name or a command", plainName)
 	}
-	c, isClient := clients[name]
-	if !isClient {
+	runtime, _ := runtimes.Named(name) // any other name is a command's
+	client := runtime.Headless
+	if client.Command == "" {
 		if _, err := exec.LookPath(name); err != nil && plainProgram.MatchString(name) && rest == "" {
-			return nil, fmt.Errorf("%s is neither a program nor a client: %s", name, cue.Suggest(name, slices.Collect(maps.Keys(clients))))
+			return nil, fmt.Errorf("%s is neither a program nor a client: %s", name, cue.Suggest(name, runtimes.Clients()))
 		}
 		return &worker{name: plainName, role: role, args: append(process.Shell(), typed)}, nil
 	}
@@ -59,9 +61,9 @@ func newWorker(typed, role, plainName string) (*worker, error) {
 		return nil, fmt.Errorf("read the arguments for %s: %w", name, err)
 	}
 	if role == reviewing {
-		c.args = cmp.Or(c.readOnly, c.args)
+		client.Command = cmp.Or(client.ReadOnly, client.Command)
 	}
-	w := &worker{name: name, role: role, runtime: name, args: append(strings.Fields(c.args), extra...)}
+	w := &worker{name: name, role: role, runtime: name, client: client, args: append(strings.Fields(client.Command), extra...)}
 	if _, err := exec.LookPath(w.args[0]); err != nil {
 		return nil, fmt.Errorf("%s is not installed, or not on the PATH", w.args[0])
 	}
@@ -72,18 +74,18 @@ var plainProgram = regexp.MustCompile(`^[a-z]+$`)
 
 // session starts the worker afresh, and waits for it. Whatever it started ends with it.
 // It returns the exit code, and an error only if the worker could not start.
-func (w *worker) session(ctx context.Context, dir, prompt string, env []string) (report, int, error) {
+func (w *worker) session(ctx context.Context, dir, prompt string, env []string) (runtimes.Report, int, error) {
 	scratch, err := os.MkdirTemp("", "uah-run")
 	if err != nil {
-		return report{}, 0, err
+		return runtimes.Report{}, 0, err
 	}
 	defer os.RemoveAll(scratch)
 	usageFile, args, stdin := filepath.Join(scratch, "usage.json"), slices.Clone(w.args), prompt
 	for i, arg := range args {
 		switch arg {
-		case promptArgument:
+		case runtimes.PromptArgument:
 			args[i], stdin = prompt, ""
-		case usageArgument:
+		case runtimes.UsageArgument:
 			args[i] = usageFile
 		}
 	}
@@ -95,19 +97,17 @@ func (w *worker) session(ctx context.Context, dir, prompt string, env []string) 
 	cmd.Cancel = func() error { return process.StopGroup(cmd.Process) }
 	err = cmd.Run()
 	if cmd.ProcessState == nil {
-		return report{}, 0, errors.Join(context.Cause(ctx), fmt.Errorf("start %s: %w", w.name, err))
+		return runtimes.Report{}, 0, errors.Join(context.Cause(ctx), fmt.Errorf("start %s: %w", w.name, err))
 	}
 	_ = process.KillGroup(cmd.Process) // usually nothing is left
 
-	said := report{answer: string(stdout)}
-	if usage, _ := os.ReadFile(usageFile); slices.Contains(w.args, usageArgument) {
-		said = clients[w.runtime].read(documents(string(usage)))
-		said.answer = string(stdout)
-	} else if w.runtime != "" {
-		said = clients[w.runtime].read(documents(string(stdout)))
+	said := runtimes.Report{Answer: string(stdout)}
+	if w.runtime != "" {
+		usage, _ := os.ReadFile(usageFile) // most clients write none
+		said = w.client.Report(string(stdout), string(usage))
 	}
-	if said.failure == "" && !cmd.ProcessState.Success() {
-		said.failure = cmd.ProcessState.String() + ": " + lastLines(cmp.Or(strings.TrimSpace(string(stderr)), string(stdout)))
+	if said.Failure == "" && !cmd.ProcessState.Success() {
+		said.Failure = cmd.ProcessState.String() + ": " + lastLines(cmp.Or(strings.TrimSpace(string(stderr)), string(stdout)))
 	}
 	return said, cmd.ProcessState.ExitCode(), nil
 }

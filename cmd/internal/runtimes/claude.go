@@ -1,6 +1,23 @@
 package runtimes
 
-var claude = Runtime{name: "claude", marks: "CLAUDECODE", parse: parseClaude, reply: replyClaude}
+import "cmp"
+
+var claude = Runtime{
+	Name: "claude", marks: "CLAUDECODE", sessionMark: "CLAUDE_CODE_SESSION_ID",
+	parse: parseClaude, reply: replyClaude,
+	Setup: Setup{
+		Programs: []string{"claude"}, Traces: []string{".claude", "CLAUDE.md"},
+		Skills: ".claude/skills", Uncommitted: []string{claudeLocal},
+		Detect: detectClaude, Shared: claudeParts, Clone: claudeCloneParts,
+		Guard: claudeGuard, Probe: claudeProbe, Obstacles: claudeObstacles,
+		Can: Abilities{Ask: true, Stop: true, Timeout: true, Subfolder: true},
+	},
+	Headless: Headless{
+		Command:  "claude -p --output-format json --allowedTools=Bash,Read,Write,Edit,Glob,Grep",
+		ReadOnly: "claude -p --output-format json --tools=Read,Grep,Glob",
+		read:     readClaude,
+	},
+}
 
 var claudeStages = stages{
 	{Start, "SessionStart"}, {PreTool, "PreToolUse"}, {PostTool, "PostToolUse"}, {ToolFailure, "PostToolUseFailure"},
@@ -66,4 +83,13 @@ func replyClaude(e Event, a Answer) Reply {
 		return jsonReply(object{"hookSpecificOutput": object{"hookEventName": e.name, "additionalContext": a.Text}})
 	}
 	return Reply{}
+}
+
+func readClaude(r *Report, d object) {
+	if r.Answer = d.text("result"); d.nonZero("is_error") {
+		r.Failure = d.textAt("api_error_status") + " " + cmp.Or(r.Answer, d.text("subtype"))
+	}
+	d.add(&r.InputTokens, "usage.input_tokens", "usage.cache_creation_input_tokens", "usage.cache_read_input_tokens")
+	d.add(&r.OutputTokens, "usage.output_tokens")
+	d.add(&r.CostUSD, "total_cost_usd")
 }

@@ -1,6 +1,18 @@
 package runtimes
 
-var codex = Runtime{name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", parse: parseCodex, reply: replyClaude}
+import "cmp"
+
+var codex = Runtime{
+	Name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", sessionMark: "CODEX_THREAD_ID",
+	parse: parseCodex, reply: replyClaude,
+	Setup: Setup{
+		Programs: []string{"codex"}, Traces: []string{".codex"}, Skills: sharedSkills,
+		Shared: codexParts, User: codexTrust,
+		Guard: codexGuard, Probe: claudeProbe, Obstacles: codexObstacles,
+		Can: Abilities{Stop: true, Timeout: true, Subfolder: true, Gap: "its hosted web search has no hook"},
+	},
+	Headless: Headless{Command: "codex exec --json -s workspace-write", ReadOnly: "codex exec --json -s read-only", read: readCodex},
+}
 
 var codexTools = tools{
 	{names: "Bash shell shell_command local_shell", kind: shell, command: "command", dir: "workdir"},
@@ -16,4 +28,18 @@ func parseCodex(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, claudeStages, codexTools)
 	e.Project = p.text("workspace_cwd")
 	return e, err
+}
+
+func readCodex(r *Report, d object) {
+	switch d.text("type") {
+	case "item.completed":
+		if d.textAt("item.type") == "agent_message" {
+			r.Answer = d.textAt("item.text")
+		}
+	case "turn.completed":
+		d.add(&r.InputTokens, "usage.input_tokens")
+		d.add(&r.OutputTokens, "usage.output_tokens")
+	case "turn.failed":
+		r.Failure = cmp.Or(d.textAt("error.message"), jsonReply(d).Stdout)
+	}
 }

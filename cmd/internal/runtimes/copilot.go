@@ -1,8 +1,21 @@
 package runtimes
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-var copilot = Runtime{name: "copilot", marks: "COPILOT_CLI", parse: parseCopilot, reply: replyCopilot, fail: failCopilot}
+var copilot = Runtime{
+	Name: "copilot", marks: "COPILOT_CLI", sessionMark: "COPILOT_AGENT_SESSION_ID",
+	parse: parseCopilot, reply: replyCopilot, fail: failCopilot,
+	Setup: Setup{
+		Programs: []string{"copilot"}, Traces: []string{".github/copilot-instructions.md", ".github/copilot", ".github/hooks"},
+		Skills: sharedSkills, Shared: copilotParts, User: copilotTrust,
+		Guard: copilotGuard, Probe: copilotProbe, Obstacles: copilotObstacles,
+		Can: Abilities{Ask: true, Stop: true, Subfolder: true},
+	},
+	Headless: Headless{Command: "copilot --output-format json --allow-all-tools", read: readCopilot},
+}
 
 var copilotTools = tools{
 	{names: "bash", kind: shell, command: "command"},
@@ -73,4 +86,13 @@ func replyCopilot(e Event, a Answer) Reply {
 // Copilot drops stderr, so exit 2 would block without saying why.
 func failCopilot(text string) Reply {
 	return replyCopilot(Event{Stage: PreTool}, Answer{Verdict: Deny, Text: text})
+}
+
+func readCopilot(r *Report, d object) {
+	switch d.text("type") {
+	case "assistant.message":
+		r.Answer = cmp.Or(d.textAt("data.content"), r.Answer)
+	case "session.error":
+		r.Failure = d.textAt("data.statusCode") + " " + d.textAt("data.message")
+	}
 }

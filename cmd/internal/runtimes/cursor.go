@@ -2,7 +2,17 @@ package runtimes
 
 import "cmp"
 
-var cursor = Runtime{name: "cursor", marks: "CURSOR_AGENT", parse: parseCursor, reply: replyCursor}
+var cursor = Runtime{
+	Name: "cursor", marks: "CURSOR_AGENT",
+	parse: parseCursor, reply: replyCursor,
+	Setup: Setup{
+		Programs: []string{"cursor", "cursor-agent"}, Traces: []string{".cursor", ".cursorrules"},
+		Skills: sharedSkills, Shared: cursorParts,
+		Guard: cursorGuard, Probe: cursorProbe, Obstacles: cursorObstacles,
+		Can: Abilities{Stop: true, Timeout: true, Gap: "with --print it runs no stop hook"},
+	},
+	Headless: Headless{Command: "cursor-agent -p --force --trust --output-format json " + PromptArgument, read: readCursor},
+}
 
 var cursorStages = stages{
 	{Start, "sessionStart"}, {PreTool, "preToolUse beforeShellExecution beforeMCPExecution beforeReadFile"},
@@ -71,4 +81,10 @@ func replyCursor(e Event, a Answer) Reply {
 		return jsonReply(object{"additional_context": a.Text})
 	}
 	return Reply{}
+}
+
+func readCursor(r *Report, d object) {
+	readClaude(r, d)
+	d.add(&r.InputTokens, "usage.inputTokens")
+	d.add(&r.OutputTokens, "usage.outputTokens")
 }

@@ -2,7 +2,17 @@ package runtimes
 
 import "strings"
 
-var gemini = Runtime{name: "gemini", marks: "GEMINI_CLI", parse: parseGemini, reply: replyGemini}
+var gemini = Runtime{
+	Name: "gemini", marks: "GEMINI_CLI",
+	parse: parseGemini, reply: replyGemini,
+	Setup: Setup{
+		Programs: []string{"gemini"}, Traces: []string{".gemini", "GEMINI.md"},
+		Skills: sharedSkills, Shared: geminiParts, User: geminiUserParts,
+		Guard: geminiGuard, Probe: geminiProbe, Obstacles: geminiObstacles,
+		Can: Abilities{Stop: true, Gap: "in a subfolder it runs only the user's own hooks, which uah init --user adds"},
+	},
+	Headless: Headless{Command: "gemini -o json --yolo", read: readGemini},
+}
 
 var geminiStages = stages{
 	{Start, "SessionStart"}, {PreTool, "BeforeTool"}, {PostTool, "AfterTool"}, {Stop, "AfterAgent"}, {End, "SessionEnd"},
@@ -60,4 +70,13 @@ func replyGemini(e Event, a Answer) Reply {
 		return jsonReply(object{"decision": "deny", "reason": a.Text})
 	}
 	return Reply{}
+}
+
+func readGemini(r *Report, d object) {
+	r.Answer, r.Failure = d.text("response"), d.textAt("error.message")
+	models := d.object("stats").object("models")
+	for name := range models {
+		models.object(name).add(&r.InputTokens, "tokens.input", "tokens.cached")
+		models.object(name).add(&r.OutputTokens, "tokens.candidates", "tokens.thoughts")
+	}
 }

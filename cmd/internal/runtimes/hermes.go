@@ -1,6 +1,16 @@
 package runtimes
 
-var hermes = Runtime{name: "hermes", marks: "HERMES_SESSION_ID", parse: parseHermes, reply: replyHermes}
+var hermes = Runtime{
+	Name: "hermes", marks: "HERMES_SESSION_ID", sessionMark: "HERMES_SESSION_ID",
+	parse: parseHermes, reply: replyHermes,
+	Setup: Setup{
+		Programs: []string{"hermes"}, Traces: []string{".hermes.md"}, Skills: sharedSkills, UserHooksOnly: true,
+		Detect: detectHermes, Shared: hermesParts, User: hermesUserParts,
+		Guard: hermesGuard, Probe: hermesProbe, Obstacles: hermesObstacles,
+		Can: Abilities{Stop: true, Timeout: true, Subfolder: true, Gap: "it can be sent back only after an edit"},
+	},
+	Headless: Headless{Command: "hermes --yolo --usage-file " + UsageArgument + " -z " + PromptArgument, read: readHermes},
+}
 
 // Only pre_llm_call can add context, so the first one stands for the start.
 var hermesStages = stages{
@@ -52,4 +62,14 @@ func replyHermes(e Event, a Answer) Reply {
 		return jsonReply(object{"context": a.Text})
 	}
 	return Reply{}
+}
+
+// readHermes reads the usage file. The answer is plain text on standard output.
+func readHermes(r *Report, d object) {
+	d.add(&r.InputTokens, "input_tokens")
+	d.add(&r.OutputTokens, "output_tokens")
+	d.add(&r.CostUSD, "estimated_cost_usd")
+	if d.nonZero("failed") {
+		r.Failure = "it reports that the run failed"
+	}
 }

@@ -7,7 +7,16 @@ import (
 
 // OpenCode has no command hooks. A plugin sends its callback's arguments and "cwd",
 // throws stderr when the exit code is not 0, and gives stdout to the model.
-var opencode = Runtime{name: "opencode", marks: "OPENCODE", parse: parseOpenCode, reply: replyOpenCode}
+var opencode = Runtime{
+	Name: "opencode", marks: "OPENCODE",
+	parse: parseOpenCode, reply: replyOpenCode,
+	Setup: Setup{
+		Programs: []string{"opencode"}, Traces: []string{".opencode", "opencode.json", "opencode.jsonc"},
+		Skills: sharedSkills, Shared: openCodeParts, Guard: openCodeGuard, Probe: openCodeProbe,
+		Can: Abilities{Timeout: true, Subfolder: true},
+	},
+	Headless: Headless{Command: "opencode run --format json", read: readOpenCode},
+}
 
 var openCodeTools = tools{
 	{names: "bash", kind: shell, command: "command", dir: "workdir"},
@@ -72,4 +81,17 @@ func replyOpenCode(_ Event, a Answer) Reply {
 		return Reply{Stderr: a.Text + "\n", Code: blockCode}
 	}
 	return Reply{Stdout: a.Text}
+}
+
+func readOpenCode(r *Report, d object) {
+	switch part := d.object("part"); d.text("type") {
+	case "text":
+		r.Answer = part.text("text")
+	case "step_finish":
+		part.add(&r.InputTokens, "tokens.input", "tokens.cache.read", "tokens.cache.write")
+		part.add(&r.OutputTokens, "tokens.output", "tokens.reasoning")
+		part.add(&r.CostUSD, "cost")
+	case "error":
+		r.Failure = d.textAt("error.data.statusCode") + " " + d.textAt("error.data.message")
+	}
 }

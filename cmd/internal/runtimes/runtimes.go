@@ -1,8 +1,9 @@
-// Package runtimes translates between each agent runtime's hook protocol and uah's events.
+// Package runtimes describes each agent runtime: its hook protocol, what "uah init"
+// writes for it, and how it runs headless. The rest of the program names none of them.
 //
 // Most runtimes let a call through unless they are answered in exactly their own
 // way, so every reply is written here. The package uses only the standard library,
-// and its tables need no work at start-up, so that uah-hook can block unaided.
+// and its tables need no work at start-up, so that uah-hook starts fast and can block unaided.
 package runtimes
 
 import (
@@ -13,16 +14,22 @@ import (
 	"strings"
 )
 
-// Runtime is one agent's hook protocol. Each has a file of its own.
+// Runtime is all that uah knows of one agent. Each is described in a file of its own, and listed in [all].
 type Runtime struct {
-	name string
+	Name string
 	// marks are the environment variables, separated by spaces, that it sets for the commands it runs.
 	marks string
+	// sessionMark is the variable that holds its session's id.
+	sessionMark string
+
 	// parse reads a payload, which may come from a runtime that borrows this one's settings.
 	parse func(object) (Event, error)
 	reply func(Event, Answer) Reply
 	// fail blocks an event that could not be decided. The default is exit 2 with the text on stderr.
 	fail func(text string) Reply
+
+	Setup    Setup
+	Headless Headless
 }
 
 const (
@@ -32,13 +39,28 @@ const (
 	maxDepth = 128
 )
 
-var all = []Runtime{claude, codex, hermes, gemini, cursor, copilot, opencode, universal}
+// all is in the order in which [Enclosing] believes their marks, since one agent can start another.
+var all = []Runtime{codex, gemini, cursor, copilot, opencode, hermes, claude, universal}
 
-// Names lists the runtimes.
-func Names() []string {
-	names := make([]string, len(all))
-	for i, r := range all {
-		names[i] = r.name
+// All lists the runtimes by name.
+func All() []Runtime {
+	return slices.SortedFunc(slices.Values(all), func(a, b Runtime) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Names lists the runtimes' names.
+func Names() (names []string) {
+	for _, r := range All() {
+		names = append(names, r.Name)
+	}
+	return names
+}
+
+// Clients names the runtimes that can run headless.
+func Clients() (names []string) {
+	for _, r := range All() {
+		if r.Headless.Command != "" {
+			names = append(names, r.Name)
+		}
 	}
 	return names
 }
@@ -47,15 +69,21 @@ func Names() []string {
 func Enclosing(getenv func(string) string) string {
 	for _, r := range all {
 		if slices.ContainsFunc(strings.Fields(r.marks), func(mark string) bool { return getenv(mark) != "" }) {
-			return r.name
+			return r.Name
 		}
 	}
 	return ""
 }
 
+// EnclosingSession is the id of that agent's session, if the environment shows it.
+func EnclosingSession(getenv func(string) string) string {
+	r, _ := Named(Enclosing(getenv))
+	return getenv(r.sessionMark)
+}
+
 // Named returns a runtime. With an error, the runtime is still good for [Runtime.Fail].
 func Named(name string) (Runtime, error) {
-	if i := slices.IndexFunc(all, func(r Runtime) bool { return r.name == name }); i >= 0 {
+	if i := slices.IndexFunc(all, func(r Runtime) bool { return r.Name == name }); i >= 0 {
 		return all[i], nil
 	}
 	return Runtime{}, fmt.Errorf("%q is not a runtime: use one of %s", name, strings.Join(Names(), ", "))
@@ -65,11 +93,11 @@ func Named(name string) (Runtime, error) {
 func (r Runtime) Parse(payload []byte) (Event, error) {
 	e, err := r.read(payload)
 	if err != nil {
-		return Event{}, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.name, err)
+		return Event{}, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.Name, err)
 	}
-	e.Runtime = cmp.Or(e.Runtime, r.name)
+	e.Runtime = cmp.Or(e.Runtime, r.Name)
 	if e.doubles {
-		e.Via = r.name + "/" + e.name
+		e.Via = r.Name + "/" + e.name
 	}
 	return e, nil
 }

@@ -160,7 +160,7 @@ func TestAFailureBlocksEveryCallButHoldsNoStopTwice(t *testing.T) {
 		r, payload := runtimeOf(t, name), load(t, name)
 		e, _ := r.Parse(payload)
 		reply := r.Fail(payload, errors.New("the cause"))
-		if !strings.Contains(reply.Stdout+reply.Stderr, "the cause") || blocks(r.name, reply) != (e.Stage == PreTool) {
+		if !strings.Contains(reply.Stdout+reply.Stderr, "the cause") || blocks(r.Name, reply) != (e.Stage == PreTool) {
 			t.Errorf("%s: got %+v", name, reply)
 		}
 		if e.Again && (reply.Stdout != "" || reply.Code != 0) {
@@ -199,10 +199,10 @@ func FuzzParse(f *testing.F) {
 				continue
 			}
 			if e.Stage == "" || e.hasCall() && e.Call.Tool == "" {
-				t.Errorf("%s accepted %+v", r.name, e)
+				t.Errorf("%s accepted %+v", r.Name, e)
 			}
 			if refusal := r.Reply(e, Answer{}); refusal.Code == 0 && !json.Valid([]byte(refusal.Stdout)) {
-				t.Errorf("%s would not see the refusal %+v", r.name, refusal)
+				t.Errorf("%s would not see the refusal %+v", r.Name, refusal)
 			}
 		}
 	})

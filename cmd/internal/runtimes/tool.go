@@ -114,7 +114,7 @@ func commandLine(value any) string {
 		if !ok {
 			return ""
 		}
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		words[i] = ShellQuote(word)
 	}
 	return strings.Join(words, " ")
 }

@@ -8,7 +8,17 @@ import (
 )
 
 // The universal protocol is uah's own, for any other agent. docs/hooks.md describes it.
-var universal = Runtime{name: "universal", parse: parseUniversal, reply: replyUniversal, fail: failUniversal}
+var universal = Runtime{
+	Name:  Universal,
+	parse: parseUniversal, reply: replyUniversal, fail: failUniversal,
+	Setup: Setup{
+		Skills: sharedSkills, GitHooks: true, Shared: universalParts, Guard: universalGuard, Probe: universalProbe,
+		Can: Abilities{Subfolder: true, Gap: "it sees only commits and pushes, unless the agent calls uah-hook universal"},
+	},
+}
+
+// Universal names the runtime that stands in where no other is in use.
+const Universal = "universal"
 
 const universalVersion json.Number = "1"
 
@@ -103,4 +113,12 @@ func failUniversal(text string) Reply {
 	reply := replyUniversal(Event{}, Answer{Verdict: Deny, Text: text})
 	reply.Stderr, reply.Code = text+"\n", blockCode
 	return reply
+}
+
+func universalParts(p Project) []Part { return []Part{p.instructions("AGENTS.md")} }
+
+func universalGuard(Project) (string, error) { return hookCall(Universal), nil }
+
+func universalProbe(session, dir, command string) any {
+	return object{"version": 1, "event": "pre_tool", "session": session, "cwd": dir, "call": object{"kind": shell, "command": command}}
 }

@@ -1,44 +1,23 @@
 package install
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
 	goruntime "runtime"
+	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
-// universal is for any other agent: instructions, and git hooks in place of the runtime's own.
-var universal = runtime{
-	name: "universal", skills: sharedSkills,
-	parts: func(p *project) []part {
-		parts := []part{p.instructions("AGENTS.md")}
-		if p.GitHooks != "" {
-			parts = append(parts, gitHookParts(p, p.shared)...)
-		}
-		return parts
-	},
-	clone: func(p *project) []part {
-		if p.GitHooks != "" {
-			return nil
-		}
-		return gitHookParts(p, p.clone)
-	},
-	guard: func(*project) (string, error) { return hookCall("universal"), nil },
-	payload: func(dir, command string) any {
-		return map[string]any{
-			"version": 1, "event": "pre_tool", "session": probeSession, "cwd": dir,
-			"call": map[string]string{"kind": "shell", "command": command},
-		}
-	},
-	obstacles: gitHookObstacles,
-	can:       Abilities{Subfolder: true, Gap: "it sees only commits and pushes, unless the agent calls uah-hook universal"},
-}
-
+// gitHooks stand in for the hooks of a runtime that has none.
 var gitHooks = []string{"pre-commit", "pre-push"}
+
+func (p *project) usesGitHooks() bool {
+	return slices.ContainsFunc(p.runtimes, func(r runtimes.Runtime) bool { return r.Setup.GitHooks })
+}
 
 func (p *project) gitHook(name string) string {
 	if p.GitHooks != "" {
@@ -66,7 +45,11 @@ func (p *project) canJoin(hook string) bool {
 	return info.Mode().IsRegular() && shellScript.Match(text) && (info.Mode()&0o100 != 0 || p.GitHooks != "" || goruntime.GOOS == "windows")
 }
 
-func gitHookParts(p *project, s *site) (parts []part) {
+// gitHookParts are in the shared site if the repository commits its git hooks, and otherwise in the clone's.
+func (p *project) gitHookParts(s *site) (parts []part) {
+	if !p.usesGitHooks() || (s == p.shared) != (p.GitHooks != "") {
+		return nil
+	}
 	for _, name := range gitHooks {
 		if hook := p.gitHook(name); p.canJoin(hook) {
 			parts = append(parts, part{kind: section, path: s.relative(hook), text: p.text(name + ".sh"), start: "#!/bin/sh\n", executable: true})
@@ -75,7 +58,7 @@ func gitHookParts(p *project, s *site) (parts []part) {
 	return parts
 }
 
-func gitHookObstacles(_ context.Context, p *project) (found []Check) {
+func gitHookObstacles(p *project) (found []Check) {
 	if _, used := below(p.shared.absolute(p.GitHooks), p.hooksDir); p.GitHooks != "" && !used {
 		return []Check{{Status: Failed, Detail: "git does not run the hooks in " + p.GitHooks, Next: "set core.hooksPath, as this repository's setup does"}}
 	}

@@ -1,0 +1,62 @@
+package runtimes
+
+import (
+	"context"
+	"os"
+)
+
+// Copilot drops stderr, so the reason goes out as JSON. Without the exit code, a second JSON object would let the call run.
+func copilotGuardLine() string {
+	return hookCall("copilot") + ` || { echo '{"permissionDecision":"deny","permissionDecisionReason":"` + MissingText + `"}'; exit 2; }`
+}
+
+var copilotHooks = hookFile{
+	".github/hooks/uah.json", []string{"preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "agentStop", "sessionEnd"},
+	func(_ string, guard bool) any {
+		line := hookLine(hookCall("copilot"), false)
+		if guard {
+			line = copilotGuardLine()
+		}
+		return struct {
+			Type       string `json:"type"`
+			Bash       string `json:"bash"`
+			PowerShell string `json:"powershell"`
+			Timeout    int    `json:"timeoutSec"`
+		}{"command", line, HookProgram + " copilot", HookSeconds}
+	},
+}
+
+// Copilot reads every runtime's instruction file, so it gets the one that most of them share.
+func copilotParts(p Project) []Part {
+	return append([]Part{set(copilotHooks.path, 1, "version"), p.instructions("AGENTS.md")}, copilotHooks.parts()...)
+}
+
+func copilotFile(p Project, name string) string { return p.userFile("COPILOT_HOME", ".copilot", name) }
+
+func copilotTrust(p Project) []Part {
+	return []Part{listed(copilotFile(p, "config.json"), p.Root, "trustedFolders")}
+}
+
+func copilotGuard(p Project) (string, error) { return copilotGuardLine(), copilotHooks.check(p) }
+
+func copilotProbe(session, dir, command string) any {
+	return object{"sessionId": session, "timestamp": 0, "cwd": dir, "toolName": "bash", "toolArgs": object{"command": command}}
+}
+
+func copilotObstacles(_ context.Context, p Project) (found []Obstacle) {
+	for _, path := range []string{copilotHooks.path, ".github/copilot/settings.json", ".github/copilot/settings.local.json", copilotFile(p, "settings.json")} {
+		if p.Setting(path, "disableAllHooks") == true {
+			found = append(found, p.switchedOff(path, "disableAllHooks"))
+		}
+	}
+	trusted := os.Getenv("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS") == "true"
+	folders, _ := p.Setting(copilotFile(p, "config.json"), "trustedFolders").([]any)
+	for _, folder := range folders {
+		dir, _ := folder.(string)
+		trusted = trusted || p.isIn(dir)
+	}
+	if !trusted {
+		found = append(found, untrusted("until the folder is trusted, tools run and hooks do not", "trust the folder for good when Copilot asks"))
+	}
+	return found
+}

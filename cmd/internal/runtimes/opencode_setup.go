@@ -1,0 +1,75 @@
+package runtimes
+
+import (
+	"fmt"
+	"os/exec"
+)
+
+const openCodePluginFile = ".opencode/plugins/uah.js"
+
+const openCodeSource = `// uah init writes this file, and uah verify checks it. It puts each of OpenCode's tool calls to uah-hook.
+import { spawnSync } from "node:child_process"
+
+const command = process.platform === "win32" ? "uah-hook opencode" : %q
+
+export const Uah = async ({ directory }) => {
+  const briefs = new Map()
+  const send = (payload) =>
+    spawnSync(command, {
+      shell: true,
+      cwd: directory,
+      input: JSON.stringify({ ...payload, cwd: directory }),
+      encoding: "utf8",
+      timeout: %d000,
+    })
+  return {
+    "tool.execute.before": async (input, output) => {
+      const reply = send({ input, output })
+      if (reply.status !== 0) throw new Error(reply.stderr || %q)
+    },
+    "tool.execute.after": async (input, output) => {
+      send({ input, output })
+    },
+    event: async ({ event }) => {
+      if (event.type === "session.created") briefs.set(event.properties.sessionID, send({ event }).stdout)
+      if (event.type === "session.idle") send({ event })
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      if (briefs.get(sessionID)) output.system.push(briefs.get(sessionID))
+    },
+  }
+}
+`
+
+func openCodePlugin() Part {
+	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, guardLine("opencode"), HookSeconds, MissingText))
+}
+
+func openCodeParts(p Project) []Part { return []Part{openCodePlugin(), p.instructions("AGENTS.md")} }
+
+// openCodeDriver calls the plugin as OpenCode does.
+const openCodeDriver = `
+const { input, output, cwd } = JSON.parse((await import("node:fs")).readFileSync(0, "utf8"))
+await (await Uah({ directory: cwd }))["tool.execute.before"](input, output).catch((error) => {
+  console.error(error.message)
+  process.exit(2)
+})`
+
+// openCodeGuard runs the plugin itself where there is a Node.js to do so, and otherwise what the plugin runs.
+func openCodeGuard(p Project) (string, error) {
+	plugin := openCodePlugin()
+	if p.lacks(plugin) {
+		return "", fmt.Errorf("%s is not as uah init writes it", plugin.Path)
+	}
+	if node, _ := exec.LookPath("node"); node != "" {
+		return "node --input-type=module -e " + ShellQuote(plugin.Text+openCodeDriver), nil
+	}
+	return guardLine("opencode"), nil
+}
+
+func openCodeProbe(session, dir, command string) any {
+	return object{
+		"input":  object{"tool": "bash", "sessionID": session},
+		"output": object{"args": object{"command": command}}, "cwd": dir,
+	}
+}

@@ -1,0 +1,111 @@
+package runtimes
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	// HookProgram is what every installed hook runs.
+	HookProgram = "uah-hook"
+	// InstallLine installs both programs.
+	InstallLine = "go install github.com/universal-agent-harness/uah/cmd/...@latest"
+	// MissingText is what an agent reads when its hook could not run.
+	MissingText = "uah-hook failed or is not installed. Ask a person to run: " + InstallLine + " && uah init"
+	// HookSeconds is the timeout that hooks are installed with. It is above [Deadline].
+	HookSeconds = 30
+	// Launchers is the folder, in git's own, whose scripts lead to this machine's binaries.
+	Launchers = "uah/bin"
+)
+
+// Finding is a shell command that makes program reachable from a minimal PATH, with no
+// machine's path in its text. It costs a client with the usual PATH nothing.
+func Finding(program string) string {
+	return "command -v " + program + ` >/dev/null || PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/` + Launchers + `:$HOME/go/bin:$HOME/.local/bin"`
+}
+
+// ShellQuote makes text one word of a POSIX shell.
+func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func hookCall(runtime string) string {
+	return Finding(HookProgram) + "; " + HookProgram + " " + runtime
+}
+
+// hookLine is what a runtime runs. With exit code 2, uah-hook has given its own reason. Any other failure
+// would let a tool call run, so the guard before one turns it into a block. On other events it is dropped,
+// because Codex and Gemini CLI try again and again to stop while that hook fails.
+func hookLine(call string, guard bool) string {
+	if guard {
+		return call + " || { [ $? = 2 ] || echo '" + MissingText + "' >&2; exit 2; }"
+	}
+	return call + " || { [ $? != 2 ] || exit 2; }"
+}
+
+func guardLine(runtime string) string { return hookLine(hookCall(runtime), true) }
+
+// userCall is for the user's own settings, which apply in every folder and may name this machine's paths.
+func (p Project) userCall(runtime string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-"
+	path := filepath.ToSlash(cmp.Or(p.Hook, HookProgram))
+	if strings.Trim(path, plain) != "" {
+		path = ShellQuote(path)
+	}
+	return path + " " + runtime + " --if-governed"
+}
+
+// hookFile is a settings file that lists hooks by event, under "hooks".
+type hookFile struct {
+	path string
+	// events start with the one before a tool call.
+	events []string
+	// entry makes one item of an event's list.
+	entry func(event string, guard bool) any
+}
+
+func (h hookFile) parts() (parts []Part) {
+	for i, event := range h.events {
+		parts = append(parts, listed(h.path, h.entry(event, i == 0), "hooks", event))
+	}
+	return parts
+}
+
+// check returns an error unless the file has every hook as it is rendered.
+func (h hookFile) check(p Project) error {
+	for i, want := range h.parts() {
+		if holds, err := p.Holds(want); err != nil {
+			return err
+		} else if !holds {
+			return fmt.Errorf("%s lacks the %s hook as uah init writes it", h.path, h.events[i])
+		}
+	}
+	return nil
+}
+
+// handler is the hook that Claude Code defined and that Codex and Gemini CLI took up.
+type handler struct {
+	Type      string `json:"type"`
+	Name      string `json:"name,omitempty"`
+	Command   string `json:"command"`
+	Timeout   int    `json:"timeout"`
+	OnFailure string `json:"onFailure,omitempty"`
+}
+
+func group(h handler) any { return object{"hooks": []handler{h}} }
+
+func blockingHandler(runtime string, guard bool) handler {
+	h := handler{Type: "command", Command: hookLine(hookCall(runtime), guard), Timeout: HookSeconds}
+	if guard {
+		h.OnFailure = "block"
+	}
+	return h
+}
+
+// claudeStyleProbe is the payload that [parseClaudeStyle] reads.
+func claudeStyleProbe(event, tool, session, dir, command string) any {
+	return object{
+		"hook_event_name": event, "session_id": session, "cwd": dir,
+		"tool_name": tool, "tool_input": object{"command": command},
+	}
+}
