@@ -28,6 +28,6 @@ var acmeHooks = hookFile{".acme/hooks.json", []string{"before"}, func(string, bo
 // RegisterAcme adds the made-up runtime to the one list, until the test ends.
 func RegisterAcme(t *testing.T) {
 	known := all
-	all = append([]Runtime{acme}, known...)
+	all = append([]*Runtime{&acme}, known...)
 	t.Cleanup(func() { all = known })
 }

@@ -40,11 +40,15 @@ const (
 )
 
 // all is in the order in which [Enclosing] believes their marks, since one agent can start another.
-var all = []Runtime{codex, gemini, cursor, copilot, opencode, hermes, claude, universal}
+var all = []*Runtime{&codex, &gemini, &cursor, &copilot, &opencode, &hermes, &claude, &universal}
 
 // All lists the runtimes by name.
-func All() []Runtime {
-	return slices.SortedFunc(slices.Values(all), func(a, b Runtime) int { return strings.Compare(a.Name, b.Name) })
+func All() (sorted []Runtime) {
+	for _, r := range all {
+		sorted = append(sorted, *r)
+	}
+	slices.SortFunc(sorted, func(a, b Runtime) int { return strings.Compare(a.Name, b.Name) })
+	return sorted
 }
 
 // Names lists the runtimes' names.
@@ -83,8 +87,8 @@ func EnclosingSession(getenv func(string) string) string {
 
 // Named returns a runtime. With an error, the runtime is still good for [Runtime.Fail].
 func Named(name string) (Runtime, error) {
-	if i := slices.IndexFunc(all, func(r Runtime) bool { return r.Name == name }); i >= 0 {
-		return all[i], nil
+	if i := slices.IndexFunc(all, func(r *Runtime) bool { return r.Name == name }); i >= 0 {
+		return *all[i], nil
 	}
 	return Runtime{}, fmt.Errorf("%q is not a runtime: use one of %s", name, strings.Join(Names(), ", "))
 }
