@@ -2,9 +2,9 @@ package main
 
 import (
 	"errors"
-	"slices"
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/enrolment"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -41,7 +41,7 @@ Examples:
 
 func (c approveCmd) Run(in *invocation) error {
 	if c.Enrol && c.ID == "" {
-		_, err := c.enrol(in)
+		_, err := in.person().Enrol(in.ctx, c.Key)
 		return err
 	}
 	w, err := in.worktree()
@@ -60,19 +60,19 @@ func (c approveCmd) Run(in *invocation) error {
 	} else {
 		in.out.Request(request, text)
 	}
-	report := map[string]any{"version": 1, "request": request, "text": text}
+	view := term.RequestAnswer{Request: request, Text: text, Revoked: c.Revoke}
 	switch {
 	case c.Revoke:
-		if err = w.Revoke(in.ctx, request); err == nil && !c.json() {
-			in.out.Printf("Request %s is turned down, and no approval of it holds.\n", request.ID)
-		}
+		err = w.Revoke(in.ctx, request)
 	case !c.Show:
-		report["grant"], err = c.approve(in, w, request)
+		var grant journal.Grant
+		grant, err = c.approve(in, w, request)
+		view.Grant = &grant
 	}
-	if err == nil && c.json() {
-		return in.out.JSON(report)
+	if err != nil {
+		return err
 	}
-	return err
+	return c.print(in, view)
 }
 
 func (c approveCmd) list(in *invocation, w *engine.Worktree) error {
@@ -80,14 +80,8 @@ func (c approveCmd) list(in *invocation, w *engine.Worktree) error {
 	if err != nil {
 		return c.failed(in, err)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "requests": requests})
-	}
-	in.out.Requests(requests)
-	if approvers, err := w.Approvers(in.ctx); err == nil && len(approvers) == 0 && len(requests) == 0 {
-		in.out.Printf("No key may approve here yet.\nnext: uah approve --enrol\n")
-	}
-	return nil
+	approvers, err := w.Approvers(in.ctx)
+	return c.print(in, term.RequestList{Requests: requests, NoApprover: err == nil && len(approvers) == 0})
 }
 
 func (c approveCmd) approve(in *invocation, w *engine.Worktree, request journal.Request) (journal.Grant, error) {
@@ -108,37 +102,26 @@ func (c approveCmd) approve(in *invocation, w *engine.Worktree, request journal.
 	case decision.Outcome != policies.Allow:
 		in.err.Refused("uah approve "+request.ID, decision, "")
 		return grant, term.Refused
-	case !c.json():
-		in.out.Granted(grant)
 	}
 	return grant, nil
 }
 
-// key finds the approver's key: the one named, a trusted one in ssh-agent, or an enrolled one on disk.
+// key finds the key to sign with, or enrols one.
 func (c approveCmd) key(in *invocation, w *engine.Worktree) (*sign.Key, error) {
 	approvers, err := w.Approvers(in.ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case c.Enrol || len(approvers) == 0 && in.prompt() != nil:
-		return c.enrol(in)
-	case c.Key != "":
-		return sign.Open(in.ctx, c.Key, in.prompt())
 	}
-	var trusted []sign.PublicKey
-	for _, approver := range approvers {
-		trusted = append(trusted, approver.Key)
+	if c.Enrol {
+		return in.person().Enrol(in.ctx, c.Key)
 	}
-	if len(trusted) > 0 {
-		if key, err := sign.FromAgent(trusted...); err == nil {
-			return key, nil
-		}
+	key, err := in.person().Key(in.ctx, c.Key, approvers)
+	if errors.Is(err, enrolment.ErrNoKey) {
+		return nil, term.Refusal{What: err.Error(), Next: "in a terminal: uah approve " + c.ID}
 	}
-	if i := slices.IndexFunc(approvers, func(a engine.Approver) bool { return a.Private != "" }); i >= 0 {
-		return sign.Open(in.ctx, approvers[i].Private, in.prompt())
-	}
-	if in.prompt() != nil {
-		return c.enrol(in)
-	}
-	return nil, term.Refusal{What: "there is no key to approve with: name a trusted one with --key, or enrol one", Next: "in a terminal: uah approve " + c.ID}
+	return key, err
+}
+
+func (in *invocation) person() enrolment.Person {
+	return enrolment.Person{Name: userName(), Out: in.err, Answer: in.answer, Password: in.prompt()}
 }

@@ -72,31 +72,11 @@ func (c assetsListCmd) Run(in *invocation) error {
 		if err != nil {
 			return err
 		}
-		if c.json() {
-			return in.out.JSON(map[string]any{"version": 1, "assets": list, "skipped": orEmpty(library.Skipped)})
-		}
-		for _, a := range list {
-			in.out.Printf("%-8s %-32s %s\n", term.Faint.Of(a.Kind), term.Strong.Of(a.ID), describeAsset(a.Status, a.Description))
-		}
 		if len(list) == 0 {
-			in.err.Printf("No assets. Add one as .uah/assets/NAME/SKILL.md.\n")
+			c.remark(in, "No assets. Add one as .uah/assets/NAME/SKILL.md.\n")
 		}
-		return nil
+		return c.print(in, term.AssetList{Assets: list, Skipped: term.OrEmpty(library.Skipped)})
 	})
-}
-
-// orEmpty keeps a JSON list from being null.
-func orEmpty[T any](list []T) []T { return append([]T{}, list...) }
-
-func describeAsset(status, description string) string {
-	const width = 80
-	if runes := []rune(description); len(runes) > width {
-		description = string(runes[:width-1]) + "…"
-	}
-	if status != "current" {
-		return "(" + status + ") " + description
-	}
-	return description
 }
 
 type assetsSearchCmd struct {
@@ -119,17 +99,10 @@ func (c assetsSearchCmd) Run(in *invocation) error {
 	for _, problem := range answer.Skipped {
 		in.noteSkipped(problem.Path, problem.Message)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "results": answer.Results, "fallback_used": answer.Fallback != "", "skipped": orEmpty(answer.Skipped)})
-	}
-	for _, r := range answer.Results {
-		in.out.Printf("%5.2f  %s  %s\n       %s\n       %s\n", r.Score, term.Strong.Of(r.ID), term.Faint.Of(r.Path),
-			describeAsset(r.Status, r.Description), term.Faint.Of(strings.Join(r.Reasons, "; ")))
-	}
 	if len(answer.Results) == 0 {
-		in.err.Printf("No asset matches.\n")
+		c.remark(in, "No asset matches.\n")
 	}
-	return nil
+	return c.print(in, term.AssetSearch{Results: answer.Results, FallbackUsed: answer.Fallback != "", Skipped: term.OrEmpty(answer.Skipped)})
 }
 
 func (in *invocation) noteFallback(why string) {

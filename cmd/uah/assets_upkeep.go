@@ -16,20 +16,7 @@ func (c assetsDoctorCmd) Run(in *invocation) error {
 			return err
 		}
 		library.Skipped = nil // they are among the problems
-		switch {
-		case c.json():
-			err = in.out.JSON(map[string]any{"version": 1, "problems": problems})
-		case len(problems) == 0:
-			in.out.Printf("No problems.\n")
-		default:
-			for _, p := range problems {
-				in.out.Printf("%s: %s: %s\n", p.Path, term.Bad.Of(p.Rule), p.Message)
-			}
-		}
-		if err == nil && len(problems) > 0 {
-			return term.Refused
-		}
-		return err
+		return refusedIf(len(problems) > 0, c.print(in, term.AssetProblems{Problems: problems}))
 	})
 }
 
@@ -45,11 +32,7 @@ func (c assetsConsolidateCmd) Run(in *invocation) error {
 		if err != nil {
 			return err
 		}
-		if c.json() {
-			return in.out.JSON(map[string]any{"version": 1, "file": file})
-		}
-		in.out.Printf("Wrote %s. Its sources are unchanged, and now count as superseded.\nnext: edit it, then: uah assets prune\n", file)
-		return nil
+		return c.print(in, term.AssetsMerged{File: file})
 	})
 }
 

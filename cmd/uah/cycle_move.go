@@ -50,13 +50,6 @@ type moveFlags struct {
 	formatFlag
 }
 
-// moved is what such a command prints as JSON: the status afterwards, and what came of the step.
-type moved struct {
-	engine.Status
-	engine.Outcome
-	Handoff *engine.Handoff `json:"handoff,omitempty"`
-}
-
 func (f moveFlags) take(in *invocation, move engine.Move) error {
 	w, err := in.worktree()
 	if err != nil {
@@ -66,7 +59,7 @@ func (f moveFlags) take(in *invocation, move engine.Move) error {
 	move.Worker = cmp.Or(f.Worker, move.Runtime, userName())
 	progress := in.err.Progress()
 	move.Progress = progress.Set
-	var result moved
+	result := term.MoveResult{Asked: move.Action}
 	result.Outcome, err = w.Move(in.ctx, move)
 	progress.Stop()
 	if err != nil {
@@ -90,17 +83,9 @@ func (f moveFlags) take(in *invocation, move engine.Move) error {
 	return f.report(in, move.Action, result)
 }
 
-func (f moveFlags) report(in *invocation, action journal.Action, result moved) error {
-	switch {
-	case f.json():
-		if err := in.out.JSON(result); err != nil {
-			return err
-		}
-	case result.Handoff != nil:
-		in.out.Warnings(result.Decision.Warn)
-		in.out.Printf("%s", term.Lines(result.Handoff.Markdown()))
-	default:
-		in.out.Moved(action, result.Outcome, result.Status)
+func (f moveFlags) report(in *invocation, action journal.Action, result term.MoveResult) error {
+	if err := f.print(in, result); err != nil {
+		return err
 	}
 	if !result.Taken() {
 		in.err.Refused("uah cycle "+string(action), result.Decision, result.Next.Command)
@@ -112,14 +97,6 @@ func (f moveFlags) report(in *invocation, action journal.Action, result moved) e
 		return term.Refused
 	}
 	return nil
-}
-
-// failed gives programs a document to read even when there is no outcome.
-func (f formatFlag) failed(in *invocation, cause error) error {
-	if f.json() {
-		_ = in.out.JSON(map[string]any{"version": 1, "error": cause.Error()}) // the cause says more
-	}
-	return asRefusal(cause)
 }
 
 // asRefusal tells the engine's few noes that come as errors from its failures.

@@ -64,11 +64,7 @@ func (c cycleLogCmd) Run(in *invocation) error {
 	if err != nil {
 		return c.failed(in, err)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "steps": steps})
-	}
-	in.out.CycleLog(steps)
-	return nil
+	return c.print(in, term.CycleLog{Steps: steps})
 }
 
 type cycleTodoCmd struct {
@@ -88,13 +84,7 @@ func (c cycleTodoListCmd) Run(in *invocation) error {
 	if err != nil {
 		return c.failed(in, err)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "todo": status.Todo})
-	}
-	if in.out.Todo(status.Todo); len(status.Todo) == 0 {
-		in.out.Printf("The list is empty.\nnext: uah cycle todo add TEXT\n")
-	}
-	return nil
+	return c.print(in, term.TodoList{Todo: status.Todo})
 }
 
 type cycleTodoAddCmd struct {

@@ -21,16 +21,5 @@ func (c doctorCmd) Run(in *invocation) error {
 		return err
 	}
 	diagnosis := install.Diagnose(in.ctx, w, version())
-	if c.json() {
-		err = in.out.JSON(struct {
-			Version int `json:"version"`
-			install.Diagnosis
-		}{1, diagnosis})
-	} else {
-		in.out.Diagnosis(diagnosis)
-	}
-	if err == nil && !diagnosis.Healthy {
-		return term.Refused
-	}
-	return err
+	return refusedIf(!diagnosis.Healthy, c.print(in, term.Diagnosis{Diagnosis: diagnosis}))
 }

@@ -86,11 +86,7 @@ func (c evidenceVerifyCmd) many(in *invocation, verifier *evidence.Verifier) err
 		}
 		rows = append(rows, row)
 	}
-	if c.json() {
-		return errors.Join(in.out.JSON(map[string]any{"version": 1, "passed": outcome == nil, "bundles": rows}), outcome)
-	}
-	in.out.Bundles(rows)
-	return outcome
+	return errors.Join(c.print(in, term.BundleTable{Passed: outcome == nil, Bundles: rows}), outcome)
 }
 
 type evidenceShowCmd struct {
@@ -209,12 +205,7 @@ func (c evidenceDiffCmd) Run(in *invocation) error {
 			return term.Refusal{What: fmt.Sprintf("%s is not authentic: %s", file, faults[0]), Next: "uah evidence show " + file}
 		}
 	}
-	differences := evidence.Compare(reports[0], reports[1])
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "signatures": reports[0].Signature, "differences": differences})
-	}
-	in.out.Differences(reports[0], reports[1], differences)
-	return nil
+	return c.print(in, term.Compare(reports[0], reports[1]))
 }
 
 type evidenceSchemaCmd struct{}

@@ -48,15 +48,7 @@ func (c goalNewCmd) Run(in *invocation) error {
 	if err != nil {
 		return asRefusal(err)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "file": file})
-	}
-	next := "uah goal check"
-	if c.Outcome == "" {
-		next = "edit it, then: " + next
-	}
-	in.out.Printf("Wrote %s.\nnext: %s\n", file, next)
-	return nil
+	return c.print(in, term.GoalDraft{File: file, Unfinished: c.Outcome == ""})
 }
 
 type goalCheckCmd struct {
@@ -79,16 +71,7 @@ func (c goalCheckCmd) Run(in *invocation) error {
 		return err
 	}
 	goal, err := w.ReadGoal(file)
-	if c.json() {
-		return errors.Join(err, in.out.JSON(map[string]any{
-			"version": 1, "valid": err == nil, "file": file, "goal": goal, "errors": cue.Faults(err),
-		}))
-	}
-	if err == nil {
-		in.out.Printf("%s is %s.\n\n", file, term.Good.Of("valid"))
-		in.out.Goal(goal)
-	}
-	return err
+	return errors.Join(err, c.print(in, term.GoalCheck{Valid: err == nil, File: file, Goal: goal, Errors: cue.Faults(err)}))
 }
 
 // fromRoot names a file that the user typed as the rest of uah does: from the
@@ -118,9 +101,5 @@ func (c goalDoneCmd) Run(in *invocation) error {
 	if err != nil {
 		return asRefusal(err)
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "archived": file})
-	}
-	in.out.Printf("Retired the goal to %s.\n", file)
-	return nil
+	return c.print(in, term.GoalRetired{Archived: file})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"os"
 	"slices"
 	"strings"
@@ -62,12 +61,7 @@ func (c initCmd) Run(in *invocation) error {
 		return err
 	}
 	if c.json() {
-		return in.out.JSON(struct {
-			Version int  `json:"version"`
-			Applied bool `json:"applied"`
-			*install.Setup
-			Steps []install.Check `json:"steps"`
-		}{1, applied, setup, steps})
+		return in.out.JSON(term.Installed{Applied: applied, Setup: setup, Steps: steps})
 	}
 	if !applied {
 		return nil
@@ -101,20 +95,4 @@ func (f planFlags) apply(in *invocation, plan *install.Plan) (applied bool, err 
 		return false, term.Refusal{What: "the plan was not confirmed, so it was not applied"}
 	}
 	return true, plan.Apply()
-}
-
-// confirm takes a bare Enter for yes, and Ctrl-C or Ctrl-D for no.
-func (in *invocation) confirm(question string) bool {
-	in.err.Printf("%s [Y/n] ", term.Strong.Of(question))
-	yes := make(chan bool, 1)
-	go func() {
-		line, err := bufio.NewReader(os.Stdin).ReadString('\n')
-		yes <- err == nil && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
-	}()
-	select {
-	case answer := <-yes:
-		return answer
-	case <-in.ctx.Done():
-		return false
-	}
 }

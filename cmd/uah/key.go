@@ -5,8 +5,6 @@ import (
 	"os"
 	"strings"
 
-	xterm "golang.org/x/term"
-
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 )
@@ -43,19 +41,12 @@ func (c keyGenerateCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	privateFile, publicFile := prefix+sign.PrivateSuffix, prefix+sign.PublicSuffix
-	if c.json() {
-		return in.out.JSON(map[string]any{
-			"version": 1, "private": privateFile, "public": publicFile, "fingerprint": public.Fingerprint(), "protected": protected,
-		})
-	}
-	in.out.Printf("Wrote %s. Keep it secret, and out of the repository.\n", term.Strong.Of(privateFile))
-	in.out.Printf("Wrote %s. Give it to whoever verifies.\n", term.Strong.Of(publicFile))
-	in.out.Printf("Fingerprint: %s\n", public.Fingerprint())
-	if !protected {
-		in.out.Printf("The key has %s, so it can sign evidence but not approvals.\n", term.Notice.Of("no password"))
-	}
-	return nil
+	return c.print(in, term.KeyPair{
+		Private:     prefix + sign.PrivateSuffix,
+		Public:      prefix + sign.PublicSuffix,
+		Fingerprint: public.Fingerprint(),
+		Protected:   protected,
+	})
 }
 
 type keyShowCmd struct {
@@ -74,41 +65,6 @@ func (c keyShowCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "source": c.Key, "key": public, "fingerprint": public.Fingerprint()})
-	}
-	// Only the key goes to standard output, so that it can be saved as it is.
-	in.err.Printf("%s has the fingerprint %s\n", c.Key, public.Fingerprint())
-	in.out.Printf("%s\n", term.Lines(strings.TrimSpace(public.String())))
-	return nil
-}
-
-// prompt asks for passwords without echo. It is nil unless a person is there to answer.
-func (in *invocation) prompt() sign.Prompt {
-	stdin := int(os.Stdin.Fd())
-	if !xterm.IsTerminal(stdin) {
-		return nil
-	}
-	return func(question string) ([]byte, error) {
-		state, err := xterm.GetState(stdin)
-		if err != nil {
-			return nil, err
-		}
-		in.err.Printf("%s", question)
-		defer in.err.Printf("\n")
-		var password []byte
-		typed := make(chan error, 1)
-		go func() {
-			var err error
-			password, err = xterm.ReadPassword(stdin)
-			typed <- err
-		}()
-		select {
-		case err := <-typed:
-			return password, err
-		case <-in.ctx.Done():
-			_ = xterm.Restore(stdin, state) // Ctrl-C must not leave the echo off
-			return nil, in.ctx.Err()
-		}
-	}
+	c.remark(in, "%s has the fingerprint %s\n", c.Key, public.Fingerprint())
+	return c.print(in, term.PublicKey{Source: c.Key, Key: public, Fingerprint: public.Fingerprint()})
 }

@@ -135,10 +135,8 @@ func (c logShowCmd) Run(in *invocation) error {
 		return fmt.Errorf("the journal has no event or request %q\nnext: uah log", c.Event)
 	case e.Payload == nil:
 		return fmt.Errorf("event %d was pruned: it is in .agentic-cycle/archive/\nnext: uah log --kind prune", e.Seq)
-	case c.json():
-		return in.out.JSON(map[string]any{"version": 1, "event": e})
 	}
-	return in.out.Event(e)
+	return c.print(in, term.LogEvent{Event: e})
 }
 
 type logVerifyCmd struct{ formatFlag }
@@ -149,16 +147,12 @@ func (c logVerifyCmd) Run(in *invocation) error {
 	if err != nil && !damaged {
 		return asRefusal(err)
 	}
-	if c.json() {
-		report := map[string]any{"version": 1, "valid": !damaged, "events": head.Seq, "head": head.Hash}
-		if damaged {
-			report["damage"] = map[string]any{"seq": damage.Seq, "reason": damage.Reason}
-		}
-		if err := in.out.JSON(report); err != nil {
-			return err
-		}
-	} else if !damaged {
-		in.out.Printf("The journal is %s: %d events, ending in %s.\n", term.Good.Of("intact"), head.Seq, head.Hash)
+	view := term.JournalCheck{Valid: !damaged, Events: head.Seq, Head: head.Hash}
+	if damaged {
+		view.Damage = new(term.JournalDamage(damage))
+	}
+	if err := c.print(in, view); err != nil {
+		return err
 	}
 	if damaged {
 		return term.Refusal{What: damage.Error(), Next: "keep a copy of .agentic-cycle/, then: uah log recover"}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 )
 
@@ -27,23 +28,5 @@ func (c logPruneCmd) Run(in *invocation) error {
 	if err != nil {
 		return asRefusal(err)
 	}
-	if c.json() {
-		return in.out.JSON(struct {
-			Version int  `json:"version"`
-			Applied bool `json:"applied"`
-			engine.Pruning
-		}{1, c.Apply, pruning})
-	}
-	if pruning.Kept != "" {
-		in.out.Printf("Some old events stay, because %s.\n", pruning.Kept)
-	}
-	switch kilobytes := (pruning.Bytes + 999) / 1000; {
-	case pruning.Events == 0:
-		in.out.Printf("Nothing to prune.\n")
-	case c.Apply:
-		in.out.Printf("Archived %d events (%d kB) in .agentic-cycle/%s\nsha256 %s\n", pruning.Events, kilobytes, pruning.File, pruning.SHA256)
-	default:
-		in.out.Printf("Would archive %d events (%d kB), up to event %d.\nnext: the same with --apply\n", pruning.Events, kilobytes, pruning.Last)
-	}
-	return nil
+	return c.print(in, term.Pruning{Applied: c.Apply, Pruning: pruning})
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	_ "github.com/universal-agent-harness/uah/cmd/internal/heap" // starts faster
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 )
@@ -39,13 +38,6 @@ func (in *invocation) worktree() (w *engine.Worktree, err error) {
 	}
 	return in.opened, err
 }
-
-// formatFlag is embedded by each command that reports.
-type formatFlag struct {
-	Format string `enum:"text,json" default:"text" help:"Output format: text or json."`
-}
-
-func (f formatFlag) json() bool { return f.Format == "json" }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -48,34 +48,14 @@ func (f memoryFlags) use(in *invocation, use func(*engine.Memory) error) error {
 
 // one prints the entry that a command has changed, with what became of it.
 func (f memoryFlags) one(in *invocation, entry engine.MemoryEntry, outcome string) error {
-	if f.json() {
-		return in.out.JSON(struct {
-			Version int `json:"version"`
-			engine.MemoryEntry
-		}{1, entry})
-	}
-	in.out.Printf("%s %s.\n", term.Strong.Of(entry.ID), outcome)
-	return nil
+	return f.print(in, term.MemoryChange{MemoryEntry: entry, Became: outcome})
 }
 
 func (f memoryFlags) list(in *invocation, entries []engine.MemoryEntry, none string) error {
-	if f.json() {
-		return in.out.JSON(map[string]any{"version": 1, "results": entries})
-	}
-	for _, e := range entries {
-		standing := e.Tier
-		if e.Status != "open" {
-			standing = e.Status
-		}
-		in.out.Printf("%s  %-9s %-8s %s\n", term.Strong.Of(e.ID), standing, term.Faint.Of(e.Type), e.Title)
-		if e.Text != e.Title {
-			in.out.Printf("    %s\n", term.Lines(strings.ReplaceAll(e.Text, "\n", "\n    ")))
-		}
-	}
 	if len(entries) == 0 {
-		in.err.Printf("%s\n", none)
+		f.remark(in, "%s\n", none)
 	}
-	return nil
+	return f.print(in, term.MemoryList{Results: entries})
 }
 
 type memoryAddCmd struct {
@@ -152,7 +132,7 @@ func (c memoryPromoteCmd) Run(in *invocation) error {
 		case err != nil:
 			return err
 		case decision.Outcome != policies.Allow && c.json():
-			return refusedIf(true, in.out.JSON(map[string]any{"version": 1, "decision": decision}))
+			return refusedIf(true, in.out.JSON(term.Decided{Decision: decision}))
 		case decision.Outcome != policies.Allow:
 			return refusalOf(decision)
 		case entry.File != "":

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"os"
 	"os/user"
-	"strings"
 	"time"
 
 	xterm "golang.org/x/term"
@@ -58,15 +56,7 @@ func (c pauseCmd) Run(in *invocation) error {
 	} else if err != nil {
 		return err
 	}
-	switch {
-	case c.json():
-		return in.out.JSON(map[string]any{"version": 1, "paused": !c.End, "until": until})
-	case c.End:
-		in.out.Printf("Calls are being checked.\n")
-	default:
-		in.out.Printf("Calls pass %s until %s.\nTo end it sooner: uah pause --end\n", term.Notice.Of("unchecked"), until.Local().Format(time.TimeOnly))
-	}
-	return nil
+	return c.print(in, term.Pause{Paused: !c.End, Until: until})
 }
 
 // confirmPause backs up the rule that denies this command, which cannot see into a script.
@@ -76,17 +66,8 @@ func (in *invocation) confirmPause(length time.Duration) error {
 		return refusal
 	}
 	in.err.Printf("For %s, no call in this worktree will be checked. Type %s to go on: ", length, term.Strong.Of("pause"))
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		typed <- line
-	}()
-	select {
-	case line := <-typed:
-		if strings.TrimSpace(line) == "pause" {
-			return nil
-		}
-	case <-in.ctx.Done():
+	if line, _ := in.readLine(); line != "pause" { // a line that could not be read confirms nothing
+		return term.Refusal{What: "the pause was not confirmed"}
 	}
-	return term.Refusal{What: "the pause was not confirmed"}
+	return nil
 }

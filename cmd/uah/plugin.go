@@ -39,13 +39,7 @@ func (c pluginNewCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "dir": dir, "build": "sh " + dir + "/build.sh", "plugin": dir + ".wasm"})
-	}
-	in.out.Printf("Wrote %s. As it stands, it finds unresolved merge conflicts.\n\n", term.Strong.Of(dir+"/"))
-	in.out.Printf("From the repository's root, build it and try it:\n\n  sh %s/build.sh\n  uah plugin run %[1]s.wasm\n\n", dir)
-	in.out.Printf("Then make it a gate, in .uah/profile.cue:\n\n  gates: \"%s\": {plugin: \"%s.wasm\", files: [\"**\"]}\n", c.Name, dir)
-	return nil
+	return c.print(in, term.PluginDraft{Name: c.Name, Dir: dir, Build: "sh " + dir + "/build.sh", Plugin: dir + ".wasm"})
 }
 
 type pluginRunCmd struct {

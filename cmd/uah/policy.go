@@ -69,20 +69,7 @@ func (c policyExplainCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if c.json() {
-		err = in.out.JSON(explanation)
-	} else {
-		in.out.Explanation(explanation)
-	}
-	return refusedIf(record.Decision.Outcome != policies.Allow, err)
-}
-
-// refusedIf ends a command that has printed its result, or failed to.
-func refusedIf(refused bool, printErr error) error {
-	if refused && printErr == nil {
-		return term.Refused
-	}
-	return printErr
+	return refusedIf(record.Decision.Outcome != policies.Allow, c.print(in, explanation))
 }
 
 // commandLine takes one argument as a line, and several as words that the user's shell has already split.
@@ -141,11 +128,7 @@ func (c policyListCmd) Run(in *invocation) error {
 		}
 		list = slices.DeleteFunc(list, func(r policies.Rule) bool { return r.Subject != c.Subject })
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "digest": rules.Policies.Digest(), "rules": list})
-	}
-	in.out.Rules(list)
-	return nil
+	return c.print(in, term.RuleList{Digest: rules.Policies.Digest(), Rules: list})
 }
 
 type policyEvalCmd struct {
@@ -174,13 +157,13 @@ func (c policyEvalCmd) Run(in *invocation) error {
 		if err != nil {
 			return err
 		}
-		return in.out.JSON(map[string]any{"version": 1, "results": values})
+		return in.out.JSON(term.QueryResults{Results: values})
 	}
 	record, err := rules.Policies.Decide(in.ctx, c.Subject, input)
 	if err != nil {
 		return err
 	}
-	return refusedIf(record.Decision.Outcome != policies.Allow, in.out.JSON(map[string]any{"version": 1, "decision": record.Decision}))
+	return refusedIf(record.Decision.Outcome != policies.Allow, in.out.JSON(term.Decided{Decision: record.Decision}))
 }
 
 func (c policyEvalCmd) input(in *invocation) (json.RawMessage, error) {

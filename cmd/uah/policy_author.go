@@ -72,20 +72,7 @@ func (c policyLintCmd) Run(in *invocation) error {
 		return err
 	}
 	faulty := slices.ContainsFunc(findings, func(f policies.Finding) bool { return !f.Warning })
-	if c.json() {
-		return refusedIf(faulty, in.out.JSON(map[string]any{"version": 1, "findings": orEmpty(findings)}))
-	}
-	for _, f := range findings {
-		severity := term.Bad.Of("error")
-		if f.Warning {
-			severity = term.Notice.Of("warning")
-		}
-		in.out.Printf("%s:%d:%d: %s: %s\n", f.File, f.Line, f.Column, severity, f.Message)
-	}
-	if len(findings) == 0 {
-		in.out.Printf("No findings in %s.\n", dir)
-	}
-	return refusedIf(faulty, nil)
+	return refusedIf(faulty, c.print(in, term.Lint{Dir: dir, Findings: term.OrEmpty(findings)}))
 }
 
 type policyTestCmd struct {
@@ -185,16 +172,12 @@ func (c policySuggestCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if suggestions = suggestions[:max(0, min(len(suggestions), c.Limit))]; c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "suggestions": suggestions})
-	}
-	for _, s := range suggestions {
-		in.out.Printf("%s\n%s\n\n", term.Faint.Of(fmt.Sprintf("// %d × %s, such as: %s", s.Count, s.Rule, s.Example)), s.Line)
-	}
+	suggestions = suggestions[:max(0, min(len(suggestions), c.Limit))]
+	err = c.print(in, term.Suggestions{Suggestions: suggestions})
 	if len(suggestions) == 0 {
-		in.err.Printf("No recorded ask has a profile line that would answer it.\n")
+		c.remark(in, "No recorded ask has a profile line that would answer it.\n")
 	} else {
-		in.err.Printf("Check each level, then copy the lines that you agree with to .uah/profile.cue.\n")
+		c.remark(in, "Check each level, then copy the lines that you agree with to .uah/profile.cue.\n")
 	}
-	return nil
+	return err
 }

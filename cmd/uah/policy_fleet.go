@@ -52,13 +52,11 @@ func (c policyBuildCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "bundle": c.Output, "revision": bundle.Revision, "signed": signer != nil})
+	err = c.print(in, term.BundleBuilt{Bundle: c.Output, Revision: bundle.Revision, Signed: signer != nil})
+	if signer == nil {
+		c.remark(in, "It is not signed, so OPA can load it but no profile can pull it: add --key.\n")
 	}
-	if in.out.Printf("Wrote %s, revision %s.\n", c.Output, bundle.Revision); signer == nil {
-		in.err.Printf("It is not signed, so OPA can load it but no profile can pull it: add --key.\n")
-	}
-	return nil
+	return err
 }
 
 // gather refuses what lint would, since a rule that never fires is worst when a whole fleet relies on it.
@@ -117,16 +115,7 @@ func (c policyPullCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	switch {
-	case c.json():
-		err = in.out.JSON(map[string]any{"version": 1, "sources": pulled})
-	case len(pulled) == 0:
-		in.out.Printf("The profile names no policy source.\n")
-	default:
-		for _, p := range pulled {
-			in.out.Printf("%s\n", p.String())
-		}
-	}
+	err = c.print(in, term.BundlesPulled{Sources: pulled})
 	has := func(status string) bool {
 		return slices.ContainsFunc(pulled, func(p engine.Pulled) bool { return p.Status == status })
 	}

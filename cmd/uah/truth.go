@@ -10,7 +10,6 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
-	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -39,56 +38,7 @@ func (c truthShowCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	passing, blocking := 0, []string{}
-	for _, gate := range proof.Gates {
-		if gate.Verdict == gates.Pass {
-			passing++
-		} else if gate.Verdict != gates.Skipped {
-			blocking = append(blocking, gate.Name)
-		}
-	}
-	qualification := term.Good.Of("QUALIFIED")
-	if proof.Verdict != gates.Pass {
-		qualification = term.Bad.Of("BLOCKED")
-	}
-	if c.json() {
-		err = in.out.JSON(map[string]any{
-			"version": 1, "qualification": qualification.Text(), "tree": proof.Tree, "claims": standings,
-			"passing": passing, "total": passing + len(blocking), "blocking": blocking,
-		})
-	} else {
-		printStandings(in.out, standings)
-		for _, gate := range proof.Gates {
-			if gate.Verdict == gates.Error {
-				in.out.Printf("%s could not run: %s\n", gate.Name, strings.Join(gate.Reasons, "; "))
-			}
-		}
-		in.out.Printf("%s: %d of %d gates pass.", qualification, passing, passing+len(blocking))
-		if len(blocking) > 0 {
-			in.out.Printf(" Not passing: %s.\nnext: uah gate check", strings.Join(blocking, ", "))
-		}
-		in.out.Printf("\n")
-	}
-	return cmp.Or(err, exitOf(proof.Verdict))
-}
-
-func printStandings(out *term.Stream, standings []engine.Standing) {
-	width := 0
-	for _, s := range standings {
-		width = max(width, len(s.ID))
-	}
-	for _, s := range standings {
-		status, remark := term.Good.Of(s.Status), s.Missing
-		if !s.Holds {
-			status, remark = term.Bad.Of(s.Status), "UNPROVEN: "+s.Why
-		}
-		if out.Printf("%s  %-20s  %s\n", term.Strong.Of(fmt.Sprintf("%-*s", width, s.ID)), status, s.Says); remark != "" {
-			out.Printf("%s%s\n", strings.Repeat(" ", width+24), term.Faint.Of(remark))
-		}
-	}
-	if len(standings) > 0 {
-		out.Printf("\n")
-	}
+	return cmp.Or(c.print(in, term.NewTruth(proof.Result, standings)), exitOf(proof.Verdict))
 }
 
 type truthChangeCmd struct {
@@ -109,7 +59,7 @@ func (c truthChangeCmd) Run(in *invocation, command *kong.Context) error {
 		return err
 	}
 	if c.json() {
-		return refusedIf(decision.Outcome != policies.Allow, in.out.JSON(map[string]any{"version": 1, "decision": decision}))
+		return refusedIf(decision.Outcome != policies.Allow, in.out.JSON(term.Decided{Decision: decision}))
 	}
 	if err := refusalOf(decision); err != nil {
 		return err

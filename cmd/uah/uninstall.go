@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/universal-agent-harness/uah/cmd/internal/install"
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 )
 
 func init() {
@@ -37,7 +38,7 @@ func (c uninstallCmd) Run(in *invocation) error {
 		in.err.Printf("%s\n", note)
 	}
 	if c.json() {
-		return in.out.JSON(map[string]any{"version": 1, "applied": applied, "changes": plan.Changes, "notes": plan.Notes})
+		return in.out.JSON(term.Uninstalled{Applied: applied, Plan: plan})
 	}
 	return nil
 }

@@ -21,16 +21,10 @@ func (c verifyCmd) Run(in *invocation) error {
 		return err
 	}
 	drift, err := install.Drift(in.ctx, w)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.json():
-		err = in.out.JSON(map[string]any{"version": 1, "matches": len(drift) == 0, "drift": drift})
-	case len(drift) == 0:
-		in.out.Printf("The rendered files %s their source.\n", term.Good.Of("match"))
-	default:
-		in.out.Diffs(drift)
 	}
+	err = c.print(in, term.Drift{Matches: len(drift) == 0, Drift: drift})
 	if err != nil || len(drift) == 0 {
 		return err
 	}

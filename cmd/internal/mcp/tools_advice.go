@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
-	"github.com/universal-agent-harness/uah/policies"
 )
 
 // defaultResults is as many as "uah assets search" gives.
@@ -34,10 +34,7 @@ func (s Session) mayI(ctx context.Context, a mayIArguments) (answer, error) {
 	call := calls[0]
 	call.Tool, call.Dir, call.Runtime, call.Session = string(call.Kind), s.Dir, s.Caller.Runtime, s.Caller.Session
 	record, err := s.Worktree.Explain(ctx, call)
-	return answer{report: struct {
-		Version int `json:"version"`
-		policies.Decision
-	}{1, record.Decision}}, err
+	return answer{report: term.Advice{Decision: record.Decision}}, err
 }
 
 type assetsSearchArguments struct {
@@ -50,7 +47,8 @@ func (assetsSearchArguments) command() []string { return []string{"assets", "sea
 
 func (s Session) assetsSearch(ctx context.Context, a assetsSearchArguments) (answer, error) {
 	found, err := s.Worktree.SearchAssets(ctx, engine.AssetQuery{Text: a.Query, Limit: cmp.Or(a.Limit, defaultResults), Filter: engine.AssetFilter{Kind: a.Kind}})
-	return answer{report: map[string]any{"version": 1, "results": found.Results, "fallback_used": found.Fallback != ""}}, err
+	view := term.AssetSearch{Results: found.Results, FallbackUsed: found.Fallback != "", Skipped: term.OrEmpty(found.Skipped)}
+	return answer{report: view}, err
 }
 
 type assetsPackArguments struct {

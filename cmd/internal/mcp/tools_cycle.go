@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
@@ -18,7 +19,7 @@ func (s Session) goal(ctx context.Context, _ goalArguments) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	return answer{report: map[string]any{"version": 1, "goal": rules.Goal}}, nil
+	return answer{report: term.GoalInForce{Goal: rules.Goal}}, nil
 }
 
 type statusArguments struct{}
@@ -65,10 +66,7 @@ func stepCommand(action journal.Action, worker string) []string {
 func (s Session) take(ctx context.Context, move engine.Move) (_ answer, err error) {
 	move.Runtime, move.Session = s.Caller.Runtime, s.Caller.Session
 	move.Worker = cmp.Or(move.Worker, s.Caller.Worker, s.Caller.Runtime)
-	var moved struct {
-		engine.Status
-		engine.Outcome
-	}
+	var moved term.MoveResult
 	if moved.Outcome, err = s.Worktree.Move(ctx, move); err == nil {
 		moved.Status, err = s.Worktree.Status(ctx, move.Worker)
 	}

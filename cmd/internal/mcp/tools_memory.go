@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 )
 
@@ -26,7 +27,7 @@ func (s Session) memorySearch(ctx context.Context, a memorySearchArguments) (ans
 		return answer{}, err
 	}
 	found, err := memory.Search(ctx, a.Query, engine.MemoryFilter{Type: a.Type, Entity: a.Entity, Tag: a.Tag, Tier: a.Tier, Status: "open"})
-	return answer{report: map[string]any{"version": 1, "results": found[:min(len(found), defaultEntries)]}}, err
+	return answer{report: term.MemoryList{Results: found[:min(len(found), defaultEntries)]}}, err
 }
 
 type memoryAddArguments struct {
@@ -46,8 +47,5 @@ func (s Session) memoryAdd(ctx context.Context, a memoryAddArguments) (answer, e
 		return answer{}, err
 	}
 	entry, _, err := memory.Add(ctx, engine.MemoryEntry{Type: cmp.Or(a.Type, "decision"), Title: a.Title, Text: a.Text, Entities: a.Entities, Tags: a.Tags})
-	return answer{report: struct {
-		Version int `json:"version"`
-		engine.MemoryEntry
-	}{1, entry}}, err
+	return answer{report: term.MemoryChange{MemoryEntry: entry}}, err
 }

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/universal-agent-harness/uah/cmd/internal/heap"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/cmd/internal/telemetry"
 	"github.com/universal-agent-harness/uah/engine"
@@ -81,7 +80,6 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 		time.Sleep(wire.Patience) // by then no hook is waiting for a worker that is still busy
 		os.Exit(0)
 	}()
-	heap.Settle()
 	debug.SetGCPercent(gcPercent)
 	policies.Warm("tool")
 	s.addWorker(context.WithoutCancel(ctx), listener)

@@ -8,20 +8,51 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
-// Requests lists what waits for an approval.
-func (s *Stream) Requests(requests []journal.Request) {
-	if len(requests) == 0 {
-		s.Printf("Nothing waits for an approval.\n")
+// RequestList is what waits for an approval.
+type RequestList struct {
+	Versioned
+	Requests []journal.Request `json:"requests"`
+	// NoApprover is true while no key may approve.
+	NoApprover bool `json:"-"`
+}
+
+// Print gives a line for each request.
+func (v RequestList) Print(out *Stream) {
+	if len(v.Requests) == 0 {
+		out.Printf("Nothing waits for an approval.\n")
+		if v.NoApprover {
+			out.Printf("No key may approve here yet.\nnext: uah approve --enrol\n")
+		}
 		return
 	}
-	for _, request := range requests {
+	for _, request := range v.Requests {
 		about := request.Text
 		if request.Kind != "call" && len(request.Reasons) > 0 {
 			about = request.Kind + ": " + request.Reasons[0].Message
 		}
-		s.Printf("%s  %s  %-10s %s\n", Strong.Of(request.ID), Faint.Of(request.Time.Local().Format(time.DateTime)), asker(request), firstLine(about))
+		asked := request.Time.Local().Format(time.DateTime)
+		out.Printf("%s  %s  %-10s %s\n", Strong.Of(request.ID), Faint.Of(asked), asker(request), firstLine(about))
 	}
-	s.Printf("next: uah approve %s\n", requests[len(requests)-1].ID)
+	out.Printf("next: uah approve %s\n", v.Requests[len(v.Requests)-1].ID)
+}
+
+// RequestAnswer is a request, and what a person did about it.
+type RequestAnswer struct {
+	Versioned
+	Request journal.Request `json:"request"`
+	Text    string          `json:"text"`
+	Grant   *journal.Grant  `json:"grant,omitempty"`
+	Revoked bool            `json:"revoked,omitempty"`
+}
+
+// Print gives only the answer, because [Stream.Request] has shown the request before the question.
+func (v RequestAnswer) Print(out *Stream) {
+	if v.Revoked {
+		out.Printf("Request %s is turned down, and no approval of it holds.\n", v.Request.ID)
+	}
+	if v.Grant != nil {
+		out.Granted(*v.Grant)
+	}
 }
 
 // Request shows all of what a person is asked to sign.

@@ -118,8 +118,26 @@ func (s *Stream) Warnings(reasons []policies.Reason) {
 	}
 }
 
-// Moved prints what came of a move. [Stream.Refused] gives the reasons against one that was not taken.
-func (s *Stream) Moved(action journal.Action, outcome engine.Outcome, status engine.Status) {
+// MoveResult is the status after a move, and what came of the move.
+type MoveResult struct {
+	engine.Status
+	engine.Outcome
+	Handoff *engine.Handoff `json:"handoff,omitempty"`
+	// Asked is the move's action.
+	Asked journal.Action `json:"-"`
+}
+
+// Print says what came of the move. [Stream.Refused] gives the reasons against one that was not taken.
+func (v MoveResult) Print(out *Stream) {
+	if v.Handoff == nil {
+		out.moved(v.Asked, v.Outcome, v.Status)
+		return
+	}
+	out.Warnings(v.Decision.Warn)
+	out.Printf("%s", Lines(v.Handoff.Markdown()))
+}
+
+func (s *Stream) moved(action journal.Action, outcome engine.Outcome, status engine.Status) {
 	if outcome.Check != nil {
 		s.Check(outcome.Check, false)
 	}
@@ -169,7 +187,7 @@ func (s *Stream) headline(action journal.Action, outcome engine.Outcome, status 
 	case action == journal.ActionRelease:
 		s.Printf("The lock is free.\n")
 	case action == journal.ActionTodo:
-		s.Todo(status.Todo)
+		s.todo(status.Todo)
 	default:
 		s.Printf("Recorded the %s as event %d.\n", string(action), outcome.Event)
 	}
@@ -190,8 +208,21 @@ func (s *Stream) Refused(what string, decision policies.Decision, next string) {
 	}
 }
 
-// Todo prints a cycle's list.
-func (s *Stream) Todo(items []journal.Todo) {
+// TodoList is a cycle's list of things to do.
+type TodoList struct {
+	Versioned
+	Todo []journal.Todo `json:"todo"`
+}
+
+// Print gives a line for each item.
+func (v TodoList) Print(out *Stream) {
+	if len(v.Todo) == 0 {
+		out.Printf("The list is empty.\nnext: uah cycle todo add TEXT\n")
+	}
+	out.todo(v.Todo)
+}
+
+func (s *Stream) todo(items []journal.Todo) {
 	for _, item := range items {
 		box := "[ ]"
 		if item.Done {
@@ -201,14 +232,20 @@ func (s *Stream) Todo(items []journal.Todo) {
 	}
 }
 
-// CycleLog prints a cycle's log, a line a step.
-func (s *Stream) CycleLog(steps []engine.Step) {
-	if len(steps) == 0 {
-		s.Printf("No cycle has been started here.\n")
+// CycleLog is the steps that were taken and refused.
+type CycleLog struct {
+	Versioned
+	Steps []engine.Step `json:"steps"`
+}
+
+// Print gives a line for each step, under its cycle.
+func (v CycleLog) Print(out *Stream) {
+	if len(v.Steps) == 0 {
+		out.Printf("No cycle has been started here.\n")
 	}
-	for i, step := range steps {
-		if i == 0 || step.Cycle != steps[i-1].Cycle {
-			s.Printf("%s\n", Strong.Of(cmp.Or(step.Cycle, "(no cycle)")))
+	for i, step := range v.Steps {
+		if i == 0 || step.Cycle != v.Steps[i-1].Cycle {
+			out.Printf("%s\n", Strong.Of(cmp.Or(step.Cycle, "(no cycle)")))
 		}
 		action, states := Style("").Of(string(step.Action)), step.From
 		if step.To != step.From {
@@ -217,7 +254,7 @@ func (s *Stream) CycleLog(steps []engine.Step) {
 		if len(step.Refused) > 0 {
 			action = Bad.Of(string(step.Action))
 		}
-		s.Printf("%5d  %s  %-10s %-10s %-22s %s\n", step.Event, Faint.Of(step.Time.Local().Format(time.DateTime)), step.Worker, action, states, aboutStep(step))
+		out.Printf("%5d  %s  %-10s %-10s %-22s %s\n", step.Event, Faint.Of(step.Time.Local().Format(time.DateTime)), step.Worker, action, states, aboutStep(step))
 	}
 }
 

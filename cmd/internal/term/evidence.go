@@ -103,13 +103,20 @@ type BundleRow struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Bundles prints one table for many bundles, and under it what is wrong with each.
-func (s *Stream) Bundles(rows []BundleRow) {
+// BundleTable is the result of verifying many bundles.
+type BundleTable struct {
+	Versioned
+	Passed  bool        `json:"passed"`
+	Bundles []BundleRow `json:"bundles"`
+}
+
+// Print gives one table, and under it what is wrong with each bundle.
+func (v BundleTable) Print(s *Stream) {
 	table := [][]Styled{{Faint.Of("BUNDLE"), Faint.Of("AUTHENTIC"), Faint.Of("PASSED"), Faint.Of("DATE"), Faint.Of("EVIDENCE"), Faint.Of("TREE"), Faint.Of("SIGNER")}}
 	answer := map[bool]Styled{true: Good.Of("yes"), false: Bad.Of("no")}
 	var problems []string
 	passed := 0
-	for _, r := range rows {
+	for _, r := range v.Bundles {
 		cells := []Styled{{text: r.File}, answer[r.Authentic], answer[r.Passed]}
 		if r.Error != "" {
 			cells[1], cells[2], problems = Notice.Of("error"), Notice.Of("error"), append(problems, r.Error)
@@ -134,7 +141,7 @@ func (s *Stream) Bundles(rows []BundleRow) {
 	for _, problem := range problems {
 		s.Printf("%s\n", problem)
 	}
-	s.Printf("%d of %d bundles are authentic and passed.\n", passed, len(rows))
+	s.Printf("%d of %d bundles are authentic and passed.\n", passed, len(v.Bundles))
 }
 
 // aligned pads every cell but the last of its row.
@@ -154,16 +161,30 @@ func (s *Stream) aligned(indent string, rows [][]Styled) {
 	}
 }
 
-// Differences prints how two bundles differ.
-func (s *Stream) Differences(earlier, later *evidence.Report, differences []evidence.Difference) {
-	for _, r := range []*evidence.Report{earlier, later} {
+// Comparison is how two bundles differ.
+type Comparison struct {
+	Versioned
+	Signatures  string                `json:"signatures"`
+	Differences []evidence.Difference `json:"differences"`
+
+	earlier, later *evidence.Report
+}
+
+// Compare lists how a later bundle differs from an earlier one.
+func Compare(earlier, later *evidence.Report) Comparison {
+	return Comparison{Signatures: earlier.Signature, Differences: evidence.Compare(earlier, later), earlier: earlier, later: later}
+}
+
+// Print gives the differences by section.
+func (v Comparison) Print(s *Stream) {
+	for _, r := range []*evidence.Report{v.earlier, v.later} {
 		s.Printf("%s: %s of %s, signature %s\n", Strong.Of(r.File), r.Statement.Kind, r.Statement.Time.Format(evidenceTime), r.Signature)
 	}
-	if len(differences) == 0 {
+	if len(v.Differences) == 0 {
 		s.Printf("\nThey do not differ in code, rules or results.\n")
 	}
 	section := ""
-	for _, d := range differences {
+	for _, d := range v.Differences {
 		if d.Section != section {
 			section = d.Section
 			s.Printf("\n%s\n", Strong.Of(section))

@@ -63,8 +63,44 @@ func (s *Stream) checks(checks []install.Check) {
 	}
 }
 
-// Diagnosis prints the checks, and a table of what each runtime can enforce.
-func (s *Stream) Diagnosis(d install.Diagnosis) {
+// Installed is the JSON of "uah init". Its text is printed in parts, round the question whether to go on.
+type Installed struct {
+	Versioned
+	Applied bool `json:"applied"`
+	*install.Setup
+	Steps []install.Check `json:"steps"`
+}
+
+// Uninstalled is the JSON of "uah uninstall". Its text is [Stream.Plan].
+type Uninstalled struct {
+	Versioned
+	Applied bool `json:"applied"`
+	*install.Plan
+}
+
+// Drift is the result of "uah verify".
+type Drift struct {
+	Versioned
+	Matches bool             `json:"matches"`
+	Drift   []install.Change `json:"drift"`
+}
+
+// Print gives the diff that would mend the rendered files.
+func (v Drift) Print(out *Stream) {
+	if v.Matches {
+		out.Printf("The rendered files %s their source.\n", Good.Of("match"))
+	}
+	out.Diffs(v.Drift)
+}
+
+// Diagnosis is the result of "uah doctor".
+type Diagnosis struct {
+	Versioned
+	install.Diagnosis
+}
+
+// Print gives the checks, and a table of what each runtime can enforce.
+func (d Diagnosis) Print(s *Stream) {
 	s.checks(d.Checks)
 	for _, runtime := range d.Runtimes {
 		s.checks(runtime.Checks)

@@ -50,9 +50,9 @@ func (l *Log) Add(e journal.Event) error {
 func (l *Log) encode(e journal.Event) error {
 	if l.live {
 		return json.NewEncoder(l.buffer).Encode(struct {
-			Version int `json:"version"`
+			Versioned
 			journal.Event
-		}{1, e})
+		}{Event: e})
 	}
 	encoded, err := json.Marshal(e)
 	if l.count > 1 {
@@ -95,8 +95,15 @@ func (l *Log) line(e journal.Event) {
 	l.out.Printf("\n")
 }
 
-// Event prints all that is known of one event.
-func (s *Stream) Event(e journal.Event) error {
+// LogEvent is the result of "uah log show".
+type LogEvent struct {
+	Versioned
+	Event journal.Event `json:"event"`
+}
+
+// Print gives all that is known of the event.
+func (v LogEvent) Print(s *Stream) {
+	e := v.Event
 	row := readRow(e)
 	status, text := row.describe(e.Kind)
 	s.Printf("%s %s\n\n", status, text)
@@ -120,7 +127,6 @@ func (s *Stream) Event(e journal.Event) error {
 	if len(row.Decided) == 0 {
 		s.Printf("\n%s\n", indented(e.Payload))
 	}
-	return nil
 }
 
 func indented(raw json.RawMessage) Lines {

@@ -65,8 +65,8 @@ func Explain(record policies.Record, catalogue []policies.Rule) (Explanation, er
 
 var decisionStyles = map[string]Style{"allow": Good, "warn": Notice, "ask": Notice, "deny": Bad}
 
-// Explanation prints the decision, the effects, then each rule that fired.
-func (s *Stream) Explanation(e Explanation) {
+// Print gives the decision, the effects, then each rule that fired.
+func (e Explanation) Print(s *Stream) {
 	level := "?"
 	if e.Level != nil {
 		level = fmt.Sprint(e.Level)
@@ -109,10 +109,35 @@ func place(file string, line int) string {
 	return fmt.Sprintf("%s:%d", file, line)
 }
 
-// Rules prints one line for each rule, under its layer and subject.
-func (s *Stream) Rules(rules []policies.Rule) {
+// Decided is the JSON of a command whose result is one decision.
+type Decided struct {
+	Versioned
+	Decision policies.Decision `json:"decision"`
+}
+
+// Advice is the MCP server's reply about a call that is not made.
+type Advice struct {
+	Versioned
+	policies.Decision
+}
+
+// QueryResults is the JSON of a Rego query's values.
+type QueryResults struct {
+	Versioned
+	Results []any `json:"results"`
+}
+
+// RuleList is the rules in force.
+type RuleList struct {
+	Versioned
+	Digest string          `json:"digest"`
+	Rules  []policies.Rule `json:"rules"`
+}
+
+// Print gives one line for each rule, under its layer and subject.
+func (v RuleList) Print(s *Stream) {
 	var last policies.Rule
-	for i, rule := range rules {
+	for i, rule := range v.Rules {
 		if rule.Layer != last.Layer || rule.Subject != last.Subject {
 			s.Printf("%s%s\n", Lines(strings.Repeat("\n", min(i, 1))), Strong.Of(cmp.Or(rule.Layer, "built-in")+": "+rule.Subject))
 		} else if rule.ID == last.ID {
