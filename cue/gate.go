@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"cuelang.org/go/cue"
+
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // Gate is one check of a profile. schema/gate.cue explains each field.
@@ -67,10 +69,9 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		gate.Dir, gate.Plugin = cleanPath(gate.Dir), cleanPath(gate.Plugin)
 		p.Gates[name] = gate
 	}
-	checks := fieldNames(s.all.LookupPath(cue.ParsePath("#Checks")))
 	var faults []Error
 	for name := range p.Gates {
-		faults = append(faults, p.checkGate(name, checks, s, all)...)
+		faults = append(faults, p.checkGate(name, s, all)...)
 	}
 	for i, waiver := range p.Waivers {
 		if _, err := time.Parse(time.DateOnly, waiver.Expires); err != nil {
@@ -103,9 +104,10 @@ func declaredFiles(value cue.Value) map[string]Globs {
 	return reads
 }
 
-func (p *Profile) checkGate(name string, checks []string, s schema, all sources) []Error {
+func (p *Profile) checkGate(name string, s schema, all sources) []Error {
 	gate, at := p.Gates[name], place{"gates", name}
-	known := slices.Contains(checks, gate.Plugin) || strings.HasSuffix(gate.Plugin, ".wasm")
+	builtin := checks.Names()
+	known := slices.Contains(builtin, gate.Plugin) || strings.HasSuffix(gate.Plugin, ".wasm")
 	var faults []Error
 	add := func(p place, format string, args ...any) { faults = append(faults, all.fault(p, format, args...)) }
 	if err := s.all.LookupPath(cue.ParsePath("#Name")).Unify(s.ctx.Encode(name)).Err(); err != nil {
@@ -115,13 +117,13 @@ func (p *Profile) checkGate(name string, checks []string, s schema, all sources)
 		add(at.then("dir"), `gate %q: dir must lie in the repository: write it from the root, such as "web"`, name)
 	}
 	switch {
-	case name == "scope" || name == "rules-changed":
+	case checks.Of(name).OfChange:
 		add(at, "the gate name %q is taken by uah's own check of a change: choose another", name)
 	case !known && gate.Plugin == name && len(gate.Command) > 0:
-		add(at, `gate %q needs a plugin: add plugin: "command" to judge it by its exit code, or %s`, name, Suggest(name, checks))
+		add(at, `gate %q needs a plugin: add plugin: "command" to judge it by its exit code, or %s`, name, Suggest(name, builtin))
 	case !known:
-		add(at.then("plugin"), "gate %q: %q is neither a built-in check nor a .wasm file: %s", name, gate.Plugin, Suggest(gate.Plugin, checks))
-	case gate.Plugin == "command" && len(gate.Command) == 0:
+		add(at.then("plugin"), "gate %q: %q is neither a built-in check nor a .wasm file: %s", name, gate.Plugin, Suggest(gate.Plugin, builtin))
+	case checks.Of(gate.Plugin).ExitCodeOnly && len(gate.Command) == 0:
 		add(at, `gate %q has nothing to run: add a command, such as command: ["make", "lint"]`, name)
 	case p.reaches(name, name, map[string]bool{}):
 		add(at.then("needs"), "gate %q would wait for itself: break the circle of needs", name)

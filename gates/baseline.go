@@ -18,6 +18,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
@@ -25,15 +26,16 @@ import (
 // acceptedFiles names, from the root, the gate's lists of findings that are let
 // pass. Adding to one weakens the gate, so they are rules, and read where the rules are.
 func acceptedFiles(gate cue.Gate) []string {
-	if gate.Plugin != secretsPlugin && gate.Plugin != "sarif" {
+	descriptor := checks.Of(gate.Plugin)
+	if !descriptor.Accepts {
 		return nil
 	}
 	var names []string
 	for _, glob := range gate.Reads["baseline"] {
 		names = append(names, inputs.FromRoot(gate.Dir, glob)...)
 	}
-	if names == nil && gate.Plugin == secretsPlugin {
-		return []string{secrets.BaselinePath}
+	if names == nil && descriptor.Baseline != "" {
+		return []string{descriptor.Baseline}
 	}
 	return names
 }
@@ -75,7 +77,7 @@ func WriteBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string,
 	// With no files of rules, no old baseline hides anything.
 	rules.Files = embed.FS{}
 	for name, gate := range rules.Profile.Gates {
-		if gate.Plugin != secretsPlugin {
+		if checks.Of(gate.Plugin).Baseline == "" {
 			continue
 		}
 		gate.Needs = nil

@@ -10,14 +10,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
-)
-
-// The change as a whole is judged by two gates that no profile lists. They need no
-// plugin: their findings are the changed paths.
-const (
-	rulesGate = "rules-changed"
-	scopeGate = "scope"
 )
 
 // findBase returns the commit that changes are measured against, or "" if none are.
@@ -39,6 +33,7 @@ func (c *check) findBase(ctx context.Context) (string, error) {
 	return c.repo.MergeBase(ctx, ref)
 }
 
+// judgeChange runs the two gates that no profile lists. They need no plugin: their findings are the changed paths.
 func (c *check) judgeChange(ctx context.Context) error {
 	if c.Base != "" && c.First {
 		c.note(fmt.Sprintf("%s has no %s/ folder, so the change's own rules were used.", c.Base, cue.Dir))
@@ -49,17 +44,17 @@ func (c *check) judgeChange(ctx context.Context) error {
 			return err
 		}
 		if len(findings) > 0 {
-			c.judge(ctx, rulesGate, map[string]any{"accepted": c.AcceptRules, "base": c.Base}, findings)
+			c.judge(ctx, checks.RulesChanged.Name, map[string]any{"accepted": c.AcceptRules, "base": c.Base}, findings)
 		}
 	}
 	if c.Goal != nil {
-		c.judge(ctx, scopeGate, map[string]any{"goal": c.Goal.ID, "changed": len(c.changes)}, c.placedChanges())
+		c.judge(ctx, checks.Scope.Name, map[string]any{"goal": c.Goal.ID, "changed": len(c.changes)}, c.placedChanges())
 	}
 	return nil
 }
 
 func (c *check) judge(ctx context.Context, name string, config map[string]any, findings []sdk.Finding) {
-	// With no family, no waiver applies.
+	// No waiver applies, since the gate has no name in the profile.
 	a := c.begin(planned{name: name, Gate: cue.Gate{Plugin: name, Config: config}})
 	a.out.Evidence = measured
 	a.keep(sdk.Report{Findings: findings})
@@ -85,7 +80,7 @@ func (c *check) changedRules(ctx context.Context) ([]sdk.Finding, error) {
 	var findings []sdk.Finding
 	for _, change := range c.changes {
 		if !c.First && c.isRule(change.Path) {
-			findings = append(findings, sdk.Finding{Rule: rulesGate, Path: change.Path, Message: "this file of rules is " + change.Kind})
+			findings = append(findings, sdk.Finding{Rule: checks.RulesChanged.Name, Path: change.Path, Message: "this file of rules is " + change.Kind})
 		}
 	}
 	lost, err := c.lostTests(ctx)
@@ -116,7 +111,7 @@ func (c *check) lostTests(ctx context.Context) ([]sdk.Finding, error) {
 			remains := slices.ContainsFunc(c.snapshot.Files, func(file tree.File) bool { return under(file.Path, old.Dir) })
 			if remains && !slices.ContainsFunc(now, covers) {
 				findings = append(findings, sdk.Finding{
-					Rule: rulesGate, Path: old.Dir, Message: "these tests are no longer detected: " + strings.Join(old.Command, " "),
+					Rule: checks.RulesChanged.Name, Path: old.Dir, Message: "these tests are no longer detected: " + strings.Join(old.Command, " "),
 				})
 			}
 		}

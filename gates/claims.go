@@ -16,10 +16,8 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
-
-// The claims gate judges the other gates' results, so it runs after them, whatever they came to.
-const claimsPlugin = "claims"
 
 // proof is a gate's result or a bundle, as a claim may rest on it.
 type proof struct {
@@ -35,11 +33,12 @@ type proof struct {
 
 // awaits reports whether a gate must wait for another that it does not name.
 func (c *check) awaits(gate, other planned) bool {
-	return gate.Plugin == claimsPlugin && !c.restsOnClaims(other.family)
+	return gate.descriptor().JudgesGates && !c.restsOnClaims(other.profileName)
 }
 
 func (c *check) restsOnClaims(name string) bool {
-	return c.Profile.Gates[name].Plugin == claimsPlugin || slices.ContainsFunc(c.Profile.Gates[name].Needs, c.restsOnClaims)
+	gate := c.Profile.Gates[name]
+	return checks.Of(gate.Plugin).JudgesGates || slices.ContainsFunc(gate.Needs, c.restsOnClaims)
 }
 
 // gatherClaims adds the register and its proofs to the gate's config, and returns the docs.

@@ -16,9 +16,6 @@ import (
 	"github.com/universal-agent-harness/uah/gates/internal/saved"
 )
 
-// commandPlugin names the gate that is judged by its exit code alone.
-const commandPlugin = "command"
-
 // commandTime is the timeout of a gate that sets none.
 const commandTime = 30 * time.Minute
 
@@ -41,7 +38,7 @@ func (a *attempt) results(ctx context.Context) ([]inputs.Input, error) {
 	case a.out.Command != nil && a.From != "":
 		run, err := saved.Read(a.From, a.gate.name, a.snapshot.ID, a.out.Command.Args)
 		if err != nil {
-			return nil, troublef("not-run", "%v", err)
+			return nil, gateErrorf("not-run", "%v", err)
 		}
 		a.exited(run.Exit)
 		a.tail, a.facts.Missing = run.Output, run.Missing
@@ -49,13 +46,13 @@ func (a *attempt) results(ctx context.Context) ([]inputs.Input, error) {
 	}
 	files, err := a.declared(true)
 	if a.out.Command != nil && err == nil && len(files) == 0 {
-		return nil, troublef("not-run", "--no-run found no report to read; where the command does run, add --save DIR, and here add --from DIR")
+		return nil, gateErrorf("not-run", "--no-run found no report to read; where the command does run, add --save DIR, and here add --from DIR")
 	}
 	if a.out.Command == nil && len(files)+len(a.facts.Missing)+len(a.gate.Reads["run"]) == 0 {
 		a.out.Evidence = measured
 	}
 	if a.out.Command == nil && len(files) == 0 && len(a.facts.Missing) > 0 {
-		return nil, troublef("missing-report", "there is no report at %s; write it first, or give the gate a command", a.facts.Missing[0].Path)
+		return nil, gateErrorf("missing-report", "there is no report at %s; write it first, or give the gate a command", a.facts.Missing[0].Path)
 	}
 	return files, err
 }
@@ -94,7 +91,7 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 	}
 	a.exited(outcome.Exit)
 	if err := a.watchTree(ctx, before); err != nil {
-		a.fault(err)
+		a.addError(err)
 	}
 	files, err := a.declared(true)
 	if err != nil {

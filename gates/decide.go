@@ -41,8 +41,8 @@ type facts struct {
 	Findings []sdk.Finding      `json:"findings"`
 	Unlisted int                `json:"unlisted,omitempty"`
 	// Idle says why there was nothing to run.
-	Idle   string    `json:"idle,omitempty"`
-	Errors []trouble `json:"errors,omitempty"`
+	Idle   string      `json:"idle,omitempty"`
+	Errors []gateError `json:"errors,omitempty"`
 }
 
 type commandFacts struct {
@@ -65,7 +65,7 @@ func (c *check) factsOf(gate planned) facts {
 		Files: map[string]int{}, Metrics: map[string]float64{}, Details: map[string]any{}, Findings: []sdk.Finding{},
 	}
 	for _, waiver := range c.Profile.Waivers {
-		if waiver.Gate == gate.family {
+		if waiver.Gate == gate.profileName {
 			waiver.Reason, waiver.Match = c.redact(waiver.Reason), c.redact(waiver.Match)
 			f.Waivers = append(f.Waivers, waiverFacts{waiver, map[string]bool{}})
 		}
@@ -73,8 +73,8 @@ func (c *check) factsOf(gate planned) facts {
 	return f
 }
 
-// ruling is the detail of the built-in policy's decision.
-type ruling struct {
+// verdictDetail is the detail of the built-in policy's decision.
+type verdictDetail struct {
 	Verdict Verdict `json:"verdict"`
 	Summary string  `json:"summary"`
 	// Reasons are those of an error or a skip. A failure's are the decision's own.
@@ -98,7 +98,7 @@ func (a *attempt) decide(ctx context.Context) Gate {
 			}
 		}
 	}
-	var r ruling
+	var r verdictDetail
 	record, err := a.Policies.Decide(ctx, subject, a.facts)
 	if err == nil {
 		err = json.Unmarshal(record.Decision.Detail, &r)
@@ -137,7 +137,7 @@ func (a *attempt) word(reason policies.Reason) string {
 	return reason.Rule + ": " + reason.Message
 }
 
-func (a *attempt) mark(r ruling) {
+func (a *attempt) mark(r verdictDetail) {
 	for _, i := range r.Hidden {
 		a.out.Findings[i].Status = ""
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/gates/internal/saved"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -32,16 +33,16 @@ type attempt struct {
 	tail string
 }
 
-// trouble is why a gate could not be measured, under the rule that names it.
-type trouble struct {
+// gateError is why a gate could not be measured, under the rule that names it.
+type gateError struct {
 	Rule    string `json:"rule"`
 	Message string `json:"message"`
 }
 
-func (t trouble) Error() string { return t.Message }
+func (e gateError) Error() string { return e.Message }
 
-func troublef(rule, format string, args ...any) error {
-	return trouble{rule, fmt.Sprintf(format, args...)}
+func gateErrorf(rule, format string, args ...any) error {
+	return gateError{rule, fmt.Sprintf(format, args...)}
 }
 
 func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
@@ -59,7 +60,7 @@ func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
 		a.facts.Idle = "no tests were found for Go, Node, Python, Rust, Maven or Gradle"
 	default:
 		if err := a.measure(ctx); err != nil {
-			a.fault(err)
+			a.addError(err)
 		}
 	}
 	return a.decide(ctx)
@@ -73,8 +74,8 @@ func (c *check) begin(gate planned) *attempt {
 		Name: gate.name, Plugin: gate.Plugin,
 		Reasons: []string{}, Metrics: a.facts.Metrics, Details: a.facts.Details, Findings: []Finding{},
 	}
-	if gate.name != gate.family {
-		a.out.Of = gate.family
+	if gate.name != gate.profileName {
+		a.out.Of = gate.profileName
 	}
 	return a
 }
@@ -85,11 +86,11 @@ func (a *attempt) stop(verdict Verdict, reason string) Gate {
 	return a.out
 }
 
-func (a *attempt) fault(err error) {
-	t := trouble{Rule: "could-not-run"}
-	errors.As(err, &t)
-	t.Message = a.redact(err.Error())
-	a.facts.Errors = append(a.facts.Errors, t)
+func (a *attempt) addError(err error) {
+	cause := gateError{Rule: "could-not-run"}
+	errors.As(err, &cause)
+	cause.Message = a.redact(err.Error())
+	a.facts.Errors = append(a.facts.Errors, cause)
 }
 
 // untouched is true only against a base: in a fresh checkout nothing differs from HEAD, yet all is to be checked.
@@ -101,14 +102,14 @@ func (c *check) untouched(gate planned) bool {
 
 func (a *attempt) measure(ctx context.Context) (err error) {
 	if info, err := os.Stat(filepath.Join(a.repo.Root, a.gate.Dir)); err != nil || !info.IsDir() {
-		return troublef("missing-file", "the gate's dir, %s, is not a folder in this repository", a.gate.Dir)
+		return gateErrorf("missing-file", "the gate's dir, %s, is not a folder in this repository", a.gate.Dir)
 	}
 	if a.source.Scratch, err = os.MkdirTemp(a.scratch, ""); err != nil {
 		return err
 	}
 	a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
 	files, err := a.results(ctx)
-	if err != nil || a.gate.Plugin == commandPlugin {
+	if err != nil || a.gate.descriptor().ExitCodeOnly {
 		return err
 	}
 	a.progress(a.gate.name, "measuring")
@@ -126,7 +127,7 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 	}
 	a.keep(report)
 	if report.Error != "" {
-		return troublef("could-not-measure", "%s", report.Error)
+		return gateErrorf("could-not-measure", "%s", report.Error)
 	}
 	return nil
 }
@@ -148,7 +149,7 @@ func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
 			if len(found) == 0 && produced {
 				a.facts.Missing = append(a.facts.Missing, saved.Missing{Role: role, Path: glob})
 			} else if len(found) == 0 && (role != inputs.FilesRole || inputs.Literal(glob)) {
-				return nil, troublef("missing-file", "the gate's %s names %s, and there is no such file", role, glob)
+				return nil, gateErrorf("missing-file", "the gate's %s names %s, and there is no such file", role, glob)
 			}
 			for _, file := range found {
 				if !seen[file.Path] {
@@ -157,10 +158,28 @@ func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
 			}
 		}
 		if len(seen) == 0 && !produced {
-			return nil, troublef("missing-file", "no file matches the gate's %s: %s", role, strings.Join(a.gate.Reads[role], ", "))
+			return nil, gateErrorf("missing-file", "no file matches the gate's %s: %s", role, strings.Join(a.gate.Reads[role], ", "))
 		}
 	}
 	return files, nil
+}
+
+// gather finds the files that a check reads without being told of them.
+func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
+	accepted, err := a.readAccepted()
+	if err != nil {
+		return nil, err
+	}
+	var files []inputs.Input
+	switch a.gate.descriptor().Given {
+	case checks.Sources:
+		files, err = a.gatherSources(ctx)
+	case checks.Dependencies:
+		files, err = inputs.Dependencies(ctx, a.source)
+	case checks.Docs:
+		files, err = a.gatherClaims(ctx)
+	}
+	return append(files, accepted...), err
 }
 
 // keep adds a plugin's report to the facts, with no secret left in it.
@@ -173,8 +192,7 @@ func (a *attempt) keep(report sdk.Report) {
 	findings := a.facts.Findings
 	for i, finding := range findings {
 		findings[i] = a.redactFinding(finding)
-		// Test runners and scanners name files by import path, by package, or as another machine had them.
-		if a.gate.Plugin == "tests" || a.gate.Plugin == "sarif" {
+		if a.gate.descriptor().ForeignPaths {
 			findings[i].Path = inputs.Place(findings[i].Path, a.snapshot.Files)
 		}
 	}

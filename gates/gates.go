@@ -14,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/report"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -119,15 +120,16 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	c.modules = newModules(rules.Files, options.Signing)
 	defer c.modules.close()
 	for _, name := range selected {
-		if gate := rules.Profile.Gates[name]; gate.Plugin != commandPlugin {
+		if gate := rules.Profile.Gates[name]; !checks.Of(gate.Plugin).ExitCodeOnly {
 			c.modules.get(gate)
 		}
 	}
-	if err := c.look(ctx); err != nil {
+	if err := c.takeSnapshot(ctx); err != nil {
 		return nil, err
 	}
 	defer c.snapshot.Close()
 	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
+	policies.Warm(checkSubject)
 
 	plan, err := c.plan(selected)
 	if err != nil {
@@ -145,12 +147,13 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if ctx.Err() != nil {
 		return nil, errors.New("the check was interrupted")
 	}
-	c.conclude()
+	c.noteUntrackedOutput()
+	c.decideCheck(ctx)
 	return c.result, nil
 }
 
-// look takes the snapshot that every gate is given, and finds what has changed.
-func (c *check) look(ctx context.Context) (err error) {
+// takeSnapshot takes the snapshot that every gate is given, and finds what has changed.
+func (c *check) takeSnapshot(ctx context.Context) (err error) {
 	if c.base, err = c.findBase(ctx); err != nil {
 		return err
 	}
@@ -166,26 +169,6 @@ func (c *check) look(ctx context.Context) (err error) {
 		c.changes = slices.DeleteFunc(c.changes, func(change tree.Change) bool { return change.Path == c.GoalFile })
 	}
 	return err
-}
-
-// conclude gives the whole the verdict of its worst gate.
-func (c *check) conclude() {
-	c.noteLitter()
-	c.result.Verdict = Skipped
-	for _, gate := range c.result.Gates {
-		c.result.Verdict = min(c.result.Verdict, gate.Verdict)
-	}
-	if c.result.Verdict != Skipped {
-		return
-	}
-	// A gate that was skipped for its paths never reached Rego.
-	if len(c.result.Gates) > 0 && !slices.ContainsFunc(c.result.Gates, func(gate Gate) bool { return gate.Decision != nil }) {
-		c.result.Verdict = Pass
-		c.note("No gate ran, because the change touches none of their paths.")
-	} else {
-		c.result.Verdict = Error
-		c.note("Nothing was measured, and that is not a pass.")
-	}
 }
 
 func (c *check) note(text string) { c.result.Notes = append(c.result.Notes, text) }

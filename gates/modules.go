@@ -63,11 +63,11 @@ func (m *modules) get(gate cue.Gate) *sandbox.Module {
 func (m *modules) verified(gate cue.Gate) (sandbox.Code, error) {
 	wasm, err := m.read(gate.Plugin)
 	if err != nil {
-		return sandbox.Code{}, troublef("plugin-missing", "%v", err)
+		return sandbox.Code{}, gateErrorf("plugin-missing", "%v", err)
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(wasm))
 	if gate.SHA256 != "" && !strings.EqualFold(gate.SHA256, digest) {
-		return sandbox.Code{}, troublef("plugin-changed",
+		return sandbox.Code{}, gateErrorf("plugin-changed",
 			"%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, digest, gate.SHA256)
 	}
 	return sandbox.Code{WASM: wasm, SHA256: digest}, nil

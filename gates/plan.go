@@ -15,17 +15,20 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/detect"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // planned is one gate to run: a profile's gate, or one of its workspaces.
 type planned struct {
 	cue.Gate
 	name string
-	// family is the gate's name in the profile.
-	family string
+	// profileName is the gate's name in the profile.
+	profileName string
 	// detected is true when uah chose the command.
 	detected bool
 }
+
+func (p planned) descriptor() checks.Descriptor { return checks.Of(p.Plugin) }
 
 // selectGates adds to the names whatever they need. No names means all gates.
 func selectGates(profile cue.Profile, names []string) (selected, omitted []string, err error) {
@@ -34,11 +37,11 @@ func selectGates(profile cue.Profile, names []string) (selected, omitted []strin
 		return all, nil, nil
 	}
 	for _, name := range names {
-		family, ok := familyOf(profile, name)
+		profileName, ok := profileNameOf(profile, name)
 		if !ok {
 			return nil, nil, fmt.Errorf("the profile has no gate %q: %s", name, cue.Suggest(name, all))
 		}
-		selected = append(selected, family)
+		selected = append(selected, profileName)
 	}
 	for i := 0; i < len(selected); i++ {
 		for _, need := range profile.Gates[selected[i]].Needs {
@@ -52,22 +55,22 @@ func selectGates(profile cue.Profile, names []string) (selected, omitted []strin
 	return slices.Compact(selected), omitted, nil
 }
 
-// familyOf also knows the form of a workspace's name, such as "tests-web".
-func familyOf(profile cue.Profile, name string) (string, bool) {
-	for family := name; ; {
-		if gate, ok := profile.Gates[family]; ok && (family == name || detects(gate)) {
-			return family, true
+// profileNameOf also knows the form of a workspace's name, such as "tests-web".
+func profileNameOf(profile cue.Profile, name string) (string, bool) {
+	for profileName := name; ; {
+		if gate, ok := profile.Gates[profileName]; ok && (profileName == name || detects(gate)) {
+			return profileName, true
 		}
-		dash := strings.LastIndexByte(family, '-')
+		dash := strings.LastIndexByte(profileName, '-')
 		if dash < 0 {
 			return "", false
 		}
-		family = family[:dash]
+		profileName = profileName[:dash]
 	}
 }
 
 func detects(gate cue.Gate) bool {
-	return gate.Plugin == "tests" && len(gate.Command) == 0 && len(gate.Reads["reports"]) == 0
+	return checks.Of(gate.Plugin).RunsTests && len(gate.Command) == 0 && len(gate.Reads["reports"]) == 0
 }
 
 func (c *check) plan(selected []string) ([]planned, error) {
@@ -75,12 +78,12 @@ func (c *check) plan(selected []string) ([]planned, error) {
 	for _, name := range selected {
 		gate := c.Profile.Gates[name]
 		if !detects(gate) {
-			plan = append(plan, planned{Gate: gate, name: name, family: name})
+			plan = append(plan, planned{Gate: gate, name: name, profileName: name})
 			continue
 		}
 		found := c.workspaces(name, os.DirFS(c.repo.Root), c.snapshot.Files)
 		if len(found) == 0 {
-			found = []planned{{Gate: gate, name: name, family: name}}
+			found = []planned{{Gate: gate, name: name, profileName: name}}
 		}
 		plan = append(plan, found...)
 	}
@@ -99,7 +102,7 @@ func (c *check) plan(selected []string) ([]planned, error) {
 func (c *check) narrow(plan []planned) ([]planned, error) {
 	var known, whole []string
 	for _, p := range plan {
-		known, whole = append(known, p.name, p.family), append(whole, p.Needs...)
+		known, whole = append(known, p.name, p.profileName), append(whole, p.Needs...)
 	}
 	for _, name := range c.Names {
 		if !slices.Contains(known, name) {
@@ -109,17 +112,17 @@ func (c *check) narrow(plan []planned) ([]planned, error) {
 	}
 	whole = append(whole, c.Names...)
 	return slices.DeleteFunc(plan, func(p planned) bool {
-		unwanted := len(c.Names) > 0 && !slices.Contains(whole, p.name) && !slices.Contains(whole, p.family)
-		if unwanted && !slices.Contains(c.result.Omitted, p.family) {
-			c.result.Omitted = append(c.result.Omitted, p.family)
+		unwanted := len(c.Names) > 0 && !slices.Contains(whole, p.name) && !slices.Contains(whole, p.profileName)
+		if unwanted && !slices.Contains(c.result.Omitted, p.profileName) {
+			c.result.Omitted = append(c.result.Omitted, p.profileName)
 		}
 		return unwanted
 	}), nil
 }
 
 // workspaces turns a tests gate that has no command into one gate for each project in its folder.
-func (c *check) workspaces(family string, root fs.FS, files []tree.File) []planned {
-	gate := c.Profile.Gates[family]
+func (c *check) workspaces(profileName string, root fs.FS, files []tree.File) []planned {
+	gate := c.Profile.Gates[profileName]
 	var names []string
 	exclude := excluded(gate)
 	for _, file := range files {
@@ -133,8 +136,8 @@ func (c *check) workspaces(family string, root fs.FS, files []tree.File) []plann
 	}
 	var plan []planned
 	for _, found := range detect.Tests(folder, names) {
-		p := planned{Gate: gate, name: family + strings.TrimPrefix(found.Name, "tests"), family: family, detected: true}
-		for _, taken := c.Profile.Gates[p.name]; taken && p.name != family; _, taken = c.Profile.Gates[p.name] {
+		p := planned{Gate: gate, name: profileName + strings.TrimPrefix(found.Name, detect.Name), profileName: profileName, detected: true}
+		for _, taken := c.Profile.Gates[p.name]; taken && p.name != profileName; _, taken = c.Profile.Gates[p.name] {
 			p.name += "-detected"
 		}
 		if p.Dir = path.Join(gate.Dir, found.Dir); p.Dir == "." {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/gates/internal/sandbox"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -30,7 +31,7 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	}
 	served, err := inputs.Serve(a.repo.Root, files)
 	if err != nil {
-		return sdk.Report{}, troublef("unreadable-file", "%v", err)
+		return sdk.Report{}, gateErrorf("unreadable-file", "%v", err)
 	}
 	module := a.modules.get(a.gate.Gate)
 	code, err := module.Code()
@@ -38,7 +39,7 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 		return sdk.Report{}, err
 	}
 	a.out.SHA256 = code.SHA256
-	if a.gate.Plugin != secretsPlugin {
+	if a.gate.descriptor().Given != checks.Sources {
 		return a.call(ctx, module, served)
 	}
 	shards := inputs.Shard(served, runtime.GOMAXPROCS(0))
@@ -79,11 +80,11 @@ func (a *attempt) call(ctx context.Context, module *sandbox.Module, files []inpu
 	}
 	out, err := module.Run(ctx, job)
 	if err != nil {
-		return sdk.Report{}, troublef("plugin-failed", "%s %v", a.gate.Plugin, err)
+		return sdk.Report{}, gateErrorf("plugin-failed", "%s %v", a.gate.Plugin, err)
 	}
 	report, err := parseReport(out)
 	if err != nil {
-		return sdk.Report{}, troublef("plugin-failed", "%s %v", a.gate.Plugin, err)
+		return sdk.Report{}, gateErrorf("plugin-failed", "%s %v", a.gate.Plugin, err)
 	}
 	return report, nil
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // LoadPlugins shows that each gate's plugin is there, matches its pin and compiles in the sandbox. It runs none.
@@ -13,7 +15,7 @@ func LoadPlugins(ctx context.Context, rules Rules) error {
 	defer modules.close()
 	for _, name := range slices.Sorted(maps.Keys(rules.Profile.Gates)) {
 		gate := rules.Profile.Gates[name]
-		if gate.Plugin == commandPlugin {
+		if checks.Of(gate.Plugin).ExitCodeOnly {
 			continue
 		}
 		if err := modules.get(gate).Ready(ctx); err != nil {

@@ -16,7 +16,7 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 	done := make([]chan struct{}, len(plan))
 	var readers, all sync.WaitGroup
 	var turn sync.Mutex
-	reads := func(p planned) bool { return len(p.Command) == 0 && len(p.Needs) == 0 && p.Plugin != claimsPlugin }
+	reads := func(p planned) bool { return len(p.Command) == 0 && len(p.Needs) == 0 && !p.descriptor().JudgesGates }
 	for i, p := range plan {
 		done[i] = make(chan struct{})
 		if reads(p) {
@@ -34,7 +34,7 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 			}
 			var needed []Gate
 			for j, other := range plan {
-				if slices.Contains(p.Needs, other.family) || c.awaits(p, other) {
+				if slices.Contains(p.Needs, other.profileName) || c.awaits(p, other) {
 					<-done[j]
 					needed = append(needed, results[j])
 				}

@@ -13,21 +13,8 @@ import (
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
-const secretsPlugin = "secrets"
-
-// gather finds the files that a check reads without being told of them.
-func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
-	if a.gate.Plugin == claimsPlugin {
-		return a.gatherClaims(ctx)
-	}
-	accepted, err := a.readAccepted()
-	if err != nil {
-		return nil, err
-	}
-	if a.gate.Plugin != secretsPlugin {
-		files, err := inputs.Gather(ctx, a.gate.Plugin, a.source)
-		return append(files, accepted...), err
-	}
+// gatherSources returns the sources that config.exclude leaves.
+func (a *attempt) gatherSources(ctx context.Context) ([]inputs.Input, error) {
 	files, err := a.sources(ctx)
 	exclude := excluded(a.gate.Gate)
 	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
@@ -37,7 +24,7 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 		}
 		return excluded
 	})
-	return append(files, accepted...), err
+	return files, err
 }
 
 // sources returns what is to be scanned: the staged files or the worktree's and,

@@ -12,6 +12,9 @@ import (
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
+// Name is that of a lone gate, and the start of each name when there are several.
+const Name = "tests"
+
 // maxRead is how much of a manifest or source file is looked at, in bytes.
 const maxRead = 4 << 20
 
@@ -58,7 +61,7 @@ func (r repository) gates() []Gate {
 
 func name(gates []Gate) {
 	if len(gates) == 1 {
-		gates[0].Name = "tests"
+		gates[0].Name = Name
 		return
 	}
 	inDir := map[string]int{}
@@ -67,7 +70,7 @@ func name(gates []Gate) {
 	}
 	taken := map[string]bool{}
 	for i, g := range gates {
-		words := strings.FieldsFunc(strings.ToLower("tests/"+g.Dir), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') })
+		words := strings.FieldsFunc(strings.ToLower(Name+"/"+g.Dir), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') })
 		if len(words) == 1 || inDir[g.Dir] > 1 {
 			words = append(words, g.ecosystem)
 		}

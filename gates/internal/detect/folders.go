@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// asides are folders whose projects are not the repository's own, or are not meant to be tested.
+// untestedFolders are folders whose projects are not the repository's own, or are not meant to be tested.
 // Their names are compared without case, dashes or underscores.
-var asides = []string{
+var untestedFolders = []string{
 	"testdata", "testfiles", "testresults", "testresources", "testprojects", "testapps", "fixture", "fixtures", "testfixtures", "mocks", "resources",
 	"example", "examples", "sample", "samples", "demo", "demos", "playground", "template", "templates",
 	"bench", "benches", "benchmark", "benchmarks", "fuzz",
@@ -18,15 +18,15 @@ var asides = []string{
 
 var testFolders = []string{"test", "tests", "__tests__", "spec"}
 
-func isAsideName(name string) bool {
+func isUntestedName(name string) bool {
 	bare := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "-", ""), "_", "")
-	return slices.Contains(asides, bare) || strings.HasPrefix(name, ".") || strings.Contains(name, "{{")
+	return slices.Contains(untestedFolders, bare) || strings.HasPrefix(name, ".") || strings.Contains(name, "{{")
 }
 
-// isAside is also true of a project below a test folder, which is those tests' input.
-func isAside(dir string) bool {
+// isUntested is also true of a project below a test folder, which is those tests' input.
+func isUntested(dir string) bool {
 	names := strings.Split(dir, "/")
-	return slices.ContainsFunc(names, isAsideName) || strings.Contains("/"+dir, "/src/it/") ||
+	return slices.ContainsFunc(names, isUntestedName) || strings.Contains("/"+dir, "/src/it/") ||
 		slices.ContainsFunc(names[:len(names)-1], func(name string) bool { return slices.Contains(testFolders, name) })
 }
 

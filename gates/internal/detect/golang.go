@@ -11,7 +11,7 @@ func (r repository) golang() []Gate {
 	tests := r.owned(modules, func(file string) bool { return strings.HasSuffix(file, "_test.go") })
 	var gates []Gate
 	for _, dir := range modules {
-		if isAside(dir) || !slices.ContainsFunc(tests[dir], seenByGo) {
+		if isUntested(dir) || !slices.ContainsFunc(tests[dir], seenByGo) {
 			continue
 		}
 		gate := Gate{ecosystem: "go", Dir: dir, Command: []string{"go", "test", "-json", "./..."}}

@@ -46,7 +46,7 @@ func (r repository) gradle() []Gate {
 func outermost(dirs []string) []string {
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		_, nested := nearest(dirs, parent(dir))
-		return isAside(dir) || nested && dir != ""
+		return isUntested(dir) || nested && dir != ""
 	})
 }
 

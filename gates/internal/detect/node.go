@@ -17,16 +17,16 @@ func (r repository) node() []Gate {
 	var dirs []string
 	for _, dir := range r.folders("package.json") {
 		var manifest packageJSON
-		if !isAside(dir) && json.Unmarshal([]byte(r.read(dir, "package.json")), &manifest) != nil && manifest.Scripts == nil {
+		if !isUntested(dir) && json.Unmarshal([]byte(r.read(dir, "package.json")), &manifest) != nil && manifest.Scripts == nil {
 			// A manifest that cannot be read may hide tests, so let the package manager refuse it.
 			manifest.Scripts = map[string]string{"test": "node"}
 		}
-		if packages[dir] = manifest; isAside(dir) || !isPlaceholder(manifest.Scripts["test"]) {
+		if packages[dir] = manifest; isUntested(dir) || !isPlaceholder(manifest.Scripts["test"]) {
 			dirs = append(dirs, dir)
 		}
 	}
 	tests := r.owned(dirs, isNodeTest)
-	dirs = slices.DeleteFunc(dirs, isAside)
+	dirs = slices.DeleteFunc(dirs, isUntested)
 	var gates []Gate
 	for _, dir := range dirs {
 		script := packages[dir].expand("test", 0)

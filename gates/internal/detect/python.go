@@ -17,8 +17,8 @@ func (r repository) python() []Gate {
 	tests := r.owned(projects, isPythonTest)
 	var gates []Gate
 	for _, dir := range projects {
-		own, ignored := splitAsides(tests[dir])
-		if isAside(dir) || !slices.ContainsFunc(own, func(file string) bool { return containsAny(r.read(dir, file), "def test", "TestCase") }) {
+		own, ignored := splitUntested(tests[dir])
+		if isUntested(dir) || !slices.ContainsFunc(own, func(file string) bool { return containsAny(r.read(dir, file), "def test", "TestCase") }) {
 			continue
 		}
 		for _, other := range projects {
@@ -36,13 +36,13 @@ func isPythonTest(file string) bool {
 	return strings.HasSuffix(name, ".py") && (strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test.py"))
 }
 
-// splitAsides separates a project's own tests from the folders of examples and vendored code that hold others.
-func splitAsides(files []string) (own, folders []string) {
+// splitUntested separates a project's own tests from the folders of examples and vendored code that hold others.
+func splitUntested(files []string) (own, folders []string) {
 	for _, file := range files {
 		names := strings.Split(parent(file), "/")
 		// A folder inside the tests may bear any name, as tests/templates does.
-		i := slices.IndexFunc(names, func(name string) bool { return isAsideName(name) || slices.Contains(testFolders, name) })
-		if i >= 0 && isAsideName(names[i]) {
+		i := slices.IndexFunc(names, func(name string) bool { return isUntestedName(name) || slices.Contains(testFolders, name) })
+		if i >= 0 && isUntestedName(names[i]) {
 			folders = append(folders, path.Join(names[:i+1]...))
 		} else {
 			own = append(own, file)

@@ -17,7 +17,7 @@ func (r repository) rust() []Gate {
 		hasTests := func(file string) bool {
 			return containsAny(r.read(dir, file), "#[test", "::test]", "::test(", "#[cfg(test)]", "#[rstest", "/// ```", "//! ```")
 		}
-		if isAside(dir) || !slices.ContainsFunc(sources[dir], hasTests) {
+		if isUntested(dir) || !slices.ContainsFunc(sources[dir], hasTests) {
 			continue
 		}
 		gate := Gate{ecosystem: "rust", Dir: dir, Command: []string{"cargo", "test", "--workspace", "--no-fail-fast"}}

@@ -30,15 +30,7 @@ type Source struct {
 	Scratch string
 }
 
-// gatherers finds, by plugin, the files that a built-in check reads without being told.
-var gatherers = map[string]func(context.Context, Source) ([]Input, error){
-	"licence": gatherLicence,
-}
-
-// Gather returns the files that a built-in check reads without being told.
-func Gather(ctx context.Context, plugin string, source Source) ([]Input, error) {
-	if gather, ok := gatherers[plugin]; ok {
-		return gather(ctx, source)
-	}
-	return nil, nil
+// Dependencies returns the lists of dependencies under the gate's folder, and their licence texts.
+func Dependencies(ctx context.Context, source Source) ([]Input, error) {
+	return gatherLicence(ctx, source)
 }

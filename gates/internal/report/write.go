@@ -35,9 +35,9 @@ func writeJSON(w io.Writer, v any) error {
 	return encoder.Encode(v)
 }
 
-// unexplained is true of an error that is no gate's, so that only the notes say why.
+// unexplained is true of an error or a failure that is no gate's, so that only the notes say why.
 func (r *Result) unexplained() bool {
-	return r.Verdict == Error && !slices.ContainsFunc(r.Gates, func(gate Gate) bool { return gate.Verdict == Error })
+	return r.Verdict < Pass && !slices.ContainsFunc(r.Gates, func(gate Gate) bool { return gate.Verdict == r.Verdict })
 }
 
 // Tally counts the gates by verdict, as in "1 failed, 2 passed".

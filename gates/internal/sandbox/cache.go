@@ -21,8 +21,8 @@ const (
 )
 
 // compileCached never fails on account of the cache. Each module has a folder
-// that appears whole, by a rename, and is used only while its checksum holds;
-// wazero's own checksum covers the code but not the offsets into it.
+// that appears whole, by a rename, and is used only while its checksum holds,
+// because wazero runs damaged native code instead of refusing it.
 func compileCached(module Code, cache string) (compiled, error) {
 	if !usable(cache) {
 		return compile(module.WASM, "")
@@ -51,8 +51,7 @@ func compileCached(module Code, cache string) (compiled, error) {
 	if err != nil {
 		return compile(module.WASM, "")
 	}
-	if fileUnderHollow(module.WASM, draft) == nil &&
-		os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
+	if os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
 		_ = os.Rename(draft, dir) // If another process got there first, its copy is as good.
 	}
 	prune(cache)
@@ -64,7 +63,9 @@ func fromCache(wasm []byte, dir string) (compiled, bool) {
 		return compiled{}, false
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.
-	return loadHollow(wasm, dir)
+	// For another processor, or after an upgrade, wazero adds to the folder. The next run then makes it anew.
+	c, err := compile(wasm, dir)
+	return c, err == nil
 }
 
 // usable refuses a folder that others can write to, because what is in it gets run.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -38,8 +39,7 @@ func init() {
 // serve answers the parent until it hangs up.
 func serve() {
 	// A collection waits for every running module to call the host, so they should be rare.
-	// Untouched, the ballast takes no memory, and a short check never collects at all.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
+	debug.SetGCPercent(200)
 	stdin := bufio.NewReader(os.Stdin)
 	orders, answers := gob.NewDecoder(stdin), gob.NewEncoder(os.Stdout)
 	var answering sync.Mutex

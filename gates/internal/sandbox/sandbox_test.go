@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -134,24 +135,20 @@ func TestTheCacheSurvivesARaceAndHealsAnyDamage(t *testing.T) {
 	}
 }
 
-func TestNativeCodeForAnotherProcessorIsCompiledAgain(t *testing.T) {
+func TestACacheWithoutCodeForThisProcessorIsMadeAnew(t *testing.T) {
 	cache := filepath.Join(t.TempDir(), "cache")
 	runOnce(t, cache)
 	sound := cachedFiles(t, cache)
 	module, _ := code(echo)()
 	dir := filepath.Join(cache, module.SHA256)
-	native := filepath.Join(dir, nativeFiles(dir)[0])
-	// wazero names the file after the processor's features.
-	if err := os.Rename(native, native+"0"); err != nil {
+	err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "foreign"), nil, 0o600))
+	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	runOnce(t, cache)
 	if runOnce(t, cache); !maps.EqualFunc(cachedFiles(t, cache), sound, bytes.Equal) {
 		t.Error("the cache was not made anew")
 	}
-	runOnce(t, cache)
 }
 
 func TestACacheThatCannotBeTrustedOrWrittenIsLeftAlone(t *testing.T) {

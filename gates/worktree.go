@@ -31,20 +31,20 @@ func (c *check) watchTree(ctx context.Context, before *tree.Snapshot) error {
 	c.latest = after
 	tracked := inputs.Tracked(c.snapshot)
 	if changed := slices.DeleteFunc(differences(before, after), func(name string) bool { return !tracked(name) }); len(changed) > 0 {
-		return troublef("tree-changed", "tracked files changed while the command ran: %s; a check must leave the work as it is, so look at: git diff", some(changed))
+		return gateErrorf("tree-changed", "tracked files changed while the command ran: %s; a check must leave the work as it is, so look at: git diff", some(changed))
 	}
 	return nil
 }
 
-// noteLitter lets the result cover what commands leave behind, such as caches,
+// noteUntrackedOutput lets the result cover what commands leave behind, such as caches,
 // which would otherwise make it stale as soon as it was given.
-func (c *check) noteLitter() {
-	litter := differences(c.snapshot, c.latest)
-	if len(litter) == 0 || slices.ContainsFunc(litter, inputs.Tracked(c.snapshot)) {
+func (c *check) noteUntrackedOutput() {
+	output := differences(c.snapshot, c.latest)
+	if len(output) == 0 || slices.ContainsFunc(output, inputs.Tracked(c.snapshot)) {
 		return
 	}
 	c.result.TreeAfter = c.latest.ID
-	c.note(c.redact(fmt.Sprintf("The commands changed files that git neither tracks nor ignores: %s. Add any that are generated to .gitignore.", some(litter))))
+	c.note(c.redact(fmt.Sprintf("The commands changed files that git neither tracks nor ignores: %s. Add any that are generated to .gitignore.", some(output))))
 }
 
 func differences(a, b *tree.Snapshot) []string {
