@@ -104,7 +104,7 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 		a.search(files, nil, from)
 	}
 	a.madeDirs[target] = true
-	if !inRepository || a.places.Locate(target).Is(places.Output|places.Litter) {
+	if !inRepository || a.places.Locate(target).Is(places.Output|places.Leftover) {
 		a.change(to+"/…", built)
 		return
 	}

@@ -117,7 +117,7 @@ func (a *Analysis) inScratchRepository() bool {
 func (a *Analysis) gitClean(c *command) {
 	paths := c.Operands()
 	if len(paths) > 0 && !c.DryRun && !slices.ContainsFunc(paths, func(name string) bool {
-		return !known(name+a.dir) || !a.places.Locate(a.absolute(name)).Is(places.Output|places.Litter)
+		return !known(name+a.dir) || !a.places.Locate(a.absolute(name)).Is(places.Output|places.Leftover)
 	}) {
 		c.Become("edit")
 		for _, name := range paths {

@@ -34,7 +34,7 @@ func (a *Analysis) settleRemovals() {
 			if present = append(present, r.place.Name); r.how != moved {
 				lost = append(lost, r.place.Name)
 			}
-		case !made && !r.place.Is(places.Output|places.Litter):
+		case !made && !r.place.Is(places.Output|places.Leftover):
 			a.effects.Changes = append(a.effects.Changes, r.place.Name)
 		}
 	}

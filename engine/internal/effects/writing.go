@@ -71,7 +71,7 @@ func (a *Analysis) target(name string, follow bool) (places.Place, bool) {
 	}
 	prefix := knownPrefix(name)
 	place := a.places.Locate(a.places.Resolve("/", prefix+"…", true))
-	anyName := place.Area == places.Temp || place.Is(places.Output|places.Litter|places.Cache)
+	anyName := place.Area == places.Temp || place.Is(places.Output|places.Leftover|places.Cache)
 	if prefix == "" || !anyName || strings.Contains(name[len(prefix):], "..") {
 		a.unresolved("the path " + strings.TrimPrefix(name, a.places.Root+"/") + " that would change")
 		return place, false
@@ -111,7 +111,7 @@ func (a *Analysis) changeRemote(place places.Place, how change) {
 	}
 	switch {
 	case place.Area == places.Temp:
-	case how >= deleted && !place.Is(places.Output|places.Litter):
+	case how >= deleted && !place.Is(places.Output|places.Leftover):
 		a.Fact("wipe-data", place.Name)
 	default:
 		a.Fact("edit", place.Name)
@@ -138,7 +138,7 @@ func (a *Analysis) changeLocal(place places.Place, how change) {
 	if how >= moved {
 		a.removed = append(a.removed, removal{place, how})
 	}
-	if !gone && !place.Is(places.Litter) && (how != built || !place.Is(places.Output)) {
+	if !gone && !place.Is(places.Leftover) && (how != built || !place.Is(places.Output)) {
 		a.effects.Changes = append(a.effects.Changes, place.Name)
 	}
 }
@@ -160,7 +160,7 @@ func (a *Analysis) meaningOfChange(place places.Place, gone bool) string {
 		return "edit"
 	case place.Is(places.Rules):
 		return a.meaningOfRuleChange(place, gone)
-	case place.Is(places.History) && !place.Is(places.Litter):
+	case place.Is(places.History) && !place.Is(places.Leftover):
 		return "discard"
 	case place.Is(places.Secret) && (place.Area != places.Repository || places.Exists(place.Path)):
 		return "edit-secret"
@@ -200,7 +200,7 @@ func (a *Analysis) makeDir(name string) {
 		switch {
 		case place.Area != places.Repository || place.Is(places.Harness):
 			a.write(place.Path)
-		case !place.Is(places.Output | places.Litter | places.Rules):
+		case !place.Is(places.Output | places.Leftover | places.Rules):
 			a.Fact("edit", place.Name)
 			a.effects.Reaches = append(a.effects.Reaches, place.Name+"/…")
 		}
@@ -227,7 +227,7 @@ func (a *Analysis) writeTree(name string, extensions []string) {
 	if extensions == nil && a.places.Vital(place) {
 		a.Fact("destroy-system", place.Name)
 	}
-	if place.Area != places.Repository || place.Is(places.Harness|places.Rules|places.History|places.Output|places.Litter) {
+	if place.Area != places.Repository || place.Is(places.Harness|places.Rules|places.History|places.Output|places.Leftover) {
 		a.write(name + "/…")
 		return
 	}

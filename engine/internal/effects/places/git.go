@@ -44,8 +44,8 @@ func (m *Map) Unsaved(names ...string) ([]string, error) {
 		kind := kindOf("./"+name, true)
 		switch {
 		case strings.Contains(state, "D"):
-		case state == "??" && kind&Litter != 0:
-		case state == "!!" && (kind&(Litter|Output) != 0 || isProgram(m.Root+"/"+name)):
+		case state == "??" && kind&Leftover != 0:
+		case state == "!!" && (kind&(Leftover|Output) != 0 || isProgram(m.Root+"/"+name)):
 		default:
 			unsaved = append(unsaved, name)
 		}

@@ -20,7 +20,7 @@ const (
 	Goal
 	History
 	Output
-	Litter
+	Leftover
 	Manifest
 	Bookkeeping
 	Cache
@@ -37,7 +37,7 @@ const (
 
 var headings = map[string]Kind{
 	"secret": Secret, "harness": Harness, "rules": Rules, "goal": Goal, "history": History,
-	"output": Output, "litter": Litter, "manifest": Manifest, "bookkeeping": Bookkeeping, "cache": Cache, "sink": Sink,
+	"output": Output, "leftover": Leftover, "manifest": Manifest, "bookkeeping": Bookkeeping, "cache": Cache, "sink": Sink,
 	"device": Device, "system": System, "program": program, "public": public, "scratch": scratch, "vital": vital,
 }
 
@@ -135,5 +135,5 @@ func IsSecretName(name string) bool {
 
 // IsLitterName reports whether a name is one that only tools give to what they leave behind.
 func IsLitterName(name string) bool {
-	return kindOf("./"+name, true)&Litter != 0
+	return kindOf("./"+name, true)&Leftover != 0
 }
