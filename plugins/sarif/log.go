@@ -29,6 +29,8 @@ type component struct {
 type rule struct {
 	ID, HelpURI          string
 	ShortDescription     message
+	FullDescription      message
+	Help                 message
 	MessageStrings       map[string]message
 	DefaultConfiguration configuration
 	Properties           properties

@@ -18,9 +18,10 @@ var severities = [...]string{"critical", "high", "medium", "low"}
 
 // alert is a result with everything that it refers to looked up.
 type alert struct {
-	tool, rule, severity, path, message, help string
+	tool, rule, severity, path, message string
 
-	line int
+	descriptor rule
+	line       int
 	// identity is the same for a result that has only moved within its file.
 	identity              string
 	suppressed, unchanged bool
@@ -40,7 +41,7 @@ func (r *run) alerts(request sdk.Request) []alert {
 		}
 		descriptor := r.ruleOf(res, rules)
 		a := alert{
-			tool: r.Tool.Driver.Name, rule: cmp.Or(res.RuleID, res.Rule.ID, descriptor.ID, "result"), help: descriptor.HelpURI,
+			tool: r.Tool.Driver.Name, rule: cmp.Or(res.RuleID, res.Rule.ID, descriptor.ID, "result"), descriptor: descriptor,
 			severity: r.severity(res, descriptor), message: r.text(res.Message, descriptor),
 			suppressed: isSuppressed(res), unchanged: res.BaselineState == "unchanged",
 		}
@@ -154,7 +155,7 @@ func toolFingerprint(res result) string {
 func (a alert) finding() sdk.Finding {
 	first, rest, _ := strings.Cut(quote.Text(strings.TrimSpace(a.message)), "\n")
 	facts := map[string]any{"severity": a.severity, "tool": a.tool}
-	if detail := strings.TrimSpace(rest + "\n" + a.help); detail != "" {
+	if detail := strings.TrimSpace(rest + "\n" + a.descriptor.HelpURI); detail != "" {
 		facts["detail"] = detail
 	}
 	label := a.severity
@@ -165,4 +166,21 @@ func (a alert) finding() sdk.Finding {
 		Rule: a.rule, Path: a.path, Line: a.line, Message: fmt.Sprintf("%s (%s)", cmp.Or(first, a.rule), label), Facts: facts,
 		Fingerprint: fmt.Sprintf("%.8x", sha256.Sum256([]byte(a.path+"\x00"+a.identity))),
 	}
+}
+
+// help is what the scanner says of a rule, for the host to pass on in its own reports.
+func (r rule) help() map[string]any {
+	help := map[string]any{}
+	for field, text := range map[string]string{
+		"title": r.ShortDescription.Text, "description": r.FullDescription.Text,
+		"help": r.Help.Text, "markdown": r.Help.Markdown, "uri": r.HelpURI,
+	} {
+		if text != "" {
+			help[field] = strings.ToValidUTF8(text[:min(len(text), maxHelp)], "")
+		}
+	}
+	if score := r.Properties.score(); score > 0 && score <= 10 {
+		help["score"] = score
+	}
+	return help
 }

@@ -18,9 +18,10 @@ import (
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
-// Limits on a report's size in bytes, and on the findings listed. All results are counted.
+// Limits on the size in bytes of a report and of a rule's help, and on the findings listed. All results are counted.
 const (
 	maxReportSize = 128 << 20
+	maxHelp       = 8 << 10
 	maxFindings   = 500
 )
 
@@ -169,10 +170,14 @@ func report(fresh []alert, total int, tools []string) sdk.Report {
 		byKind[kind] = append(byKind[kind], a)
 	}
 	var findings []sdk.Finding
+	rules := map[string]any{}
 	for _, kind := range kinds {
 		metrics[kind] = float64(len(byKind[kind]))
 		for _, a := range byKind[kind][:min(len(byKind[kind]), maxFindings-len(findings))] {
 			findings = append(findings, a.finding())
+			if help := a.descriptor.help(); len(help) > 0 {
+				rules[a.rule] = help
+			}
 		}
 	}
 	var counts []string
@@ -182,5 +187,9 @@ func report(fresh []alert, total int, tools []string) sdk.Report {
 		}
 	}
 	summary := cmp.Or(strings.Join(counts, ", "), "no results") + " from " + cmp.Or(strings.Join(tools, ", "), "the scanner")
-	return sdk.Report{Metrics: metrics, Findings: findings, Details: map[string]any{"summary": summary, "tools": tools}}
+	details := map[string]any{"summary": summary, "tools": tools}
+	if len(rules) > 0 {
+		details["rules"] = rules
+	}
+	return sdk.Report{Metrics: metrics, Findings: findings, Details: details}
 }

@@ -96,3 +96,13 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func TestARulesHelpIsKept(t *testing.T) {
+	text := `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"scan","rules":[{"id":"unused","helpUri":"https://example.com/u"},
+		{"id":"A","shortDescription":{"text":"Avoid eval"},"help":{"text":"Parse it."},"helpUri":"https://example.com/a"}]}},
+		"results":[{"ruleId":"A"}]}]}`
+	report, err := checktest.Run(Check, "", checktest.File{Role: "reports", Text: text})
+	if got, want := fmt.Sprint(report.Details["rules"]), "map[A:map[help:Parse it. title:Avoid eval uri:https://example.com/a]]"; err != nil || got != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}

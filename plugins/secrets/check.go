@@ -163,7 +163,8 @@ func (c *check) report(f sdk.File, s secret, allowIsNew bool) {
 
 func describe(f sdk.File, s secret) (string, map[string]any) {
 	message := "a secret is written here"
-	if f.Commit != "" {
+	// A path in brackets is a part of the commit itself, such as its message.
+	if f.Commit != "" && (!strings.HasPrefix(f.Path, "(") || !strings.HasSuffix(f.Path, ")")) {
 		message = "a secret is gone from the file but still in history"
 	}
 	if s.encoding != "" {

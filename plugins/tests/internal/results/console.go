@@ -26,6 +26,9 @@ var consoles = [...]console{
 	{"bun", " across # file", []string{"# pass\n", "# fail\n", "# skip\n", "# todo\n"}, []string{"(fail) "}},
 	{"jasmine", "Finished in #", []string{"# spec, ", "# specs, "}, []string{"#) "}},
 	{"uvu", "Duration:  #", []string{"Total:     #", "Passed:    #", "Skipped:   #"}, []string{"FAIL  "}},
+	{"playwright", " using # worker", []string{"# passed (", "# failed\n", "# flaky\n", "# skipped\n", "# interrupted\n", "# did not run\n"}, []string{"#) "}},
+	{"karma", "Executed # of #", []string{"TOTAL: #"}, nil},
+	{"deno", " passed | # failed", []string{"ok | # passed", "FAILED | # passed"}, nil},
 }
 
 // readConsoles reads the summaries that runners print for people. It is for
@@ -54,6 +57,8 @@ func (r *Run) readConsole(c console, lines, shapes []string) {
 	listing := true
 	for i, s := range shapes {
 		switch {
+		case c.name == "pytest" && startsWithAny(s, c.totals) && !strings.Contains(lines[i], " in "):
+			// This is Playwright's count, after a build tool that said how long it took.
 		case startsWithAny(s, c.totals):
 			totals, listing = append(totals, lines[i]), true
 		case s == "Pending:\n":
@@ -73,7 +78,12 @@ func (r *Run) readConsole(c console, lines, shapes []string) {
 	}
 	r.Formats = append(r.Formats, c.name+" output")
 	r.Passed, r.Failed, r.Skipped = r.Passed+n.passed, r.Failed+n.failed, r.Skipped+n.skipped
+	r.Passed, r.Flaky = r.Passed+n.flaky, r.Flaky+n.flaky
 	r.Unlisted += max(n.failed-len(failures), 0)
+	// Playwright numbers its flaky tests after those that failed.
+	if c.name == "playwright" {
+		failures = failures[:min(len(failures), n.failed)]
+	}
 	// Runners that name a failure twice give its details the second time.
 	for _, failure := range failures[max(len(failures)-n.failed, 0):] {
 		r.describe(failure)
@@ -127,10 +137,10 @@ func headingName(line string) string {
 	if i := strings.LastIndexAny(name, "(["); i > 0 && strings.HasSuffix(name[:len(name)-1], "ms") {
 		name = name[:i]
 	}
-	return strings.Trim(strings.TrimSuffix(name, ":"), " _")
+	return strings.Trim(strings.TrimSuffix(name, ":"), " _─")
 }
 
-type counts struct{ passed, failed, skipped int }
+type counts struct{ passed, failed, skipped, flaky int }
 
 // tally reads clauses such as "3 passed", "failures=1" and "Ran 5 tests".
 func tally(text string) counts {
@@ -143,6 +153,7 @@ func tally(text string) counts {
 		{"subtests", &ignored}, {"unexpected success", &n.failed}, {"expected fail", &n.skipped}, {"xfail", &n.skipped},
 		{"skip", &n.skipped}, {"pending", &n.skipped}, {"todo", &n.skipped}, {"ignored", &n.skipped},
 		{"pass", &n.passed}, {"fail", &n.failed}, {"error", &n.failed}, {"cancelled", &n.failed},
+		{"flaky", &n.flaky}, {"interrupted", &n.failed}, {"did not run", &n.skipped}, {"success", &n.passed},
 		{"ran ", &total}, {" spec", &total}, {"total:", &total},
 	}
 	for clause := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(",;|(.", r) }) {
