@@ -13,6 +13,7 @@ const (
 	Pauses      = "pauses"       // a second mark of each pause
 	Sessions    = "sessions"     // the worktree in which each session began
 	Policies    = "policies"     // verified copies of policy bundles
+	Confinement = "confinement"  // the proved tier, and which processes belong to which session
 	Outside     = "outside"      // the journal of calls made in no repository
 	Installed   = "install.json" // what uah init changed in the user's own settings
 	Uninstalled = "uninstalled"  // the journals of repositories that no longer use uah

@@ -1,0 +1,106 @@
+package confine
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// echoTime is how far apart two processes of a group may notice the same signal.
+const echoTime = 50 * time.Millisecond
+
+// passOnSignals gives the command the caller's signals, and kills it if the caller is killed.
+func (s *supervisor) passOnSignals() {
+	for {
+		signal, err := s.line.receiveSignal()
+		if err != nil {
+			s.abandoned.Store(true)
+			s.signalCommand(unix.SIGKILL)
+			return
+		}
+		if !s.sentToGroup(signal) {
+			s.signalCommand(signal)
+		}
+	}
+}
+
+// sentToGroup says that the command has had this signal already, as with Ctrl-C. Many programs take a second as "quit at once".
+func (s *supervisor) sentToGroup(signal syscall.Signal) bool {
+	if group, _ := unix.Getpgid(int(s.command.Load())); group != unix.Getpgrp() || !slices.Contains(passedOn, signal) {
+		return false
+	}
+	asked := time.Now()
+	time.Sleep(echoTime)
+	when, caught := s.caught.LoadAndDelete(signal)
+	return caught && asked.Sub(when.(time.Time)) < 10*echoTime
+}
+
+func (s *supervisor) signalCommand(signal syscall.Signal) {
+	if pid := s.command.Load(); pid != 0 {
+		_ = unix.Kill(int(pid), signal)
+	}
+}
+
+// waitForCommand also collects the orphans that end meanwhile.
+func (s *supervisor) waitForCommand(command int) syscall.WaitStatus {
+	for {
+		var status syscall.WaitStatus
+		switch pid, _ := syscall.Wait4(-1, &status, unix.WUNTRACED|unix.WALL, nil); {
+		case pid != command:
+		case status.Stopped():
+			_ = s.line.sendReport(report{Status: status})
+		default:
+			s.command.Store(0)
+			return status
+		}
+	}
+}
+
+// finish reports how the command ended, and stays for as long as its background jobs need their calls answered.
+func (s *supervisor) finish(status syscall.WaitStatus) {
+	for s.Plan.EndJobs && jobsRemain() {
+		killJobs()
+		time.Sleep(time.Millisecond)
+	}
+	ended := report{Status: status, Jobs: jobsRemain()}
+	known := s.denials.all()
+	for _, path := range s.mounts.followed() {
+		if !slices.ContainsFunc(known, func(d Denial) bool { return within(d.Target, path) }) {
+			s.denials.add(DeniedRead, path)
+		}
+	}
+	ended.Denials = s.denials.all()
+	if ended.Jobs {
+		// Jobs that have left the caller's group must outlive a signal to that group.
+		_, _ = unix.Setsid()
+		_ = unix.Chdir("/")
+	}
+	if s.abandoned.Load() || s.line.sendReport(ended) != nil {
+		_, _ = moveAside(s.absent) // Nobody is left to do it, or to be told.
+	}
+	for ended.Jobs {
+		_, err := syscall.Wait4(-1, nil, unix.WALL, nil)
+		ended.Jobs = !errors.Is(err, unix.ECHILD)
+	}
+}
+
+func jobsRemain() bool {
+	for {
+		pid, err := syscall.Wait4(-1, nil, unix.WNOHANG|unix.WALL, nil)
+		if pid == 0 || errors.Is(err, unix.ECHILD) {
+			return pid == 0
+		}
+	}
+}
+
+func killJobs() {
+	for _, pid := range allProcesses() {
+		if ancestorOf(pid, func(ancestor int) bool { return ancestor == os.Getpid() }) != 0 {
+			_ = unix.Kill(pid, unix.SIGKILL)
+		}
+	}
+}

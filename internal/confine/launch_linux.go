@@ -1,0 +1,165 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// self is the running image, which stays the same when uah is upgraded during a run.
+const self = "/proc/self/exe"
+
+var passedOn = []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2}
+
+// launch is the caller's side of a confined command.
+type launch struct {
+	cmd    *exec.Cmd
+	line   *line
+	pid    int
+	absent []string
+}
+
+func startConfined(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
+	if cmd.Err != nil {
+		return nil, cmd.Err
+	}
+	o := order{Tier: tier, Landlock: landlockVersion(), Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Plan: plan}
+	if err := supported(tier, o.Landlock); err != nil {
+		return nil, err
+	}
+	l := &launch{cmd: cmd}
+	if err := l.startSupervisor(tier); err != nil {
+		return nil, fmt.Errorf("confine %s: %w", o.Path, err)
+	}
+	if err := l.begin(o); err != nil {
+		l.line.close()
+		_ = cmd.Wait() // The supervisor ends when its line does.
+		return nil, err
+	}
+	return &Process{Pid: l.pid, signal: l.signal, wait: l.wait}, nil
+}
+
+// startSupervisor turns cmd into the supervisor's, and starts it.
+func (l *launch) startSupervisor(tier Tier) error {
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	l.line = newLine(ends[0])
+	theirs := os.NewFile(uintptr(ends[1]), "supervisor")
+	defer theirs.Close()
+
+	cmd := l.cmd
+	cmd.Path, cmd.Args = self, []string{supervisorName}
+	cmd.Env = []string{lineVariable + "=" + strconv.Itoa(3+len(cmd.ExtraFiles))}
+	cmd.ExtraFiles = append(slices.Clone(cmd.ExtraFiles), theirs)
+	if tier == Full {
+		cmd.SysProcAttr = withNamespaces(cmd.SysProcAttr)
+	}
+	if err := cmd.Start(); err != nil {
+		l.line.close()
+		return fmt.Errorf("start the supervisor: %w", err)
+	}
+	return nil
+}
+
+// withNamespaces asks for a user namespace only where one is needed, since it hides the owners of other users' files.
+func withNamespaces(given *syscall.SysProcAttr) *syscall.SysProcAttr {
+	var attr syscall.SysProcAttr
+	if given != nil {
+		attr = *given
+	}
+	attr.Cloneflags |= unix.CLONE_NEWNS
+	uid, gid := os.Geteuid(), os.Getegid()
+	if uid == 0 && capabilities()&(1<<unix.CAP_SYS_ADMIN) != 0 {
+		return &attr
+	}
+	attr.Cloneflags |= unix.CLONE_NEWUSER
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
+	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_SYS_PTRACE, unix.CAP_NET_ADMIN}
+	return &attr
+}
+
+// begin looks at the disk while the supervisor loads, and then has it start the command.
+func (l *launch) begin(o order) (err error) {
+	if o.State, err = makeState(); err == nil {
+		o.Layout, err = newLayout(o.Plan, o.State)
+	}
+	if err != nil {
+		return fmt.Errorf("confine %s: %w", o.Path, err)
+	}
+	var started report
+	if err = l.line.sendOrder(o); err == nil {
+		started, err = l.line.receiveReport()
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("confine %s: the supervisor ended early: %w", o.Path, err)
+	case started.Errno != 0:
+		return &os.PathError{Op: "exec", Path: o.Path, Err: started.Errno}
+	case started.Failure != "":
+		return fmt.Errorf("confine %s: %s", o.Path, started.Failure)
+	}
+	l.pid, l.absent = started.Pid, o.Layout.absent()
+	return nil
+}
+
+func (l *launch) signal(s syscall.Signal) error { return l.line.sendSignal(s) }
+
+func (l *launch) wait() (Result, error) {
+	result, err := l.outcome()
+	l.line.close()
+	moved, moveErr := moveAside(l.absent)
+	result.Moved = moved
+	return result, errors.Join(err, moveErr)
+}
+
+func (l *launch) outcome() (Result, error) {
+	for {
+		news, err := l.line.receiveReport()
+		switch {
+		case err != nil:
+			// The supervisor was killed, as by a time limit, and the command must not go on without it.
+			_ = unix.Kill(l.pid, unix.SIGKILL)
+			result, err := waitPlain(l.cmd)
+			if result.Signal == 0 {
+				return Result{Code: 128 + int(unix.SIGKILL), Signal: unix.SIGKILL}, errors.Join(errors.New("the supervisor failed"), err)
+			}
+			return result, err
+		case news.Status.Stopped():
+			l.stopToo()
+		default:
+			result := resultOf(news.Status)
+			result.Denials, result.Jobs = news.Denials, news.Jobs
+			return result, l.release()
+		}
+	}
+}
+
+// stopToo lets a shell see that its job has stopped, as when an editor suspends itself.
+func (l *launch) stopToo() {
+	stat, err := statOf(l.pid)
+	if err != nil || stat.state != "T" || stat.terminalGroup != unix.Getpgrp() {
+		return
+	}
+	_ = unix.Kill(0, unix.SIGTSTP)
+}
+
+// release waits for the supervisor only if output is being copied: it may stay on, and unmounting is slow.
+func (l *launch) release() error {
+	for _, stream := range []any{l.cmd.Stdin, l.cmd.Stdout, l.cmd.Stderr} {
+		if _, file := stream.(*os.File); stream != nil && !file {
+			_, err := waitPlain(l.cmd)
+			return err
+		}
+	}
+	go func() { _ = l.cmd.Wait() }()
+	return nil
+}

@@ -1,0 +1,21 @@
+//go:build !linux
+
+package confine
+
+import (
+	"errors"
+	"os/exec"
+	"syscall"
+)
+
+const onlyLinux = "only Linux can confine commands"
+
+var passedOn = []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM}
+
+// Available returns the best tier that works here.
+func Available() Tier { return None }
+
+// Probe returns the best tier that works here, and why no better one does.
+func Probe() (Tier, string) { return None, onlyLinux }
+
+func startConfined(*exec.Cmd, Plan, Tier) (*Process, error) { return nil, errors.New(onlyLinux) }

@@ -1,0 +1,186 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// refuser is a device on a mount that allows none, so that not even root can open it.
+	refuser = ".uah-hidden"
+	// maxStandIns is the most names of one hidden folder whose use is noticed.
+	maxStandIns = 32
+)
+
+// mounts makes the supervisor's own mount namespace show a layout.
+type mounts struct {
+	layout
+	// standIns are the links in hidden folders. Following one sets its access time, at no cost to the command.
+	standIns []string
+	// sealed says that a folder is closed by its mode alone.
+	sealed bool
+}
+
+func (m *mounts) arrange() error {
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return fmt.Errorf("part the mounts from the machine's: %w", err)
+	}
+	changes := slices.DeleteFunc(slices.Clone(m.layout), func(p place) bool {
+		return p.path == "/" || p.has(markAbsent) || m.access(p.path) == m.around(p.path)
+	})
+	// What is writable, or shows through a cover, has to be copied before anything changes.
+	copies := map[string]int{}
+	for _, p := range changes {
+		if m.access(p.path) == writable || m.around(p.path) == hidden {
+			tree, err := copyTree(p.path)
+			if err != nil {
+				return fmt.Errorf("mount %s: %w", p.path, err)
+			}
+			copies[p.path] = tree
+		}
+	}
+	if err := m.lockDown(); err != nil {
+		return err
+	}
+	for _, p := range changes {
+		// A path may vanish at any time, as a terminal does.
+		if err := m.change(p, copies); err != nil && (!errors.Is(err, unix.ENOENT) || appeared(p.path) != "") {
+			return fmt.Errorf("mount %s: %w", p.path, err)
+		}
+	}
+	return nil
+}
+
+// lockDown makes everything read-only, and pins what leads to protected paths.
+//
+// A mount point cannot be renamed, even when it lies buried under the writable copy.
+// Burying the pins keeps each writable folder one mount, so files can still be moved within it.
+func (m *mounts) lockDown() error {
+	if m.access("/") != writable {
+		if err := unix.MountSetattr(unix.AT_FDCWD, "/", unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}); err != nil {
+			return fmt.Errorf("make the mounts read-only: %w", err)
+		}
+	}
+	for _, p := range m.layout {
+		if p.has(markPin) && m.around(p.path) == writable {
+			if err := bind(p.path, p.path, 0); err != nil && !errors.Is(err, unix.ENOENT) {
+				return fmt.Errorf("pin %s: %w", p.path, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *mounts) change(p place, copies map[string]int) error {
+	tree, copied := copies[p.path]
+	switch access := m.access(p.path); {
+	case access == writable:
+		return attach(tree, p.path, 0)
+	case copied:
+		return attach(tree, p.path, unix.MOUNT_ATTR_RDONLY)
+	case access == readable:
+		return bind(p.path, p.path, unix.MOUNT_ATTR_RDONLY)
+	case p.has(markFolder):
+		return m.coverFolder(p.path, copies)
+	}
+	return bind("/dev/null", p.path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
+}
+
+// coverFolder hides a folder under an empty one, with a place for each exception.
+func (m *mounts) coverFolder(folder string, copies map[string]int) error {
+	var names []string
+	mode := "mode=111"
+	if m.inRepository(folder) {
+		// Git would commit stand-ins, and take files that it cannot find for deleted. It leaves alone what it may not look at.
+		m.sealed, mode = true, "mode=0"
+	} else {
+		names = namesIn(folder, maxStandIns)
+	}
+	if err := unix.Mount("uah", folder, "tmpfs", unix.MS_NODEV|unix.MS_NOSUID|unix.MS_NOEXEC|unix.MS_STRICTATIME, mode); err != nil {
+		return err
+	}
+	for path := range copies {
+		if within(path, folder) && m.around(path) == hidden {
+			if err := errors.Join(makeMountPoint(path, m.marksOf(path)), os.Chmod(folder, 0o111)); err != nil {
+				return err
+			}
+		}
+	}
+	if len(names) == 0 || unix.Mknod(filepath.Join(folder, refuser), unix.S_IFCHR, 0) != nil {
+		return unix.MountSetattr(unix.AT_FDCWD, folder, 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	}
+	for _, name := range names {
+		path := filepath.Join(folder, name)
+		if unix.Symlink(refuser, path) == nil && unix.Lutimes(path, make([]unix.Timeval, 2)) == nil {
+			m.standIns = append(m.standIns, path)
+		}
+	}
+	return nil
+}
+
+func (m *mounts) inRepository(folder string) bool {
+	for folder != "/" && m.beneathWritable(filepath.Dir(folder)) {
+		if filepath.Base(folder) == ".git" {
+			return false
+		}
+		folder = filepath.Dir(folder)
+		if unix.Access(filepath.Join(folder, ".git"), unix.F_OK) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// followed lists the hidden paths that the command tried to reach.
+func (m *mounts) followed() []string {
+	return slices.DeleteFunc(slices.Clone(m.standIns), func(path string) bool {
+		var stat unix.Stat_t
+		return unix.Lstat(path, &stat) != nil || stat.Atim.Sec == 0
+	})
+}
+
+func makeMountPoint(path string, m marks) error {
+	if m.has(markFolder) {
+		return os.MkdirAll(path, 0o111)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o111); err != nil {
+		return err
+	}
+	if err := unix.Mknod(path, unix.S_IFREG, 0); !errors.Is(err, unix.EEXIST) {
+		return err
+	}
+	return nil
+}
+
+// copyTree copies the mounts at path. A background job may have put a link on the way since the survey.
+func copyTree(path string) (int, error) {
+	fd, err := openExactly(path)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(fd)
+	return unix.OpenTree(fd, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
+}
+
+func bind(from, to string, limits uint64) error {
+	tree, err := copyTree(from)
+	if err != nil {
+		return err
+	}
+	return attach(tree, to, limits)
+}
+
+func attach(tree int, path string, limits uint64) error {
+	defer unix.Close(tree)
+	if limits != 0 {
+		if err := unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: limits}); err != nil {
+			return err
+		}
+	}
+	return unix.MoveMount(tree, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH)
+}

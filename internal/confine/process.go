@@ -1,0 +1,107 @@
+package confine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// Process is a command that has started.
+type Process struct {
+	// Pid is the command's process id. In a confined command, cmd.Process is the supervisor.
+	Pid int
+
+	signal func(syscall.Signal) error
+	wait   func() (Result, error)
+}
+
+// Start takes the place of cmd.Start, and the Process's Wait that of cmd.Wait.
+//
+// The command gets cmd's environment, folder, streams, ExtraFiles and process group, and no other descriptor.
+// Start fails rather than confine less than the tier says; Available tells which tier works here.
+func Start(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
+	switch tier {
+	case Full, Basic:
+		return startConfined(cmd, plan, tier)
+	case None:
+		return startPlain(cmd)
+	}
+	return nil, fmt.Errorf("confine %s: there is no tier %q", cmd.Path, tier)
+}
+
+// Wait waits for the command to end. An exit code other than 0 is not an error.
+// Unless each of the command's streams is a file or nil, it waits for background jobs too.
+func (p *Process) Wait() (Result, error) { return p.wait() }
+
+// Signal sends a signal to the command.
+func (p *Process) Signal(s syscall.Signal) error { return p.signal(s) }
+
+// Run starts the command and waits for it, passing on the signals that this program gets meanwhile.
+func Run(cmd *exec.Cmd, plan Plan, tier Tier) (Result, error) {
+	signals := make(chan os.Signal, 16)
+	go catch(signals, passedOn) // Catching takes a while, and so does starting.
+	p, err := Start(cmd, plan, tier)
+	if err != nil {
+		return Result{}, err
+	}
+	go func() {
+		for s := range signals {
+			_ = p.Signal(s.(syscall.Signal)) // It fails only if the command has ended.
+		}
+	}()
+	return p.Wait()
+}
+
+// catch leaves ignored signals alone, so that the command inherits them as it would from nohup.
+func catch(into chan<- os.Signal, signals []syscall.Signal) {
+	for _, s := range signals {
+		if !signal.Ignored(s) {
+			signal.Notify(into, s)
+		}
+	}
+}
+
+// Exit ends this program as the command ended. A shell leaves a loop only if its child died of the interrupt.
+func (r Result) Exit() {
+	switch r.Signal {
+	case syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL:
+		signal.Reset(r.Signal)
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(r.Signal) == nil {
+			time.Sleep(time.Second)
+		}
+	}
+	os.Exit(r.Code)
+}
+
+func startPlain(cmd *exec.Cmd) (*Process, error) {
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	return &Process{
+		Pid:    cmd.Process.Pid,
+		signal: func(s syscall.Signal) error { return cmd.Process.Signal(s) },
+		wait:   func() (Result, error) { return waitPlain(cmd) },
+	}, nil
+}
+
+func waitPlain(cmd *exec.Cmd) (Result, error) {
+	err := cmd.Wait()
+	if cmd.ProcessState == nil {
+		return Result{}, err
+	}
+	if _, exited := errors.AsType[*exec.ExitError](err); exited {
+		err = nil
+	}
+	return resultOf(cmd.ProcessState.Sys().(syscall.WaitStatus)), err
+}
+
+func resultOf(status syscall.WaitStatus) Result {
+	if status.Signaled() {
+		return Result{Code: 128 + int(status.Signal()), Signal: status.Signal()}
+	}
+	return Result{Code: status.ExitStatus()}
+}
