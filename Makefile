@@ -48,11 +48,9 @@ lint:
 mutate:
 	go run ./conformance/mutate $(ONLY)
 
-# Rewrites docs/reference, and adds what is new to the promises of release 1.
+# Rewrites docs/reference.
 reference:
-	UPDATE=1 go test ./cmd/uah -run Reference
-	UPDATE=1 go test ./conformance -run 'Reference|Release1'
-	UPDATE=1 go test ./conformance -run TestCases/release1/json
+	UPDATE=1 go test ./cmd/uah ./conformance -run Reference
 
 bench: build
 	go run ./conformance/bench $(ONLY)

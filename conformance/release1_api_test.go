@@ -1,18 +1,19 @@
 package conformance
 
 import (
-	"fmt"
 	"go/importer"
 	"go/token"
 	"go/types"
 	"io"
 	"os"
-	"reflect"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/universal-agent-harness/uah/conformance/internal/harness"
+	"github.com/universal-agent-harness/uah/conformance/internal/reference"
 )
 
 func TestRelease1GoAPI(t *testing.T) {
@@ -27,114 +28,35 @@ func TestRelease1GoAPI(t *testing.T) {
 		path, file, _ := strings.Cut(line, " ")
 		compiled[path] = file
 	}
-	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) })
-	api := &listing{seen: map[*types.Named]bool{}}
+	imports := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(compiled[path]) })
+	var packages []*types.Package
 	for _, path := range public {
-		pkg, err := packages.Import(path)
+		pkg, err := imports.Import(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, name := range pkg.Scope().Names() {
-			if object := pkg.Scope().Lookup(name); object.Exported() {
-				api.declare(object)
-			}
-		}
+		packages = append(packages, pkg)
 	}
-	keeps(t, "api.txt", api.lines)
+	// A type that gains a name later is still the type that release 1 left unnamed.
+	promised, err := os.ReadFile(filepath.Join("release1", "api.txt"))
+	keeps(t, "api.txt", reference.API(module, packages, func(name string) bool {
+		return err != nil || strings.Contains(string(promised), "\n"+name+" names ")
+	}))
 }
 
-// listing holds all that another module can reach, which includes internal types that it cannot name.
-type listing struct {
-	lines []string
-	seen  map[*types.Named]bool
-}
-
-func shortPath(pkg *types.Package) string { return strings.TrimPrefix(pkg.Path(), module) }
-
-func (l *listing) add(name, kind string, t types.Type) {
-	l.lines = append(l.lines, fmt.Sprintf("%s %s %s", name, kind, l.spell(t)))
-}
-
-func (l *listing) declare(object types.Object) {
-	name := shortPath(object.Pkg()) + "." + object.Name()
-	switch object := object.(type) {
-	case *types.Const:
-		l.add(name, "const "+object.Val().ExactString(), object.Type())
-	case *types.TypeName:
-		l.add(name, "is", types.Unalias(object.Type()))
-	case *types.Var:
-		l.add(name, "var", object.Type())
-	default:
-		l.add(name, "is", object.Type())
+// The program in testdata/release1 uses only public packages, and output.txt is what it printed under release 1.
+func TestAProgramWrittenAgainstRelease1StillRuns(t *testing.T) {
+	dir := t.TempDir()
+	env, err := harness.Env(dir)
+	if err != nil {
+		t.Fatal(err)
 	}
-}
-
-// spell writes a type without the names of its parameters, which may change, and lists each of our types in it.
-func (l *listing) spell(t types.Type) string {
-	switch t := types.Unalias(t).(type) {
-	case *types.Signature:
-		params := l.spellAll(t.Params())
-		if t.Variadic() {
-			params += "..."
-		}
-		return strings.TrimSuffix(fmt.Sprintf("func(%s) (%s)", params, l.spellAll(t.Results())), " ()")
-	case *types.Pointer:
-		return "*" + l.spell(t.Elem())
-	case *types.Slice:
-		return "[]" + l.spell(t.Elem())
-	case *types.Map:
-		return "map[" + l.spell(t.Key()) + "]" + l.spell(t.Elem())
-	case *types.Struct:
-		for field := range t.Fields() {
-			l.spell(field.Type())
-		}
-	case *types.Named:
-		for arg := range t.TypeArgs().Types() {
-			l.spell(arg)
-		}
-		l.members(t)
-	}
-	return types.TypeString(types.Unalias(t), shortPath)
-}
-
-func (l *listing) spellAll(tuple *types.Tuple) string {
-	var all []string
-	for v := range tuple.Variables() {
-		all = append(all, l.spell(v.Type()))
-	}
-	return strings.Join(all, ", ")
-}
-
-func (l *listing) members(t *types.Named) {
-	pkg := t.Obj().Pkg()
-	if pkg == nil || !strings.HasPrefix(pkg.Path(), module) || l.seen[t] {
-		return
-	}
-	l.seen[t] = true
-	name := shortPath(pkg) + "." + t.Obj().Name()
-	if fields, ok := t.Underlying().(*types.Struct); ok {
-		l.fields(name, fields)
-	} else {
-		l.add(name, "of", t.Underlying())
-	}
-	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
-		if method.Obj().Exported() {
-			l.add(name+"."+method.Obj().Name(), "method", method.Type())
-		}
-	}
-}
-
-func (l *listing) fields(owner string, fields *types.Struct) {
-	for i := range fields.NumFields() {
-		field, kind := fields.Field(i), "field"
-		// The plugin protocol and the journal's events are these structs as JSON.
-		if key, _, _ := strings.Cut(reflect.StructTag(fields.Tag(i)).Get("json"), ","); key != "" {
-			kind += fmt.Sprintf(" %q", key)
-		}
-		if inner, ok := field.Type().Underlying().(*types.Struct); ok && field.Embedded() && !field.Exported() {
-			l.fields(owner, inner)
-		} else if field.Exported() {
-			l.add(owner+"."+field.Name(), kind, field.Type())
-		}
+	source := filepath.Join("testdata", "release1")
+	run := exec.Command("go", "run", "-ldflags=-s -w", "./"+filepath.ToSlash(source), filepath.Join(dir, "repo"))
+	run.Env = env
+	got, err := run.CombinedOutput()
+	want, unread := os.ReadFile(filepath.Join(source, "output.txt"))
+	if err != nil || unread != nil || string(got) != string(want) {
+		t.Errorf("%v, %v: it printed\n%s\nand under release 1\n%s", err, unread, got, want)
 	}
 }

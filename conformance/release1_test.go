@@ -14,10 +14,8 @@ import (
 
 func keeps(t *testing.T, list string, offered []string) {
 	t.Helper()
-	if unlisted, err := harness.Keep(list, offered); err != nil {
+	if err := harness.Keep(list, offered); err != nil {
 		t.Error(err)
-	} else if len(unlisted) > 0 {
-		t.Errorf("release1/%s lacks these; to promise them for good, run make reference:\n%s", list, strings.Join(unlisted, "\n"))
 	}
 }
 

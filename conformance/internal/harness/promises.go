@@ -1,7 +1,9 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,22 +13,22 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Keep compares what the product offers now with a list in conformance/release1, and returns what the list lacks.
-// A promise that is no longer offered is an error. UPDATE=1 adds to the list, and never takes from it.
-func Keep(list string, offered []string) (unlisted []string, err error) {
-	file, update := filepath.Join(Root(), "conformance", "release1", list), os.Getenv("UPDATE") != ""
+// Keep fails unless the product still offers each line of a list in conformance/release1.
+// With UPDATE=1, a list that does not exist is written. One that exists is never changed.
+func Keep(list string, offered []string) error {
+	file := filepath.Join(Root(), "conformance", "release1", list)
 	text, err := os.ReadFile(file)
-	if err != nil && !update {
-		return nil, err
+	if errors.Is(err, fs.ErrNotExist) && os.Getenv("UPDATE") != "" {
+		return os.WriteFile(file, []byte(strings.Join(without(offered, nil), "\n")+"\n"), 0o644)
+	}
+	if err != nil {
+		return err
 	}
 	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	if broken := without(promised, offered); len(broken) > 0 {
-		return nil, fmt.Errorf("release1/%s promises these, and they are gone or have changed:\n%s", list, strings.Join(broken, "\n"))
+		return fmt.Errorf("release1/%s promises these, and they are gone or have changed:\n%s", list, strings.Join(broken, "\n"))
 	}
-	if unlisted = without(offered, promised); len(unlisted) == 0 || !update {
-		return unlisted, nil
-	}
-	return nil, os.WriteFile(file, []byte(strings.Join(without(append(promised, unlisted...), nil), "\n")+"\n"), 0o644)
+	return nil
 }
 
 // without returns the lines that others lacks, sorted and each once.
@@ -47,8 +49,7 @@ func promised(ts *testscript.TestScript, negated bool, args []string) {
 		return true
 	})
 	usage(ts, len(offered) > 0, "promised NAME, after a command that prints JSON")
-	_, err := Keep("json/"+args[0]+".txt", offered)
-	ts.Check(err)
+	ts.Check(Keep("json/"+args[0]+".txt", offered))
 }
 
 func fields(at string, value gjson.Result) (lines []string) {
