@@ -55,3 +55,27 @@ func TestImportsPointDownOnly(t *testing.T) {
 		}
 	}
 }
+
+// rooms lists the engine's packages from the top down.
+var rooms = []string{"call", "session", "cycle", "undo", "proof", "memory", "approval", "rules", "fleet", "assets", "effects", "home"}
+
+func roomOf(path string) (name string, inEngine bool) {
+	below, inEngine := strings.CutPrefix(path, module+"engine/internal/")
+	name, _, _ = strings.Cut(below, "/")
+	return name, inEngine
+}
+
+func TestTheEnginesRoomsImportDownOnly(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./engine/internal/...") {
+		paths := strings.Fields(line)
+		from, _ := roomOf(paths[0])
+		if !slices.Contains(rooms, from) {
+			t.Errorf("%s has no place among the rooms", paths[0])
+		}
+		for _, path := range paths[1:] {
+			if to, ok := roomOf(path); ok && slices.Index(rooms, to) < slices.Index(rooms, from) {
+				t.Errorf("%s imports %s, which is above it", paths[0], path)
+			}
+		}
+	}
+}

@@ -1,72 +1,72 @@
 package engine
 
-import "encoding/json"
+import (
+	"context"
 
-// Kind says what sort of thing a tool does, whatever its runtime calls it.
-type Kind string
+	"github.com/universal-agent-harness/uah/engine/internal/call"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+type (
+	// Call is one tool call in terms that no runtime owns.
+	Call = call.Call
+	// Kind says what sort of thing a tool does, whatever its runtime calls it.
+	Kind = call.Kind
+	// MCP names a tool of an MCP server and what is passed to it.
+	MCP = call.MCP
+	// Verdict is the answer to a call. The zero value denies.
+	Verdict = call.Verdict
+)
 
 // The kinds of call. The zero value is a tool that nobody has classified, and asks.
 const (
-	KindUnknown     Kind = ""
-	KindShell       Kind = "shell"       // runs Command
-	KindRead        Kind = "read"        // shows the contents of Paths
-	KindSearch      Kind = "search"      // shows matching lines from under Paths (default Dir), narrowed by Glob
-	KindList        Kind = "list"        // shows only the names under Paths
-	KindWrite       Kind = "write"       // replaces Paths with Content
-	KindEdit        Kind = "edit"        // changes part of Paths; Content is the new text
-	KindPatch       Kind = "patch"       // applies Patch
-	KindDelete      Kind = "delete"      // removes Paths
-	KindFetch       Kind = "fetch"       // requests URLs; Content is any text sent along, such as a search query
-	KindMCP         Kind = "mcp"         // calls a tool of an MCP server
-	KindCode        Kind = "code"        // runs Content, a program in Language
-	KindBookkeeping Kind = "bookkeeping" // the runtime's own to-do lists, plans and subagents
+	KindUnknown     = call.KindUnknown
+	KindShell       = call.KindShell       // runs Command
+	KindRead        = call.KindRead        // shows the contents of Paths
+	KindSearch      = call.KindSearch      // shows matching lines from under Paths (default Dir), narrowed by Glob
+	KindList        = call.KindList        // shows only the names under Paths
+	KindWrite       = call.KindWrite       // replaces Paths with Content
+	KindEdit        = call.KindEdit        // changes part of Paths; Content is the new text
+	KindPatch       = call.KindPatch       // applies Patch
+	KindDelete      = call.KindDelete      // removes Paths
+	KindFetch       = call.KindFetch       // requests URLs; Content is any text sent along, such as a search query
+	KindMCP         = call.KindMCP         // calls a tool of an MCP server
+	KindCode        = call.KindCode        // runs Content, a program in Language
+	KindBookkeeping = call.KindBookkeeping // the runtime's own to-do lists, plans and subagents
 )
 
-// Call is one tool call in terms that no runtime owns. Only the fields that
-// its Kind names are read.
-type Call struct {
-	// ID is the runtime's own id for the call, if it gives one.
-	ID string `json:"id,omitempty"`
-	// Runtime is the agent's name, such as "claude".
-	Runtime string `json:"runtime,omitempty"`
-	// Session is the runtime's id for the conversation.
-	Session string `json:"session,omitempty"`
-	// Tool is the tool's name as the runtime spells it.
-	Tool string `json:"tool"`
-	Kind Kind   `json:"kind,omitempty"`
-	// Dir is the absolute directory that relative paths start from.
-	Dir string `json:"dir,omitempty"`
-
-	Command string   `json:"command,omitempty"`
-	Paths   []string `json:"paths,omitempty"`
-	// Glob narrows a search to the files that match it.
-	Glob string `json:"glob,omitempty"`
-	// Pattern is what a search looks for.
-	Pattern string `json:"pattern,omitempty"`
-	// Content is scanned for secrets and never stored.
-	Content string `json:"content,omitempty"`
-	// Patch is an apply_patch body or a unified diff.
-	Patch string   `json:"patch,omitempty"`
-	URLs  []string `json:"urls,omitempty"`
-	// Language is that of Content in a code call ("python", "javascript"), or
-	// of Command when that is not a POSIX shell line ("powershell").
-	Language string `json:"language,omitempty"`
-	MCP      MCP    `json:"mcp,omitzero"`
-
-	// Env holds the agent's values of the variables in [CallEnv]. One that is
-	// missing is taken from this process.
-	Env map[string]string `json:"env,omitempty"`
-}
-
-// MCP names a tool of an MCP server and what is passed to it.
-type MCP struct {
-	// Server may be empty: some runtimes give only one joined name, which then goes in Tool.
-	Server    string          `json:"server,omitempty"`
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments,omitempty"`
-}
-
 // CallEnv lists the environment variables that decide where a call's paths lead.
-func CallEnv() []string {
-	return []string{"HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"}
+func CallEnv() []string { return call.Env() }
+
+// Decide judges a tool call, and journals the decision before it returns.
+// With an error, the verdict denies.
+func (w *Worktree) Decide(ctx context.Context, from Caller, c Call) (Verdict, error) {
+	return w.rooms().calls.Decide(ctx, from, c)
+}
+
+// Explain decides a call as [Worktree.Decide] would, but records nothing and uses up no approval.
+func (w *Worktree) Explain(ctx context.Context, c Call) (policies.Record, error) {
+	return w.rooms().calls.Explain(ctx, c)
+}
+
+// Finish journals that a call ran. The failure is empty if it succeeded.
+func (w *Worktree) Finish(ctx context.Context, from Caller, c Call, failure string) error {
+	return w.rooms().calls.Finish(ctx, from, c, failure)
+}
+
+// Block journals a call that was turned away before the policies could be asked.
+func (w *Worktree) Block(ctx context.Context, from Caller, c Call, why string) error {
+	return w.rooms().calls.Block(ctx, from, c, why)
+}
+
+// Pin notes how an MCP server defines a tool. The first definition is pinned. One that differs
+// is held until a person approves it, and Pin returns the id of the request for that.
+func (w *Worktree) Pin(ctx context.Context, from Caller, tool MCP, definition string) (request string, err error) {
+	return w.rooms().calls.Pin(ctx, from, tool, definition)
+}
+
+// Held returns the request that a tool waits for, if its latest definition is not the pinned one.
+// A tool whose request has been approved is pinned afresh, and released is then true.
+func (w *Worktree) Held(ctx context.Context, from Caller, tool MCP) (request string, released bool, err error) {
+	return w.rooms().calls.Held(ctx, from, tool)
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/registry"
 
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -78,8 +79,8 @@ func TestASystemFloorsSourceIsPulledWithETagsAndKeptFresh(t *testing.T) {
 	defer server.Close()
 	t.Setenv("UAH_TOKEN_127_0_0_1", "t")
 	system := newWorktree(t, "profile.cue", fmt.Sprintf("policies: sources: org: {url: %q, key: %q, refresh: \"1ms\"}", server.URL, key))
-	defer func(dir string) { systemDir = dir }(systemDir)
-	systemDir = system.Repo.Root
+	defer func(dir string) { rules.SystemDir = dir }(rules.SystemDir)
+	rules.SystemDir = system.Repo.Root
 
 	w := newWorktree(t)
 	if _, err := w.Rules(); err == nil || !strings.Contains(err.Error(), "uah policy pull") || requests.Load() != 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/universal-agent-harness/uah/engine/internal/memory"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // What the worktree's memory takes and gives.
@@ -20,7 +21,7 @@ type (
 
 // Memory opens the worktree's memory for a worker, who is "" for a person.
 func (w *Worktree) Memory(ctx context.Context, worker string) (*Memory, error) {
-	desk, _, err := w.desk(ctx)
+	approvals, err := w.rooms().cycle.Approvals(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +38,7 @@ func (w *Worktree) Memory(ctx context.Context, worker string) (*Memory, error) {
 		return nil, err
 	}
 	return memory.New(j, memory.Setting{
-		Root: w.Repo.Root, Shelf: w.statePath("memory"), Worker: worker, Commit: commit, Rules: rules.Profile.Memory, Desk: desk,
+		Root: w.Repo.Root, Validated: w.rooms().home.Path(paths.Memory), Worker: worker, Commit: commit, Rules: rules.Profile.Memory, Approvals: approvals,
 	}), nil
 }
 

@@ -3,99 +3,58 @@ package engine
 import (
 	"context"
 	"io/fs"
-	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/fleet"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-const (
-	// PoliciesDir holds a repository's own rules, from its root.
-	PoliciesDir     = cue.Dir + "/policies"
-	repositoryLayer = "repository"
+type (
+	// Rules are all that governs a piece of work. They must not be changed once read.
+	Rules = rules.Rules
+	// Pulled is how the pull of one policy source went.
+	Pulled = fleet.Pulled
 )
 
-// Rules are all that governs a piece of work. They must not be changed once read.
-type Rules struct {
-	// Goal is nil when there is none.
-	Goal     *cue.Goal
-	Profile  cue.Profile
-	Policies *policies.Set
-}
-
-// governed is rules, with what reading them under an organisation's showed.
-type governed struct {
-	Rules
-	// until, if set, is when time alone may change them.
-	until time.Time
-	// waived words each waiver of a floor that the profile relies on.
-	waived []string
-}
+// PoliciesDir holds a repository's own rules, from its root.
+const PoliciesDir = rules.PoliciesDir
 
 // Rules returns the rules as the worktree's files give them now.
-func (w *Worktree) Rules() (*Rules, error) {
-	w.rulesMu.Lock()
-	defer w.rulesMu.Unlock()
-	if w.rules != nil && (w.rules.until.IsZero() || time.Now().Before(w.rules.until)) && w.watched.unchanged() {
-		return &w.rules.Rules, nil
-	}
-	previous := w.rules
-	w.rules, w.watched = nil, &watchedFiles{root: w.Repo.Root}
-	rules, err := w.readRules(w.watched)
-	if err != nil {
-		return nil, err
-	}
-	if previous != nil && previous.Policies.Digest() == rules.Policies.Digest() {
-		rules.Policies = previous.Policies // already compiled
-	}
-	w.rules = rules
-	return &rules.Rules, nil
+func (w *Worktree) Rules() (*Rules, error) { return w.rooms().rules.Current() }
+
+// RulesInForce returns the rules that a live cycle froze, or else those of [Worktree.Rules].
+func (w *Worktree) RulesInForce(ctx context.Context) (*Rules, error) {
+	return w.rooms().cycle.RulesInForce(ctx)
 }
 
 // Profile returns the worktree's profile, whether or not its goal is valid.
-func (w *Worktree) Profile() (cue.Profile, error) {
-	rules, err := w.govern(&watchedFiles{root: w.Repo.Root}, "")
-	if err != nil {
-		return cue.Profile{}, err
-	}
-	return rules.Profile, nil
+func (w *Worktree) Profile() (cue.Profile, error) { return w.rooms().rules.Profile() }
+
+// PullPolicies fetches, verifies and caches each policy source of the profile and its floors.
+func (w *Worktree) PullPolicies(ctx context.Context, floor string) ([]Pulled, error) {
+	return w.rooms().rules.Pull(ctx, floor)
 }
 
-// govern reads the profile and the policies of a worktree or a commit, under
-// the organisation's. floor may name one more floor's file.
-func (w *Worktree) govern(fsys fs.FS, floor string) (*governed, error) {
-	fleet, err := w.fleet(fsys, floor)
+// KeepPoliciesFresh pulls sources as they fall due, until ctx ends, so that no decision waits on the network.
+func (w *Worktree) KeepPoliciesFresh(ctx context.Context) { w.rooms().rules.KeepFresh(ctx) }
+
+// Candidate returns the worktree's policies with those below dir in place of the repository's own.
+func (w *Worktree) Candidate(fsys fs.FS, dir string) (*policies.Set, error) {
+	candidate, err := w.rooms().rules.WithPolicies(fsys, dir)
 	if err != nil {
 		return nil, err
 	}
-	governance, err := fleet.Govern(context.Background()) // it reads only files
-	if err != nil {
-		return nil, err
-	}
-	own, err := policies.ReadLayer(repositoryLayer, fsys, PoliciesDir)
-	if err != nil {
-		return nil, err
-	}
-	rules := Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...)}
-	register, err := cue.Find(fsys, "claims")
-	if register != "" {
-		err = addClaimsGate(&rules.Profile, nil)
-	}
-	return &governed{rules, governance.Until, governance.Waived}, err
+	return candidate.Policies, nil
 }
 
-// readRules adds the goal.
-func (w *Worktree) readRules(fsys fs.FS) (*governed, error) {
-	rules, err := w.govern(fsys, "")
-	if err != nil {
-		return nil, err
-	}
-	file, err := cue.Find(fsys, "goal")
-	if err != nil || file == "" {
-		return rules, err
-	}
-	if rules.Goal, err = cue.LoadGoal(fsys, file, rules.Profile); err != nil {
-		return nil, err
-	}
-	return rules, forbidPhrases(&rules.Profile, rules.Goal)
+// TestPolicies runs the tests of the policies below dir. Their cases are decided
+// at the worktree's root with no goal, so that a task in progress cannot change a result.
+func (w *Worktree) TestPolicies(ctx context.Context, fsys fs.FS, dir string) (policies.TestReport, error) {
+	return w.rooms().calls.TestPolicies(ctx, fsys, dir)
+}
+
+// DraftPlugin writes a small working plugin, in "go" or "c", and returns its folder's path from the root.
+func (w *Worktree) DraftPlugin(name, language string) (string, error) {
+	return w.rooms().rules.DraftPlugin(name, language)
 }

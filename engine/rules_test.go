@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // newWorktree makes a repository with the given path and content pairs.
@@ -63,7 +65,7 @@ func TestAJournalThatWasRemovedIsNotWrittenTo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := os.RemoveAll(w.statePath()); err != nil {
+	if err := os.RemoveAll(paths.InState(w.Repo.Root)); err != nil {
 		t.Fatal(err)
 	}
 	if second, err := w.Journal(t.Context()); err != nil || second == first || !w.HasJournal() {

@@ -2,25 +2,20 @@
 //
 // Go gathers the facts, Rego decides, and the journal remembers. A refusal is a
 // value; an error means that nothing could be decided. Neither is a pass.
+//
+// This package only forwards. docs/architecture.md describes the packages below it.
 package engine
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"sync"
 
+	"github.com/universal-agent-harness/uah/engine/internal/call"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
-	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
+	"github.com/universal-agent-harness/uah/engine/internal/session"
 	"github.com/universal-agent-harness/uah/evidence/tree"
-)
-
-const (
-	stateDir    = ".agentic-cycle"
-	journalFile = "journal.db"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // Worktree is one checkout with its goal, rules and journal. It is safe for
@@ -28,15 +23,30 @@ const (
 type Worktree struct {
 	Repo tree.Repo
 
-	rulesMu sync.Mutex
-	rules   *governed
-	watched *watchedFiles
+	once  sync.Once
+	built rooms
+}
 
-	journalMu sync.Mutex
-	journal   *journal.Journal
+// rooms are the parts of the engine. Each is handed only those above it in this list.
+type rooms struct {
+	home     *home.Home
+	rules    *rules.Loader
+	cycle    *cycle.Machine
+	sessions *session.Sessions
+	calls    *call.Decider
+}
 
-	cycleOnce sync.Once
-	cycle     *cycle.Machine
+// rooms builds them on first use, since a caller may make a Worktree from its Repo alone.
+func (w *Worktree) rooms() *rooms {
+	w.once.Do(func() {
+		r := &w.built
+		r.home = home.New(w.Repo)
+		r.rules = rules.NewLoader(r.home)
+		r.cycle = cycle.New(r.home, r.rules)
+		r.sessions = &session.Sessions{Home: r.home, Cycle: r.cycle}
+		r.calls = &call.Decider{Home: r.home, Rules: r.rules, Cycle: r.cycle, Sessions: r.sessions}
+	})
+	return &w.built
 }
 
 // Open returns the worktree that holds dir. It reads no rule and creates no file.
@@ -49,59 +59,7 @@ func Open(dir string) (*Worktree, error) {
 }
 
 // Close releases the journal.
-func (w *Worktree) Close() error {
-	w.journalMu.Lock()
-	defer w.journalMu.Unlock()
-	return w.closeJournal()
-}
+func (w *Worktree) Close() error { return w.rooms().home.Close() }
 
-func (w *Worktree) closeJournal() error {
-	if w.journal == nil {
-		return nil
-	}
-	j := w.journal
-	w.journal = nil
-	return j.Close()
-}
-
-// HasJournal reports whether anything was ever recorded here.
-func (w *Worktree) HasJournal() bool {
-	_, err := os.Stat(w.statePath(journalFile))
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// Journal returns the worktree's journal, which it creates on first use. The worktree closes it.
-func (w *Worktree) Journal(ctx context.Context) (*journal.Journal, error) {
-	w.journalMu.Lock()
-	defer w.journalMu.Unlock()
-	if w.journal != nil && w.journal.Current() {
-		return w.journal, nil
-	}
-	_ = w.closeJournal() // its file is gone
-	if err := w.makeStateDir(); err != nil {
-		return nil, err
-	}
-	var err error
-	w.journal, err = journal.Open(ctx, w.statePath(journalFile))
-	return w.journal, err
-}
-
-func (w *Worktree) statePath(name ...string) string {
-	return filepath.Join(w.Repo.Root, stateDir, filepath.Join(name...))
-}
-
-// makeStateDir makes the folder ignore itself, so that the user's .gitignore needs no line.
-func (w *Worktree) makeStateDir() error {
-	ignore := w.statePath(".gitignore")
-	if info, err := os.Stat(ignore); err == nil && info.Size() > 0 {
-		return nil
-	}
-	err := os.MkdirAll(w.statePath(), 0o700)
-	if err == nil {
-		err = os.WriteFile(ignore, []byte("*\n"), 0o644)
-	}
-	if err != nil {
-		return fmt.Errorf("create the state folder: %w", err)
-	}
-	return nil
-}
+// UserStateDir is the folder for what uah must remember outside any worktree.
+func UserStateDir() (string, error) { return paths.UserState() }

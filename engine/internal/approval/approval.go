@@ -21,8 +21,8 @@ const (
 	Revoked = "revoked"
 )
 
-// Desk is the approvals of one worktree at one moment.
-type Desk struct {
+// Approvals are the approvals of one worktree at one moment.
+type Approvals struct {
 	// Repository and Cycle are what grants are bound to.
 	Repository, Cycle string
 	Rules             cue.Approvals
@@ -92,25 +92,25 @@ type Claim struct {
 
 // Claim uses up a grant for the request, or else leaves the request for a person.
 // The transaction makes that happen once, however many ask at the same time.
-func (d Desk) Claim(ctx context.Context, tx *journal.Tx, request journal.Request) (Claim, error) {
+func (a Approvals) Claim(ctx context.Context, tx *journal.Tx, request journal.Request) (Claim, error) {
 	f, err := readFile(ctx, tx.Reader, request.ID)
 	if err != nil {
 		return Claim{}, err
 	}
 	var claim Claim
 	for i, approval := range f.approvals {
-		record, err := d.judge(ctx, "use", approval, request, f, true)
+		record, err := a.judge(ctx, "use", approval, request, f, true)
 		if err != nil {
 			return Claim{}, err
 		}
 		if record.Decision.Outcome == policies.Allow {
-			return Claim{Granted: true}, d.receive(ctx, tx, request, approval.Grant, record)
+			return Claim{Granted: true}, a.receive(ctx, tx, request, approval.Grant, record)
 		}
 		if i == 0 {
 			claim.Objections = slices.Concat(record.Decision.Deny, record.Decision.Ask)
 		}
 	}
-	if f.request == nil || f.answered || !alike(*f.request, request) || d.lapsed(*f.request) {
+	if f.request == nil || f.answered || !alike(*f.request, request) || a.lapsed(*f.request) {
 		_, err = tx.Append(ctx, journal.KindRequest, request.ID, request)
 	}
 	return claim, err
@@ -120,13 +120,13 @@ func alike(a, b journal.Request) bool {
 	return a.Digest == b.Digest && a.Cycle == b.Cycle && a.Session == b.Session && a.Prompted == b.Prompted
 }
 
-func (d Desk) receive(ctx context.Context, tx *journal.Tx, request journal.Request, grant journal.Grant, record policies.Record) error {
+func (a Approvals) receive(ctx context.Context, tx *journal.Tx, request journal.Request, grant journal.Grant, record policies.Record) error {
 	receipt := journal.Receipt{
 		Stamp: request.Stamp, Request: request.ID, Kind: Signed, Text: request.Text,
 		Nonce: grant.Nonce, Approver: grant.Approver, Rollback: grant.Rollback,
 	}
 	receipt.Decided = []policies.Record{record}
-	if err := tx.KeepRules(ctx, d.Policies.Digest(), d.Policies.Bytes()); err != nil {
+	if err := tx.KeepRules(ctx, a.Policies.Digest(), a.Policies.Bytes()); err != nil {
 		return err
 	}
 	_, err := tx.Append(ctx, journal.KindReceipt, request.ID, receipt)

@@ -25,13 +25,13 @@ func TestAGrantServesOnlyWhatWasSigned(t *testing.T) {
 		t.Fatal(err)
 	}
 	start := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
-	granter := Desk{Repository: "here", Cycle: "this", Policies: policies.New(), Now: start, Rules: cue.Approvals{
+	granter := Approvals{Repository: "here", Cycle: "this", Policies: policies.New(), Now: start, Rules: cue.Approvals{
 		Keys: map[string]string{"maintainer": key.Public.String()}, TTL: cue.Duration{Duration: time.Hour}, Reuse: "always",
 	}}
 	asked := journal.Request{Stamp: journal.Stamp{Time: start, Cycle: "this"}, ID: "abc", Kind: "call", Digest: "abcdef"}
 
 	type attempt struct {
-		Desk
+		Approvals
 		request journal.Request
 		// record appends an event for the request before it is claimed.
 		record   func(kind string, payload any)
@@ -59,7 +59,7 @@ func TestAGrantServesOnlyWhatWasSigned(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		a := &attempt{Desk: granter, request: asked}
+		a := &attempt{Approvals: granter, request: asked}
 		var claim Claim
 		if a.approval, err = granter.sign(ctx, asked, key, Terms{}); err == nil {
 			err = j.Update(ctx, journal.Crash, func(tx *journal.Tx) (err error) {

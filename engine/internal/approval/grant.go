@@ -29,10 +29,10 @@ type Terms struct {
 	Rollback string
 }
 
-func (d Desk) lapsed(request journal.Request) bool { return d.Now.Sub(request.Time) > requestLife }
+func (a Approvals) lapsed(request journal.Request) bool { return a.Now.Sub(request.Time) > requestLife }
 
 // Pending lists the requests that wait for an answer, oldest first.
-func (d Desk) Pending(ctx context.Context, r journal.Reader) ([]journal.Request, error) {
+func (a Approvals) Pending(ctx context.Context, r journal.Reader) ([]journal.Request, error) {
 	var recent []string
 	for event, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindRequest}, Newest: true}) {
 		var request journal.Request
@@ -42,7 +42,7 @@ func (d Desk) Pending(ctx context.Context, r journal.Reader) ([]journal.Request,
 		if err != nil {
 			return nil, err
 		}
-		if d.lapsed(request) {
+		if a.lapsed(request) {
 			break
 		}
 		if !slices.Contains(recent, request.ID) {
@@ -55,7 +55,7 @@ func (d Desk) Pending(ctx context.Context, r journal.Reader) ([]journal.Request,
 		if err != nil {
 			return nil, err
 		}
-		if !f.answered && f.request.Cycle == d.Cycle {
+		if !f.answered && f.request.Cycle == a.Cycle {
 			pending = append(pending, *f.request)
 		}
 	}
@@ -63,7 +63,7 @@ func (d Desk) Pending(ctx context.Context, r journal.Reader) ([]journal.Request,
 }
 
 // Request returns the latest request with an id, answered or not.
-func (d Desk) Request(ctx context.Context, r journal.Reader, id string) (journal.Request, error) {
+func (a Approvals) Request(ctx context.Context, r journal.Reader, id string) (journal.Request, error) {
 	f, err := readFile(ctx, r, id)
 	switch {
 	case err != nil:
@@ -75,53 +75,53 @@ func (d Desk) Request(ctx context.Context, r journal.Reader, id string) (journal
 }
 
 // Grant signs the request as it was shown, and records that if the policies allow it.
-func (d Desk) Grant(ctx context.Context, j *journal.Journal, request journal.Request, key *sign.Key, terms Terms) (journal.Grant, policies.Decision, error) {
-	approval, err := d.sign(ctx, request, key, terms)
+func (a Approvals) Grant(ctx context.Context, j *journal.Journal, request journal.Request, key *sign.Key, terms Terms) (journal.Grant, policies.Decision, error) {
+	approval, err := a.sign(ctx, request, key, terms)
 	if err != nil {
 		return journal.Grant{}, policies.Decision{}, err
 	}
-	record, err := d.judge(ctx, "grant", approval, request, &file{latest: d.Now}, key.Protected)
+	record, err := a.judge(ctx, "grant", approval, request, &file{latest: a.Now}, key.Protected)
 	if err != nil || record.Decision.Outcome != policies.Allow {
 		return journal.Grant{}, record.Decision, err
 	}
 	approval.Decided = []policies.Record{record}
 	if err := j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
 		_, err := tx.Append(ctx, journal.KindApproval, request.ID, approval)
-		return errors.Join(err, tx.KeepRules(ctx, d.Policies.Digest(), d.Policies.Bytes()))
+		return errors.Join(err, tx.KeepRules(ctx, a.Policies.Digest(), a.Policies.Bytes()))
 	}); err != nil {
 		return journal.Grant{}, policies.Decision{}, err
 	}
 	return approval.Grant, record.Decision, nil
 }
 
-func (d Desk) sign(ctx context.Context, request journal.Request, key *sign.Key, terms Terms) (journal.Approval, error) {
-	if request.Cycle != d.Cycle {
+func (a Approvals) sign(ctx context.Context, request journal.Request, key *sign.Key, terms Terms) (journal.Approval, error) {
+	if request.Cycle != a.Cycle {
 		return journal.Approval{}, fmt.Errorf("request %s was made before the cycle changed: have it asked again", request.ID)
 	}
 	if terms.For < 0 || len(terms.Rollback) > maxRollback {
 		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", maxRollback>>10)
 	}
-	approver, err := d.Find(ctx, key.Public)
+	approver, err := a.Find(ctx, key.Public)
 	if err != nil {
 		return journal.Approval{}, err
 	}
 	grant := journal.Grant{
 		Version: formatVersion, Request: request.ID, Kind: request.Kind, Digest: request.Digest, Text: request.Text,
-		Repository: d.Repository, Cycle: d.Cycle, Approver: approver.Name, Issued: d.Now, Nonce: rand.Text(),
+		Repository: a.Repository, Cycle: a.Cycle, Approver: approver.Name, Issued: a.Now, Nonce: rand.Text(),
 	}
 	grant.Rollback, _ = secrets.Redact(terms.Rollback)
 	switch grant.Reusable = terms.Always || terms.For > 0; {
 	case terms.For > 0:
-		grant.Expires = d.Now.Add(terms.For)
+		grant.Expires = a.Now.Add(terms.For)
 	case !terms.Always:
-		grant.Expires = d.Now.Add(d.Rules.TTL.Duration)
+		grant.Expires = a.Now.Add(a.Rules.TTL.Duration)
 	}
 	signature, err := key.Sign(ctx, grant.Message())
-	return journal.Approval{Stamp: journal.Stamp{Time: d.Now, Cycle: d.Cycle}, Grant: grant, Key: key.Public.String(), Signature: signature}, err
+	return journal.Approval{Stamp: journal.Stamp{Time: a.Now, Cycle: a.Cycle}, Grant: grant, Key: key.Public.String(), Signature: signature}, err
 }
 
 // Revoke withdraws a request and every grant for it. It needs no key, since it only takes away.
-func (d Desk) Revoke(ctx context.Context, j *journal.Journal, request journal.Request) error {
+func (a Approvals) Revoke(ctx context.Context, j *journal.Journal, request journal.Request) error {
 	return j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
 		f, err := readFile(ctx, tx.Reader, request.ID)
 		if err != nil {
@@ -132,7 +132,7 @@ func (d Desk) Revoke(ctx context.Context, j *journal.Journal, request journal.Re
 		}
 		for _, approval := range f.approvals {
 			if _, err := tx.Append(ctx, journal.KindReceipt, request.ID, journal.Receipt{
-				Stamp: journal.Stamp{Time: d.Now, Cycle: d.Cycle}, Request: request.ID, Kind: Revoked, Text: request.Text,
+				Stamp: journal.Stamp{Time: a.Now, Cycle: a.Cycle}, Request: request.ID, Kind: Revoked, Text: request.Text,
 				Nonce: approval.Grant.Nonce, Approver: approval.Grant.Approver,
 			}); err != nil {
 				return err

@@ -44,18 +44,18 @@ type facts struct {
 	} `json:"approvals"`
 }
 
-func (d Desk) judge(ctx context.Context, action string, approval journal.Approval, request journal.Request, f *file, protected bool) (policies.Record, error) {
+func (a Approvals) judge(ctx context.Context, action string, approval journal.Approval, request journal.Request, f *file, protected bool) (policies.Record, error) {
 	grant := approval.Grant
 	if grant.Version > formatVersion {
 		return policies.Record{}, fmt.Errorf("approval %s has format version %d, and this uah knows version %d: upgrade uah", grant.Request, grant.Version, formatVersion)
 	}
-	in := facts{Action: action, Now: d.Now, Latest: f.latest, Grant: grant}
-	in.Request.Kind, in.Request.Digest, in.Request.Repository, in.Request.Cycle = request.Kind, request.Digest, d.Repository, d.Cycle
+	in := facts{Action: action, Now: a.Now, Latest: f.latest, Grant: grant}
+	in.Request.Kind, in.Request.Digest, in.Request.Repository, in.Request.Cycle = request.Kind, request.Digest, a.Repository, a.Cycle
 	in.Request.Worker, in.Request.Reasons = request.Worker, request.Reasons
 	in.Used, in.Revoked = f.receipts[grant.Nonce] != "", f.receipts[grant.Nonce] == Revoked
-	in.Approvals.PersonalKeys, in.Approvals.Reuse = d.Rules.PersonalKeys, d.Rules.Reuse
+	in.Approvals.PersonalKeys, in.Approvals.Reuse = a.Rules.PersonalKeys, a.Rules.Reuse
 	if key, err := sign.ParsePublicKey(approval.Key); err == nil {
-		approver, err := d.Find(ctx, key)
+		approver, err := a.Find(ctx, key)
 		if err != nil {
 			return policies.Record{}, err
 		}
@@ -63,5 +63,5 @@ func (d Desk) judge(ctx context.Context, action string, approval journal.Approva
 		in.Key.Evidence, in.Key.Protected = isEvidenceKey(ctx, key), protected
 		in.Key.Signed = key.Verify(grant.Message(), approval.Signature) == nil
 	}
-	return d.Policies.Decide(ctx, subject, in)
+	return a.Policies.Decide(ctx, subject, in)
 }

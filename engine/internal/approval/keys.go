@@ -39,10 +39,10 @@ func personalDir() (string, error) {
 }
 
 // Approvers lists the profile's keys, and then the user's own.
-func (d Desk) Approvers(ctx context.Context) ([]Approver, error) {
+func (a Approvals) Approvers(ctx context.Context) ([]Approver, error) {
 	var approvers []Approver
-	for _, name := range slices.Sorted(maps.Keys(d.Rules.Keys)) {
-		key, err := sign.ParsePublicKey(d.Rules.Keys[name])
+	for _, name := range slices.Sorted(maps.Keys(a.Rules.Keys)) {
+		key, err := sign.ParsePublicKey(a.Rules.Keys[name])
 		if err != nil {
 			return nil, fmt.Errorf("read approvals.keys.%s in the profile: %w", name, err)
 		}
@@ -72,8 +72,8 @@ func (d Desk) Approvers(ctx context.Context) ([]Approver, error) {
 }
 
 // Find returns the approver who has a key. Its name is empty if nobody does.
-func (d Desk) Find(ctx context.Context, key sign.PublicKey) (Approver, error) {
-	approvers, err := d.Approvers(ctx)
+func (a Approvals) Find(ctx context.Context, key sign.PublicKey) (Approver, error) {
+	approvers, err := a.Approvers(ctx)
 	if i := slices.IndexFunc(approvers, func(a Approver) bool { return a.Key.Equal(key) }); i >= 0 {
 		return approvers[i], nil
 	}

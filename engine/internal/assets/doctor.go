@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// shelf is every asset with its text, for the checks that compare them.
-type shelf struct {
+// allAssets is every asset with its text, for the checks that compare them.
+type allAssets struct {
 	*Library
 	assets []Asset
 	bodies []string
@@ -28,7 +28,7 @@ func (l *Library) Examine(ctx context.Context) ([]Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := shelf{Library: l, byName: map[string]Asset{}}
+	s := allAssets{Library: l, byName: map[string]Asset{}}
 	problems := append([]Problem{}, l.Skipped...)
 	for _, c := range all {
 		f := l.file(c.Library, c.Path)
@@ -52,7 +52,7 @@ func (l *Library) Examine(ctx context.Context) ([]Problem, error) {
 	return slices.Compact(problems), nil
 }
 
-func (s shelf) staleness(a Asset) []Problem {
+func (s allAssets) staleness(a Asset) []Problem {
 	due := s.today.AddDate(0, 0, -s.config.StaleAfterDays).Format(time.DateOnly)
 	switch {
 	case a.Status == expired:
@@ -63,7 +63,7 @@ func (s shelf) staleness(a Asset) []Problem {
 	return nil
 }
 
-func (s shelf) linkProblems(a Asset, body string) (problems []Problem) {
+func (s allAssets) linkProblems(a Asset, body string) (problems []Problem) {
 	add := func(rule, format string, args ...any) {
 		problems = append(problems, Problem{rule, a.place(), fmt.Sprintf(format, args...)})
 	}

@@ -14,7 +14,7 @@ const (
 	probes, comparedPerProbe = 4, 16
 )
 
-func (s shelf) duplicates() (problems []Problem) {
+func (s allAssets) duplicates() (problems []Problem) {
 	runs := make([][]uint64, len(s.assets))
 	sharing := map[uint64][]int{}
 	named := map[string]Asset{}

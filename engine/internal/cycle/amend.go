@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/universal-agent-harness/uah/cue"
-	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -20,7 +20,7 @@ import (
 // amend freezes the rules that the files give now. The approval is judged by the
 // rules that it replaces, so an amendment cannot bring its own approver.
 func (t *turn) amend(ctx context.Context, step journal.Step) error {
-	proposed, err := t.Host.Rules()
+	proposed, err := t.loader.Current()
 	if err != nil {
 		return err
 	}
@@ -39,15 +39,15 @@ func (t *turn) amend(ctx context.Context, step journal.Step) error {
 	}
 	change, _ := json.Marshal([]journal.Frozen{t.state.Frozen, *step.Frozen}) // only text
 	request := journal.Request{
-		Stamp: step.Stamp, Kind: "amendment", Digest: digest(change), Text: step.Diff,
+		Stamp: step.Stamp, Kind: "amendment", Digest: home.Digest(change), Text: step.Diff,
 		Reasons: []policies.Reason{{Rule: "amendment", Message: t.Note}},
 	}
 	request.Decided = nil
-	desk := t.Desk(t.state, t.rules.Profile, t.rules.Policies)
+	approvals := t.ApprovalsOf(t.state, t.rules)
 	request.ID = request.Digest[:8]
 	step.Approval, t.outcome.Request, t.outcome.Diff = request.ID, request.ID, step.Diff
 	return t.commit(ctx, step, func(tx *journal.Tx) (bool, error) {
-		claim, err := desk.Claim(ctx, tx, request)
+		claim, err := approvals.Claim(ctx, tx, request)
 		if err == nil && !claim.Granted {
 			t.outcome.Decision = policies.Decision{Outcome: policies.Ask, Ask: append([]policies.Reason{{
 				Rule: "amendment", Message: "Frozen rules change only with a person's approval. Run this command again once it is given.",
@@ -58,25 +58,16 @@ func (t *turn) amend(ctx context.Context, step journal.Step) error {
 	})
 }
 
-// Desk returns the approvals of the worktree, bound to the cycle if that is live.
-func (m *Machine) Desk(s *State, profile cue.Profile, set *policies.Set) approval.Desk {
-	desk := approval.Desk{Repository: digest([]byte(m.Repo.Root)), Rules: profile.Approvals, Policies: set, Now: m.clock()}
-	if s.Live() {
-		desk.Cycle = s.ID
-	}
-	return desk
-}
-
 // describe lays the rules out as named texts that a person can compare.
-func describe(rules *Rules, files *inventory) map[string]string {
+func describe(r *rules.Rules, files *inventory) map[string]string {
 	texts := map[string]string{}
-	for name, value := range map[string]any{"goal": redactGoal(rules.Goal), "profile": settled(rules.Profile), "frozen files": files.Blobs, "ignored frozen files": files.Ignored} {
+	for name, value := range map[string]any{"goal": rules.RedactGoal(r.Goal), "profile": rules.AsStored(r.Profile), "frozen files": files.Blobs, "ignored frozen files": files.Ignored} {
 		encoded, _ := json.MarshalIndent(value, "", "  ") // all of it has been JSON before
 		texts[name] = string(encoded) + "\n"
 	}
-	layers := rules.Policies.Layers()
+	layers := r.Policies.Layers()
 	builtin, _ := json.Marshal(layers[0].Files) // only text
-	texts["built-in policies"] = digest(builtin) + "\n"
+	texts["built-in policies"] = home.Digest(builtin) + "\n"
 	for _, layer := range layers[1:] {
 		for file, text := range layer.Files {
 			texts[layer.Name+" policy "+file] = text
@@ -93,5 +84,5 @@ func difference(before, after map[string]string) string {
 		_, hunks, _ := strings.Cut(string(diff.Diff(name+" (frozen)", []byte(before[name]), name+" (now)", []byte(after[name]))), "\n")
 		out.WriteString(hunks)
 	}
-	return redact(out.String())
+	return home.Redact(out.String())
 }

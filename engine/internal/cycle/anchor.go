@@ -33,10 +33,10 @@ type anchor struct {
 
 func (m *Machine) readAnchor() anchor {
 	var a anchor
-	if m.UserDir == "" {
+	if m.home.User == "" {
 		return a
 	}
-	file := filepath.Join(m.UserDir, anchorFile)
+	file := filepath.Join(m.home.User, anchorFile)
 	text, err := os.ReadFile(file)
 	if err != nil {
 		// A sandbox may hide the user's folders, and then there is nothing to compare with.
@@ -86,10 +86,10 @@ func (m *Machine) writeAnchor(s *State) error {
 }
 
 func (m *Machine) writeForUser(name string, content []byte) error {
-	if m.UserDir == "" {
+	if m.home.User == "" {
 		return errors.New("there is no home folder")
 	}
-	return writeFile(filepath.Join(m.UserDir, name), content)
+	return writeFile(filepath.Join(m.home.User, name), content)
 }
 
 // writeFile replaces a file whole or not at all.

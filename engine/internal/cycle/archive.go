@@ -16,6 +16,8 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
@@ -29,7 +31,7 @@ func archiveName(s *State) string { return filepath.Join(paths.Archive, s.ID) }
 
 // archive files an ended cycle away. Its step comes last, so whatever interrupts it, it is simply done again.
 func (t *turn) archive(ctx context.Context) error {
-	guard := flock.New(filepath.Join(t.Dir, paths.ArchiveLock))
+	guard := flock.New(t.home.Path(paths.ArchiveLock))
 	if err := guard.Lock(); err != nil {
 		return fmt.Errorf("archive the cycle: %w", err)
 	}
@@ -47,7 +49,7 @@ func (t *turn) archive(ctx context.Context) error {
 		return fmt.Errorf("archive the cycle: %w", err)
 	}
 	step := t.inPlace(journal.ActionArchive)
-	if step.Archive = digest(sums); current.Name == Closed {
+	if step.Archive = home.Digest(sums); current.Name == Closed {
 		step.To = Archived
 	}
 	if err := t.commit(ctx, step, nil); err != nil {
@@ -55,13 +57,13 @@ func (t *turn) archive(ctx context.Context) error {
 	}
 	// The archive holds their last form, and the next cycle must not be read in them.
 	for _, name := range []string{paths.HandoffText, paths.HandoffJSON, paths.Todo} {
-		_ = os.Remove(filepath.Join(t.Dir, name)) // most cycles never wrote it
+		_ = os.Remove(t.home.Path(name)) // most cycles never wrote it
 	}
 	return nil
 }
 
 func (t *turn) fillArchive(ctx context.Context) (sums []byte, err error) {
-	dir := filepath.Join(t.Dir, archiveName(t.state))
+	dir := t.home.Path(archiveName(t.state))
 	// What an interrupted attempt left may be half written.
 	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func (t *turn) fillArchive(ctx context.Context) (sums []byte, err error) {
 
 func (t *turn) archiveGoal(ctx context.Context, dir string) error {
 	var files inventory
-	if err := thaw(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
+	if err := rules.ReadStored(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
 		return damaged(err)
 	}
 	name := filepath.Base(files.GoalFile)
@@ -111,7 +113,7 @@ func (t *turn) archiveGoal(ctx context.Context, dir string) error {
 // retireGoal leaves alone a goal that is not the one closed: it may be the next task's.
 func (t *turn) retireGoal(ctx context.Context) error {
 	var files inventory
-	if err := thaw(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
+	if err := rules.ReadStored(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
 		return damaged(err)
 	}
 	if goalChanged(os.DirFS(t.Repo.Root), &files, t.rules.Profile, t.state.Frozen.Goal) {
@@ -143,10 +145,10 @@ func (t *turn) exportEvents(ctx context.Context, file string) error {
 }
 
 func (t *turn) copyArchive(dir string, sums []byte) error {
-	if t.UserDir == "" {
+	if t.home.User == "" {
 		return errors.New("there is no home folder")
 	}
-	copied := filepath.Join(t.UserDir, archiveName(t.state))
+	copied := filepath.Join(t.home.User, archiveName(t.state))
 	if err := errors.Join(os.RemoveAll(copied), os.MkdirAll(copied, 0o700), os.CopyFS(copied, os.DirFS(dir))); err != nil {
 		return err
 	}

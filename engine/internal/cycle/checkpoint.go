@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
@@ -40,12 +41,12 @@ func (m *Machine) keep(ctx context.Context, v *survey) (*journal.Work, error) {
 // for byte cannot be redacted, so it stays out of the journal, and so out of evidence.
 func (m *Machine) store(ctx context.Context, content []byte) (string, error) {
 	// Opening the journal makes the state folder ignore itself.
-	if _, err := m.Host.Journal(ctx); err != nil {
+	if _, err := m.home.Journal(ctx); err != nil {
 		return "", err
 	}
-	sum := digest(content)
+	sum := home.Digest(content)
 	_ = m.writeForUser(filepath.Join(paths.Checkpoints, sum), content) // a second copy, out of reach of "git clean -x"
-	return sum, writeFile(filepath.Join(m.Dir, paths.Checkpoints, sum), content)
+	return sum, writeFile(m.home.Path(paths.Checkpoints, sum), content)
 }
 
 // stored returns what store kept, or nothing for no digest.
@@ -53,12 +54,12 @@ func (m *Machine) stored(sum string) ([]byte, error) {
 	if sum == "" {
 		return nil, nil
 	}
-	for _, dir := range []string{m.Dir, m.UserDir} {
-		if content, err := os.ReadFile(filepath.Join(dir, paths.Checkpoints, sum)); err == nil && digest(content) == sum {
+	for _, dir := range []string{m.home.Path(), m.home.User} {
+		if content, err := os.ReadFile(filepath.Join(dir, paths.Checkpoints, sum)); err == nil && home.Digest(content) == sum {
 			return content, nil
 		}
 	}
-	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", filepath.Join(m.Dir, paths.Checkpoints, sum))
+	return nil, fmt.Errorf("the checkpoint %s is missing or was changed", m.home.Path(paths.Checkpoints, sum))
 }
 
 // findCheckpoint returns the event that the move names, or else the latest that kept some work.
@@ -127,7 +128,7 @@ func (t *turn) revertGoal() error {
 	if err != nil {
 		return err
 	}
-	aside := filepath.Join(t.Dir, paths.Checkpoints, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
+	aside := t.home.Path(paths.Checkpoints, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
 	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(t.Repo.Root, file), aside)); err != nil {
 		return err
 	}

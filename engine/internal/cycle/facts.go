@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -108,11 +110,11 @@ func (t *turn) facts() facts {
 		}
 	}
 	if goal := t.rules.Goal; goal != nil {
-		f.Goal = &goalFacts{goal.ID, redactGoal(goal).Acceptance, goal.Limits}
+		f.Goal = &goalFacts{goal.ID, rules.RedactGoal(goal).Acceptance, goal.Limits}
 	}
 	if v := t.survey; v != nil {
 		f.Work = &workFacts{
-			Work: v.Work, Branch: redact(t.Repo.Branch()), Changed: listed(pathsOf(v.changes)), Uncommitted: listed(v.uncommitted),
+			Work: v.Work, Branch: home.Redact(t.Repo.Branch()), Changed: listed(pathsOf(v.changes)), Uncommitted: listed(v.uncommitted),
 			OutOfScope: listed(v.outOfScope), FrozenChanged: listed(v.frozenChanged), GoalChanged: v.goalChanged, TestSources: v.testSources,
 		}
 	}
@@ -129,7 +131,7 @@ func (t *turn) facts() facts {
 func (t *turn) answers() map[string]string {
 	answers := map[string]string{}
 	for id, answer := range t.Answers {
-		answers[id] = redact(answer)
+		answers[id] = home.Redact(answer)
 	}
 	if len(answers) > 0 || t.Action != journal.ActionReview || t.Note == "" || t.rules.Goal == nil {
 		return answers
@@ -146,7 +148,7 @@ func (t *turn) answers() map[string]string {
 func listed(names []string) []string {
 	shown := make([]string, min(len(names), maxListed))
 	for i := range shown {
-		shown[i] = redact(names[i])
+		shown[i] = home.Redact(names[i])
 	}
 	return shown
 }

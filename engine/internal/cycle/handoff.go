@@ -7,11 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"sync"
 	"text/template"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
@@ -60,7 +60,7 @@ func (m *Machine) Handoff(ctx context.Context) (Handoff, error) {
 	if !s.Live() {
 		return h, nil
 	}
-	rules, err := m.FrozenRules(ctx, s)
+	rules, err := m.frozenRules(ctx, s)
 	if err != nil {
 		return h, err
 	}
@@ -71,7 +71,7 @@ func (m *Machine) Handoff(ctx context.Context) (Handoff, error) {
 	defer v.close()
 	h.Base = v.Base
 	for _, change := range v.changes {
-		h.Changed = append(h.Changed, tree.Change{Path: redact(change.Path), Kind: change.Kind})
+		h.Changed = append(h.Changed, tree.Change{Path: home.Redact(change.Path), Kind: change.Kind})
 	}
 	return h, nil
 }
@@ -123,7 +123,7 @@ func (m *Machine) WriteHandoff(ctx context.Context) error {
 	}
 	encoded, err := json.MarshalIndent(h, "", "  ")
 	if err == nil {
-		err = errors.Join(writeFile(filepath.Join(m.Dir, paths.HandoffJSON), append(encoded, '\n')), writeFile(filepath.Join(m.Dir, paths.HandoffText), []byte(h.Markdown())))
+		err = errors.Join(writeFile(m.home.Path(paths.HandoffJSON), append(encoded, '\n')), writeFile(m.home.Path(paths.HandoffText), []byte(h.Markdown())))
 	}
 	if err != nil {
 		return fmt.Errorf("write the handoff: %w", err)
@@ -136,5 +136,5 @@ func (t *turn) writeTodo() error {
 	if err := pages().ExecuteTemplate(page, "todo", t.state.todo); err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(t.Dir, paths.Todo), append(page.Bytes(), '\n'))
+	return writeFile(t.home.Path(paths.Todo), append(page.Bytes(), '\n'))
 }

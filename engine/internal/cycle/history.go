@@ -27,11 +27,11 @@ var (
 
 // State returns the worktree's latest cycle. It creates no file.
 func (m *Machine) State(ctx context.Context) (*State, error) {
-	if !m.Host.HasJournal() {
+	if !m.home.HasJournal() {
 		m.state.Store(noCycle)
 		return noCycle, m.readAnchor().holds(noCycle)
 	}
-	j, err := m.Host.Journal(ctx)
+	j, err := m.home.Journal(ctx)
 	if err != nil {
 		return nil, orDamaged(err)
 	}
@@ -114,8 +114,8 @@ func readEntry(event journal.Event) (entry, error) {
 
 // verify checks every event of the journal, and then the cycle against its anchor.
 func (m *Machine) verify(ctx context.Context) error {
-	if m.Host.HasJournal() {
-		j, err := m.Host.Journal(ctx)
+	if m.home.HasJournal() {
+		j, err := m.home.Journal(ctx)
 		if err == nil {
 			_, err = j.Verify(ctx)
 		}

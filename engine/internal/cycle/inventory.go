@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 )
 
@@ -31,7 +32,7 @@ type inventory struct {
 
 var ruleFiles = cue.Globs{cue.Dir + "/[Pp]rofile.*", cue.Dir + "/policies"}
 
-func (m *Machine) takeInventory(ctx context.Context, rules *Rules, files []tree.File) (*inventory, error) {
+func (m *Machine) takeInventory(ctx context.Context, rules *rules.Rules, files []tree.File) (*inventory, error) {
 	inv := &inventory{Version: formatVersion, Ignored: map[string]string{}}
 	inv.Watched = slices.Concat(rules.Goal.Frozen, ruleFiles, rules.Profile.Files)
 	for _, name := range slices.Sorted(maps.Keys(rules.Profile.Gates)) {

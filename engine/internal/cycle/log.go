@@ -23,7 +23,7 @@ func (m *Machine) Log(ctx context.Context, all bool) ([]Entry, error) {
 	if err != nil || len(s.steps) == 0 {
 		return log, err
 	}
-	j, err := m.Host.Journal(ctx)
+	j, err := m.home.Journal(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/proof"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
@@ -16,26 +19,20 @@ import (
 // Machine runs one worktree's cycles. It is safe for concurrent use, also across processes.
 type Machine struct {
 	Repo tree.Repo
-	// Dir is the worktree's state folder, and UserDir its place in the user's own state, if the user has a home.
-	Dir, UserDir string
-	Host         Host
-	// Now is the clock.
-	Now func() time.Time
+
+	home   *home.Home
+	loader *rules.Loader
+	// runCheck runs gates and records the result, and readClock gives the time. Tests replace both.
+	runCheck  func(context.Context, *rules.Rules, gates.Options, journal.Stamp) (*gates.Result, int64, error)
+	readClock func() time.Time
 
 	state, anchored atomic.Pointer[State]
-	rules           atomic.Pointer[thawed]
 }
 
-// Host is what the engine lends a machine.
-type Host struct {
-	HasJournal func() bool
-	Journal    func(context.Context) (*journal.Journal, error)
-	// Close releases the journal, so that its files can be moved.
-	Close func() error
-	// Rules reads the rules that the worktree's files give now.
-	Rules func() (*Rules, error)
-	// Check runs gates, records the result, and returns its event.
-	Check func(context.Context, *Rules, gates.Options, journal.Stamp) (*gates.Result, int64, error)
+// New returns the machine of a worktree. It reads nothing yet.
+func New(h *home.Home, loader *rules.Loader) *Machine {
+	checker := proof.Checker{Home: h, Rules: loader}
+	return &Machine{Repo: h.Repo, home: h, loader: loader, runCheck: checker.Measure, readClock: time.Now}
 }
 
 // Outcome is what came of a [Move].
@@ -97,4 +94,4 @@ func (m *Machine) Move(ctx context.Context, move Move) (Outcome, error) {
 	return t.outcome, err
 }
 
-func (m *Machine) clock() time.Time { return m.Now().UTC() }
+func (m *Machine) clock() time.Time { return m.readClock().UTC() }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
@@ -43,9 +45,7 @@ type bench struct {
 func newBench(t failer, dir, profile string) (b *bench, closeJournal func()) {
 	b = &bench{t: t, now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)}
 	root := filepath.Join(dir, "repo")
-	b.Machine = &Machine{Repo: tree.Repo{Root: root}, Dir: filepath.Join(root, ".agentic-cycle"), UserDir: filepath.Join(dir, "user")}
-	b.Now = func() time.Time { return b.now }
-	b.write(".agentic-cycle/.gitignore", "*")
+	b.Machine = &Machine{Repo: tree.Repo{Root: root}}
 	b.write(".gitignore", ".uah/goal.cue")
 	b.write(".uah/goal.cue", testGoal)
 	b.write(".uah/profile.cue", fmt.Sprintf("extends: %q, gates: {secrets: enabled: false, licence: enabled: false}", profile))
@@ -53,25 +53,14 @@ func newBench(t failer, dir, profile string) (b *bench, closeJournal func()) {
 	b.report(counts{Passed: 2})
 	b.git("init", "-q", "-b", "main")
 	b.commit()
-	var err error
-	b.Repo, err = tree.Find(root)
+	repo, err := tree.Find(root)
 	b.must(err)
-	j, err := journal.Open(context.Background(), filepath.Join(b.Dir, "journal.db"))
-	b.must(err)
-	rules := &Rules{Policies: builtin}
-	rules.Profile, err = cue.LoadProfile(os.DirFS(root), ".uah/profile.cue")
-	b.must(err)
-	rules.Goal, err = cue.LoadGoal(os.DirFS(root), ".uah/goal.cue", rules.Profile)
-	b.must(err)
-	b.Host = Host{
-		HasJournal: func() bool { return true }, Check: b.check,
-		Journal: func(context.Context) (*journal.Journal, error) { return j, nil },
-		Rules:   func() (*Rules, error) { return rules, nil },
-	}
-	return b, func() { b.must(j.Close()) }
+	h := home.New(repo)
+	h.User = filepath.Join(dir, "user")
+	b.Machine = New(h, rules.NewLoader(h))
+	b.readClock, b.runCheck = func() time.Time { return b.now }, b.check
+	return b, func() { b.must(h.Close()) }
 }
-
-var builtin = policies.New()
 
 type counts struct {
 	Passed, Failed, Skipped float64
@@ -83,7 +72,7 @@ func (b *bench) report(c counts) {
 	b.write("tests/counts", string(encoded))
 }
 
-func (b *bench) check(ctx context.Context, _ *Rules, _ gates.Options, _ journal.Stamp) (*gates.Result, int64, error) {
+func (b *bench) check(ctx context.Context, _ *rules.Rules, _ gates.Options, _ journal.Stamp) (*gates.Result, int64, error) {
 	var c counts
 	text, err := os.ReadFile(filepath.Join(b.Repo.Root, "tests/counts"))
 	b.must(err)
@@ -138,12 +127,12 @@ func (b *bench) current() *State {
 
 func (b *bench) call(worker string) {
 	ctx, s := context.Background(), b.current()
-	rules, err := b.FrozenRules(ctx, s)
+	frozen, err := b.frozenRules(ctx, s)
 	b.must(err)
-	visit, err := b.Visit(ctx, s, rules, journal.Stamp{Time: b.now, Worker: worker}, effects.Effects{})
+	call, err := b.Call(ctx, s, frozen, journal.Stamp{Time: b.now, Worker: worker}, effects.Effects{})
 	b.must(err)
-	j, _ := b.Host.Journal(ctx)
-	b.must(j.Update(ctx, journal.Crash, func(tx *journal.Tx) error { return visit.Record(ctx, tx, policies.Allow) }))
+	j, _ := b.home.Journal(ctx)
+	b.must(j.Update(ctx, journal.Crash, func(tx *journal.Tx) error { return call.Record(ctx, tx, policies.Allow) }))
 }
 
 func TestTheLockUnderClockSteps(t *testing.T) {
@@ -184,7 +173,7 @@ func TestFilesThatChangeWhileTheGatesRunAreNotProved(t *testing.T) {
 	defer closeJournal()
 	b.move(journal.ActionStart, "producer", "")
 	b.move(journal.ActionAdvance, "producer", "")
-	b.Host.Check = func(ctx context.Context, rules *Rules, options gates.Options, stamp journal.Stamp) (*gates.Result, int64, error) {
+	b.runCheck = func(ctx context.Context, rules *rules.Rules, options gates.Options, stamp journal.Stamp) (*gates.Result, int64, error) {
 		defer b.commit()
 		defer b.write("src/late", "slipped in")
 		return b.check(ctx, rules, options, stamp)

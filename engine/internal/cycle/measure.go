@@ -70,7 +70,7 @@ func (t *turn) runGates(ctx context.Context, names []string, all bool) (*journal
 		options.Names = names
 	}
 	defer t.keepBeating(ctx)()
-	result, event, err := t.Host.Check(ctx, t.rules, options, t.inPlace(t.Action).Stamp)
+	result, event, err := t.runCheck(ctx, t.rules, options, t.inPlace(t.Action).Stamp)
 	if err != nil {
 		return nil, nil, err
 	}

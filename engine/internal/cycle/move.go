@@ -9,10 +9,9 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
-	"github.com/universal-agent-harness/uah/internal/paths"
-	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
 const (
@@ -61,7 +60,7 @@ func (m *Move) clean() error {
 		if len(*text) > MaxNote {
 			return fmt.Errorf("a note holds at most %d KiB: keep the rest in a file of the repository, and name it", MaxNote>>10)
 		}
-		*text = redact(strings.TrimSpace(*text))
+		*text = home.Redact(strings.TrimSpace(*text))
 	}
 	if m.Action == journal.ActionAdvance || m.Action == journal.ActionPlan {
 		if found := rollbackInNote().FindStringSubmatch(m.Note); found != nil && m.Rollback == "" {
@@ -90,12 +89,6 @@ func (m *Move) clean() error {
 }
 
 func validName(name string) bool {
-	return name != "" && len(name) <= maxWorkerName && redact(name) == name &&
+	return name != "" && len(name) <= maxWorkerName && home.Redact(name) == name &&
 		!strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
-}
-
-// redact makes text fit for a journal that ends up in a bundle.
-func redact(text string) string {
-	text, _ = secrets.Redact(strings.ToValidUTF8(paths.ShortenHome(text), "\uFFFD"))
-	return text
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
@@ -44,8 +45,8 @@ func (m *Machine) Recover(ctx context.Context, worker, reason string) (Recovery,
 		}
 	}
 	step := recoveryStep(noted, left)
-	step.Time, step.Worker, step.Identity = m.clock(), redact(worker), declared
-	step.Note = redact(strings.TrimSpace(recovery.Damage + ". " + reason))
+	step.Time, step.Worker, step.Identity = m.clock(), home.Redact(worker), declared
+	step.Note = home.Redact(strings.TrimSpace(recovery.Damage + ". " + reason))
 	recovery.Cycle, recovery.State = step.Cycle, step.To
 	return recovery, m.appendRecovery(ctx, step)
 }
@@ -58,7 +59,7 @@ func (m *Machine) findDamage(ctx context.Context) error {
 	if err != nil || !s.Live() {
 		return err
 	}
-	j, err := m.Host.Journal(ctx)
+	j, err := m.home.Journal(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (m *Machine) checkRules(ctx context.Context, r journal.Reader, s *State) er
 
 // survivor returns the latest cycle of a journal that is sound as far as it goes, or else nil.
 func (m *Machine) survivor(ctx context.Context) *State {
-	j, err := m.Host.Journal(ctx)
+	j, err := m.home.Journal(ctx)
 	if err != nil {
 		return nil
 	}
@@ -91,13 +92,13 @@ func (m *Machine) survivor(ctx context.Context) *State {
 }
 
 func (m *Machine) setAside(recovery *Recovery) error {
-	recovery.Kept = filepath.Join(m.Dir, paths.Archive, "damaged-"+m.clock().Format("20060102T150405.000Z"))
-	_ = m.Host.Close() // nothing more is wanted from it
+	recovery.Kept = m.home.Path(paths.Archive, "damaged-"+m.clock().Format("20060102T150405.000Z"))
+	_ = m.home.Close() // nothing more is wanted from it
 	if err := os.MkdirAll(recovery.Kept, 0o700); err != nil {
 		return err
 	}
 	for _, name := range []string{paths.Journal + "-shm", paths.Journal + "-wal", paths.Journal} {
-		if err := os.Rename(filepath.Join(m.Dir, name), filepath.Join(recovery.Kept, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.Rename(m.home.Path(name), filepath.Join(recovery.Kept, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -126,7 +127,7 @@ func recoveryStep(noted anchor, left *State) journal.Step {
 }
 
 func (m *Machine) appendRecovery(ctx context.Context, step journal.Step) error {
-	j, err := m.Host.Journal(ctx)
+	j, err := m.home.Journal(ctx)
 	if err != nil {
 		return err
 	}

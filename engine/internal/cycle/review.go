@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -17,8 +18,8 @@ func (t *turn) signs() bool { return t.Action == journal.ActionReview && t.Key !
 
 // signReview has the reviewer approve its own verdict, so that the signature is judged, kept and verified as any approval's is.
 func (t *turn) signReview(ctx context.Context, step journal.Step) error {
-	desk := t.Desk(t.state, t.rules.Profile, t.rules.Policies)
-	approver, err := desk.Find(ctx, t.Key.Public)
+	approvals := t.ApprovalsOf(t.state, t.rules)
+	approver, err := approvals.Find(ctx, t.Key.Public)
 	if err != nil {
 		return err
 	}
@@ -27,18 +28,18 @@ func (t *turn) signReview(ctx context.Context, step journal.Step) error {
 	}
 	said, _ := json.Marshal([]any{step.Worker, step.Review, step.Note, step.Work}) // only text
 	request := journal.Request{
-		Stamp: step.Stamp, Kind: "review", Digest: digest(said), Reasons: []policies.Reason{},
+		Stamp: step.Stamp, Kind: "review", Digest: home.Digest(said), Reasons: []policies.Reason{},
 		Text: fmt.Sprintf("%s, for the tree %s", t.Verdict, step.Work.Tree),
 	}
 	request.ID, request.Decided = request.Digest[:8], nil
-	_, decision, err := desk.Grant(ctx, t.journal, request, t.Key, approval.Terms{})
+	_, decision, err := approvals.Grant(ctx, t.journal, request, t.Key, approval.Terms{})
 	if err != nil || decision.Outcome != policies.Allow {
 		t.outcome.Decision, t.outcome.Setbacks = decision, nil
 		return err
 	}
 	step.Identity, step.Approval = signed, request.ID
 	return t.commit(ctx, step, func(tx *journal.Tx) (bool, error) {
-		claim, err := desk.Claim(ctx, tx, request)
+		claim, err := approvals.Claim(ctx, tx, request)
 		if !claim.Granted {
 			t.outcome.Decision = policies.Decision{Deny: claim.Objections}
 		}

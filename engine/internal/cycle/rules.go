@@ -2,124 +2,85 @@ package cycle
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 
-	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
-	"github.com/universal-agent-harness/uah/policies"
 )
 
-// Rules are the engine's rules, field for field. A field that is added to them must be frozen here too.
-type Rules struct {
-	// Goal is nil when there is none.
-	Goal     *cue.Goal
-	Profile  cue.Profile
-	Policies *policies.Set
-}
+// ErrLive is returned by what would replace or retire the goal of a cycle that has not ended.
+var ErrLive = errors.New("a cycle is working on the goal, which changes only by uah cycle amend, and ends by uah cycle close or abort")
 
-// thawed is frozen rules, read back.
-type thawed struct {
-	frozen journal.Frozen
-	rules  *Rules
-}
-
-// FrozenRules returns the rules of the cycle's start or last amendment.
-func (m *Machine) FrozenRules(ctx context.Context, s *State) (*Rules, error) {
-	if kept := m.rules.Load(); kept != nil && kept.frozen == s.Frozen {
-		return kept.rules, nil
+// Idle fails with [ErrLive] while a cycle needs the goal.
+func (m *Machine) Idle(ctx context.Context) error {
+	state, err := m.State(ctx)
+	if err == nil && (state.Live() || state.Name == Closed) {
+		return ErrLive
 	}
-	j, err := m.Host.Journal(ctx)
+	return err
+}
+
+// RulesInForce returns the rules that a live cycle froze, or else those of the worktree's files.
+func (m *Machine) RulesInForce(ctx context.Context) (*rules.Rules, error) {
+	state, err := m.State(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r, rules := j.Reader, &Rules{}
-	encoded, err := r.Rules(ctx, s.Frozen.Policies)
-	if err = errors.Join(err, thaw(ctx, r, s.Frozen.Goal, &rules.Goal), thaw(ctx, r, s.Frozen.Profile, &rules.Profile)); err != nil {
+	return m.RulesOf(ctx, state)
+}
+
+// RulesOf is [Machine.RulesInForce] for a state that has been read already.
+func (m *Machine) RulesOf(ctx context.Context, s *State) (*rules.Rules, error) {
+	if !s.Live() {
+		return m.loader.Current()
+	}
+	return m.frozenRules(ctx, s)
+}
+
+// frozenRules returns the rules of the cycle's start or last amendment.
+func (m *Machine) frozenRules(ctx context.Context, s *State) (*rules.Rules, error) {
+	frozen, err := m.loader.Frozen(ctx, s.Frozen)
+	if _, lost := errors.AsType[rules.Lost](err); lost {
 		return nil, damaged(err)
 	}
-	if rules.Policies, err = policies.Open(encoded); err != nil {
-		return nil, err
-	}
-	m.rules.Store(&thawed{s.Frozen, rules})
-	return rules, nil
+	return frozen, err
 }
 
-func thaw(ctx context.Context, r journal.Reader, digest string, into any) error {
-	encoded, err := r.Rules(ctx, digest)
+// Frozen names the rules of the cycle that is under way. It is nil if there is none,
+// or if the history is damaged, which stops the cycle but not the gates.
+func (m *Machine) Frozen(ctx context.Context) *journal.Frozen {
+	state, err := m.State(ctx)
+	if err != nil || !state.Live() {
+		return nil
+	}
+	return &state.Frozen
+}
+
+// Approvals returns the worktree's approvals under the rules in force.
+func (m *Machine) Approvals(ctx context.Context) (approval.Approvals, error) {
+	state, err := m.State(ctx)
 	if err != nil {
-		return err
+		return approval.Approvals{}, err
 	}
-	return json.Unmarshal(encoded, into)
+	inForce, err := m.RulesOf(ctx, state)
+	if err != nil {
+		return approval.Approvals{}, err
+	}
+	return m.ApprovalsOf(state, inForce), nil
 }
 
-// freezer gathers what a step must store by digest.
-type freezer map[string][]byte
-
-func (f freezer) freeze(rules *Rules, files *inventory) (*journal.Frozen, error) {
-	frozen := &journal.Frozen{Policies: rules.Policies.Digest()}
-	f[frozen.Policies] = rules.Policies.Bytes()
-	for name, value := range map[*string]any{&frozen.Goal: redactGoal(rules.Goal), &frozen.Profile: settled(rules.Profile), &frozen.Files: files} {
-		encoded, err := json.Marshal(value)
-		if err != nil {
-			return nil, fmt.Errorf("freeze the rules: %w", err)
-		}
-		*name = digest(encoded)
-		f[*name] = encoded
+// ApprovalsOf returns the approvals under given rules, bound to the cycle if that is live.
+func (m *Machine) ApprovalsOf(s *State, inForce *rules.Rules) approval.Approvals {
+	approvals := approval.Approvals{
+		Repository: home.Digest([]byte(m.Repo.Root)),
+		Rules:      inForce.Profile.Approvals,
+		Policies:   inForce.Policies,
+		Now:        m.clock(),
 	}
-	return frozen, nil
-}
-
-// redactGoal takes the secrets out of a goal's prose, which goes into handoffs and evidence.
-func redactGoal(written *cue.Goal) *cue.Goal {
-	if written == nil {
-		return nil
+	if s.Live() {
+		approvals.Cycle = s.ID
 	}
-	goal := *written
-	goal.Outcome, goal.Acceptance = redact(goal.Outcome), slices.Clone(goal.Acceptance)
-	for i, criterion := range goal.Acceptance {
-		goal.Acceptance[i].Review = redact(criterion.Review)
-	}
-	goal.Constraints, goal.Capitalise = redactAll(goal.Constraints), redactAll(goal.Capitalise)
-	return &goal
-}
-
-// shown also redacts a goal's patterns, which must stay exact wherever they are matched.
-func shown(exact *cue.Goal) *cue.Goal {
-	goal := redactGoal(exact)
-	if goal == nil {
-		return nil
-	}
-	goal.Scope.Include, goal.Scope.Exclude, goal.Frozen = redactAll(goal.Scope.Include), redactAll(goal.Scope.Exclude), redactAll(goal.Frozen)
-	goal.Claims.Forbidden, goal.Risks = redactAll(goal.Claims.Forbidden), slices.Clone(goal.Risks)
-	for i, risk := range goal.Risks {
-		goal.Risks[i].Paths, goal.Risks[i].Commands = redactAll(risk.Paths), redactAll(risk.Commands)
-	}
-	return goal
-}
-
-func redactAll[List ~[]string](list List) List {
-	list = slices.Clone(list)
-	for i, text := range list {
-		list[i] = redact(text)
-	}
-	return list
-}
-
-// settled is a profile as it will read back, where an empty list and a missing one are the same.
-func settled(profile cue.Profile) (back cue.Profile) {
-	encoded, err := json.Marshal(profile)
-	if err != nil || json.Unmarshal(encoded, &back) != nil {
-		return profile
-	}
-	return back
-}
-
-func digest(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return approvals
 }

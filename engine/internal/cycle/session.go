@@ -3,6 +3,7 @@ package cycle
 import (
 	"context"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
@@ -54,7 +55,7 @@ func namedSession(ctx context.Context, r journal.Reader, worker string) (journal
 }
 
 func (t *turn) identify(ctx context.Context) (who identity, err error) {
-	who = identity{identity: declared, runtime: redact(t.Runtime), session: redact(t.Session)}
+	who = identity{identity: declared, runtime: home.Redact(t.Runtime), session: home.Redact(t.Session)}
 	if who.bound, err = boundName(ctx, t.journal.Reader, t.Runtime, t.Session); err != nil || who.bound != "" {
 		if named(t.Worker)(who.bound) {
 			who.identity = observed

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
@@ -21,7 +23,7 @@ func (t *turn) begin(ctx context.Context, step *journal.Step) (err error) {
 	if err := t.freeze(ctx, t.rules, step); err != nil {
 		return err
 	}
-	step.Origin = &journal.Origin{Goal: goal.ID, Commit: t.survey.Commit, Branch: redact(t.Repo.Branch())}
+	step.Origin = &journal.Origin{Goal: goal.ID, Commit: t.survey.Commit, Branch: home.Redact(t.Repo.Branch())}
 	if err := t.inherit(ctx, step); err != nil {
 		return err
 	}
@@ -34,11 +36,11 @@ func (t *turn) begin(ctx context.Context, step *journal.Step) (err error) {
 }
 
 // freeze hashes the frozen files, and keeps the uncommitted work so that they can be put back.
-func (t *turn) freeze(ctx context.Context, rules *Rules, step *journal.Step) (err error) {
-	if t.survey.files, err = t.takeInventory(ctx, rules, t.survey.snapshot.Files); err != nil {
+func (t *turn) freeze(ctx context.Context, toFreeze *rules.Rules, step *journal.Step) (err error) {
+	if t.survey.files, err = t.takeInventory(ctx, toFreeze, t.survey.snapshot.Files); err != nil {
 		return err
 	}
-	if step.Frozen, err = t.frozen.freeze(rules, t.survey.files); err != nil {
+	if step.Frozen, t.frozen, err = rules.Freeze(toFreeze, t.survey.files); err != nil {
 		return err
 	}
 	step.Work, err = t.checkpoint(ctx)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/cyclestate"
 )
 
 // The states that Go has to tell apart. policies/builtin/transition knows them all, and their order.
@@ -24,11 +25,11 @@ const (
 	Review     = "review"
 	Document   = "document"
 	Capitalise = "capitalise"
-	Closed     = "closed"
-	Archived   = "archived"
+	Closed     = cyclestate.Closed
+	Archived   = cyclestate.Archived
 	Paused     = "paused"
 	Blocked    = "blocked"
-	Failed     = "failed"
+	Failed     = cyclestate.Failed
 )
 
 // entry is a step and its place in the journal.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/policies"
@@ -87,7 +87,7 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 	if unread != nil && (!s.ended() || t.rules != nil || t.journal == nil) {
 		return Status{}, unread
 	} else if unread != nil {
-		t.rules = &Rules{Policies: policies.New()}
+		t.rules = &rules.Rules{Policies: policies.New()}
 	}
 	if err := t.decide(ctx); err != nil {
 		return Status{}, err
@@ -95,7 +95,7 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 	s = t.state
 	status := Status{
 		Version: formatVersion, Cycle: s.ID, State: s.Name, Worker: s.Holder, Lock: t.lock, Proofs: s.proofs(), Path: t.ruling.Path,
-		Goal: shown(t.rules.Goal), Acceptance: t.acceptance(), Corrections: s.Corrections, Producers: listed(s.Producers),
+		Goal: rules.ShownGoal(t.rules.Goal), Acceptance: t.acceptance(), Corrections: s.Corrections, Producers: listed(s.Producers),
 		Previous: s.Origin.Previous, Todo: append([]journal.Todo{}, s.todo...), Next: t.next(), Warnings: t.outcome.Decision.Warn,
 	}
 	if unread != nil {
@@ -109,7 +109,7 @@ func (m *Machine) Status(ctx context.Context, worker string) (Status, error) {
 		status.Reason, status.External = stop.Note, stop.External
 	}
 	if s.Name == Archived {
-		status.Bundle = filepath.Join(m.Dir, archiveName(s), bundleFile)
+		status.Bundle = m.home.Path(archiveName(s), bundleFile)
 	}
 	if t.journal != nil {
 		head, err := t.journal.Head(ctx)

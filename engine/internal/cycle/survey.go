@@ -14,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates"
@@ -86,7 +88,7 @@ func (v *survey) close() {
 }
 
 // place sets the changes against the goal's scope and frozen files.
-func (m *Machine) place(v *survey, rules *Rules, s *State) {
+func (m *Machine) place(v *survey, rules *rules.Rules, s *State) {
 	changed, root := pathsOf(v.changes), os.DirFS(m.Repo.Root)
 	v.frozenChanged = slices.DeleteFunc(v.files.changed(v.snapshot.Files), func(name string) bool {
 		return v.Base != s.Origin.Commit && !holds(changed, name) // a rebase brought it
@@ -115,12 +117,12 @@ func goalChanged(root fs.FS, files *inventory, profile cue.Profile, frozen strin
 	if err != nil || file == "" {
 		return err != nil
 	}
-	if text, err := fs.ReadFile(root, file); err == nil && digest(text) == files.GoalText {
+	if text, err := fs.ReadFile(root, file); err == nil && home.Digest(text) == files.GoalText {
 		return false
 	}
 	goal, err := cue.LoadGoal(root, file, profile)
-	encoded, _ := json.Marshal(redactGoal(goal)) // it was decoded from JSON
-	return err != nil || digest(encoded) != frozen
+	encoded, _ := json.Marshal(rules.RedactGoal(goal)) // it was decoded from JSON
+	return err != nil || home.Digest(encoded) != frozen
 }
 
 // isDoc does not let a folder named like a document, such as NEWS/, turn the code in it into documentation.

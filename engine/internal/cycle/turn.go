@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/policies"
@@ -28,13 +29,14 @@ type turn struct {
 	journal *journal.Journal
 	now     time.Time
 	state   *State
-	rules   *Rules
+	rules   *rules.Rules
 	lock    Lock
 	who     identity
 	survey  *survey
 	record  policies.Record
 	ruling  ruling
-	frozen  freezer
+	// frozen holds what the step must store by digest.
+	frozen map[string][]byte
 }
 
 func (t *turn) attempt(ctx context.Context) error {
@@ -82,16 +84,16 @@ func (t *turn) read(ctx context.Context) (err error) {
 	if t.state, err = t.State(ctx); err != nil {
 		return err
 	}
-	t.now, t.from, t.frozen, t.who = t.clock(), cmp.Or(t.from, t.state.Name), freezer{}, identity{identity: declared}
-	if t.Host.HasJournal() {
-		if t.journal, err = t.Host.Journal(ctx); err != nil {
+	t.now, t.from, t.frozen, t.who = t.clock(), cmp.Or(t.from, t.state.Name), nil, identity{identity: declared}
+	if t.home.HasJournal() {
+		if t.journal, err = t.home.Journal(ctx); err != nil {
 			return err
 		}
 	}
 	if t.state.Frozen.Goal == "" || t.state.ended() && t.Action == journal.ActionStart {
-		t.rules, err = t.Host.Rules()
+		t.rules, err = t.loader.Current()
 	} else {
-		t.rules, err = t.FrozenRules(ctx, t.state)
+		t.rules, err = t.frozenRules(ctx, t.state)
 	}
 	if err != nil || t.journal == nil {
 		return err
@@ -141,7 +143,7 @@ func (t *turn) surveyWork(ctx context.Context) (err error) {
 	if t.survey, err = t.look(ctx, t.rules.Profile, &t.state.Origin); err != nil {
 		return err
 	}
-	if err := thaw(ctx, t.journal.Reader, t.state.Frozen.Files, &t.survey.files); err != nil {
+	if err := rules.ReadStored(ctx, t.journal.Reader, t.state.Frozen.Files, &t.survey.files); err != nil {
 		return damaged(err)
 	}
 	t.place(t.survey, t.rules, t.state)
@@ -200,7 +202,7 @@ func (t *turn) refuse(ctx context.Context) error {
 // commit appends a step, unless another came first. A permit, if given, runs in the same
 // transaction, and may withhold the step.
 func (t *turn) commit(ctx context.Context, step journal.Step, permit func(*journal.Tx) (bool, error)) (err error) {
-	if t.journal, err = t.Host.Journal(ctx); err != nil {
+	if t.journal, err = t.home.Journal(ctx); err != nil {
 		return err
 	}
 	var event journal.Event

@@ -52,7 +52,7 @@ func (s *Store) Export(ctx context.Context, file string, filter Filter, names []
 		}
 		content := render(chosen, append(names, s.setting.Worker, filepath.Base(s.setting.Root)))
 		digest := fmt.Sprintf("%x", sha256.Sum256(content))
-		claim, err := s.setting.Desk.Claim(ctx, tx, journal.Request{
+		claim, err := s.setting.Approvals.Claim(ctx, tx, journal.Request{
 			Stamp: s.stamp(), ID: digest[:8], Kind: "dataset", Digest: digest, Reasons: records[0].Decision.Ask,
 			Text: fmt.Sprintf("export %d memory entries as a dataset:\n%.32000s", len(chosen), content),
 		})

@@ -12,10 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// publish puts an entry where asset search looks: on the shelf once it is validated, and in the repository once it is promoted.
+// publish puts an entry where asset search looks: in the state folder once it is validated, and in the repository once it is promoted.
 func (s *Store) publish(e *Entry) error {
 	if e.Tier == validated {
-		return write(s.shelved(*e), e.asset("memory-"+e.ID, "memory"))
+		return write(s.validatedFile(*e), e.asset("memory-"+e.ID, "memory"))
 	}
 	words := regexp.MustCompile(`[a-z0-9]+`).FindAllString(strings.ToLower(e.Title), 6)
 	name := strings.Join(append(words, e.ID), "-")
@@ -34,10 +34,10 @@ func (s *Store) publish(e *Entry) error {
 	return s.unshelve(*e)
 }
 
-func (s *Store) shelved(e Entry) string { return filepath.Join(s.setting.Shelf, e.ID+".md") }
+func (s *Store) validatedFile(e Entry) string { return filepath.Join(s.setting.Validated, e.ID+".md") }
 
 func (s *Store) unshelve(e Entry) error {
-	if err := os.Remove(s.shelved(e)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(s.validatedFile(e)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

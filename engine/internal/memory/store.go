@@ -21,11 +21,11 @@ type Store struct {
 
 // Setting is what a store needs to know of its worktree.
 type Setting struct {
-	// Root is the worktree, and Shelf the folder where asset search finds validated entries.
-	Root, Shelf    string
-	Worker, Commit string
-	Rules          cue.Memory
-	Desk           approval.Desk
+	// Root is the worktree, and Validated the folder where asset search finds validated entries.
+	Root, Validated string
+	Worker, Commit  string
+	Rules           cue.Memory
+	Approvals       approval.Approvals
 }
 
 // New returns the memory that a journal holds.
@@ -38,7 +38,7 @@ type event struct {
 }
 
 func (s *Store) stamp() journal.Stamp {
-	return journal.Stamp{Time: s.setting.Desk.Now.UTC(), Worker: s.setting.Worker, Cycle: s.setting.Desk.Cycle}
+	return journal.Stamp{Time: s.setting.Approvals.Now.UTC(), Worker: s.setting.Worker, Cycle: s.setting.Approvals.Cycle}
 }
 
 // entries returns the entries with an id or, with none, all of them, oldest first.
@@ -65,7 +65,7 @@ func entries(ctx context.Context, r journal.Reader, id string) ([]Entry, error) 
 func (s *Store) record(ctx context.Context, tx *journal.Tx, entry Entry, what string, decided ...policies.Record) error {
 	stamp := s.stamp()
 	if stamp.Decided = decided; len(decided) > 0 {
-		if err := tx.KeepRules(ctx, s.setting.Desk.Policies.Digest(), s.setting.Desk.Policies.Bytes()); err != nil {
+		if err := tx.KeepRules(ctx, s.setting.Approvals.Policies.Digest(), s.setting.Approvals.Policies.Bytes()); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func (s *Store) Add(ctx context.Context, draft Entry) (entry Entry, added bool, 
 }
 
 func (s *Store) add(ctx context.Context, entry Entry) (_ Entry, added bool, err error) {
-	entry.Provenance.Time, entry.Provenance.Cycle, entry.Provenance.Commit = s.stamp().Time, s.setting.Desk.Cycle, s.setting.Commit
+	entry.Provenance.Time, entry.Provenance.Cycle, entry.Provenance.Commit = s.stamp().Time, s.setting.Approvals.Cycle, s.setting.Commit
 	if err := entry.admit(); err != nil {
 		return Entry{}, false, err
 	}
@@ -107,7 +107,7 @@ type moveInput struct {
 }
 
 func (s *Store) decide(ctx context.Context, entry Entry, to string) (policies.Record, error) {
-	return s.setting.Desk.Policies.Decide(ctx, "memory", moveInput{1, s.stamp().Time, entry, to, s.setting.Worker, s.setting.Rules.MinQuality})
+	return s.setting.Approvals.Policies.Decide(ctx, "memory", moveInput{1, s.stamp().Time, entry, to, s.setting.Worker, s.setting.Rules.MinQuality})
 }
 
 // change runs on one entry, which nothing else can change meanwhile.

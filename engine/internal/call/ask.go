@@ -1,0 +1,70 @@
+package call
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// destructive are the kinds of effect that a checkpoint is taken before.
+var destructive = []string{"discard", "lose-file", "wipe-data", "unresolved"}
+
+// prepareAsk does the slow part of an ask before the journal is locked. The checkpoint is
+// taken now because a yes in the runtime's own prompt is heard of only after the call has run.
+func (d *Decider) prepareAsk(ctx context.Context, j *judgement) (err error) {
+	j.request = journal.Request{
+		Stamp: j.event.Stamp, ID: j.event.Request, Kind: "call", Digest: j.event.Digest,
+		Text: j.event.Tool + ": " + j.event.Summary, Reasons: j.event.Decided[0].Decision.Ask,
+		Prompted: j.from.Asks && j.rules.Profile.Approvals.Require != approval.Signed,
+	}
+	j.request.Decided = nil
+	if j.request.Detail, err = approval.KeepDetail(d.Home.Path(), d.inFull(j.call)); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(destructive, func(kind string) bool { return j.input.Effects.Facts[kind] != nil }) {
+		return d.Cycle.Safeguard(ctx, j.event.Stamp, j.request.Text)
+	}
+	return nil
+}
+
+// claimApproval turns an ask into an allow if a person has signed for it.
+func (d *Decider) claimApproval(ctx context.Context, tx *journal.Tx, j *judgement) error {
+	claim, err := d.Cycle.ApprovalsOf(j.state, j.rules).Claim(ctx, tx, j.request)
+	if claim.Granted {
+		j.event.Outcome, j.event.Approval = policies.Allow, j.request.ID
+	}
+	j.objections = claim.Objections
+	return err
+}
+
+// inFull is all of a call that its digest covers, for the person who is asked to approve it.
+func (d *Decider) inFull(call Call) string {
+	var text strings.Builder
+	arguments, _ := json.MarshalIndent(call.MCP.Arguments, "", "  ") // what is not JSON is shown as it came
+	if len(call.MCP.Arguments) == 0 || arguments == nil {
+		arguments = call.MCP.Arguments
+	}
+	dir := call.Dir
+	if dir == d.Home.Repo.Root {
+		dir = ""
+	}
+	for _, field := range [][2]string{
+		{"in", dir}, {"language", call.Language}, {"run", call.Command}, {"paths", strings.Join(call.Paths, "\n")},
+		{"glob", call.Glob}, {"pattern", call.Pattern}, {"urls", strings.Join(call.URLs, "\n")},
+		{"tool", strings.TrimSpace(call.MCP.Server + " " + call.MCP.Tool)}, {"arguments", string(arguments)},
+		{"content", call.Content}, {"patch", call.Patch},
+	} {
+		if value := strings.TrimRight(field[1], "\n"); strings.Contains(value, "\n") {
+			fmt.Fprintf(&text, "%s:\n    %s\n", field[0], strings.ReplaceAll(value, "\n", "\n    "))
+		} else if value != "" {
+			fmt.Fprintf(&text, "%s: %s\n", field[0], value)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,44 @@
+package call
+
+import (
+	"context"
+	"io/fs"
+	"time"
+
+	"github.com/universal-agent-harness/uah/engine/internal/session"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// Explain decides a call as [Decider.Decide] would, but records nothing and uses up no approval.
+func (d *Decider) Explain(ctx context.Context, call Call) (policies.Record, error) {
+	state, err := d.Cycle.State(ctx)
+	if err != nil {
+		return policies.Record{}, err
+	}
+	from := session.Caller{Runtime: call.Runtime, Session: call.Session}
+	j := &judgement{from: from, call: call, event: d.describe(from, call), state: state}
+	if err := d.gatherFacts(ctx, j); err != nil {
+		return policies.Record{}, err
+	}
+	if err := j.decide(ctx); err != nil {
+		return policies.Record{}, err
+	}
+	return j.event.Decided[0], nil
+}
+
+// TestPolicies runs the tests of the policies below dir. Their cases are decided at the
+// worktree's root with no goal and no cycle, so that a task in progress cannot change a result.
+func (d *Decider) TestPolicies(ctx context.Context, files fs.FS, dir string) (policies.TestReport, error) {
+	candidate, err := d.Rules.WithPolicies(files, dir)
+	if err != nil {
+		return policies.TestReport{}, err
+	}
+	return policies.Test(ctx, files, dir, func(command string) (policies.Record, error) {
+		call := Call{Runtime: "universal", Tool: "shell", Kind: KindShell, Dir: d.Home.Repo.Root, Command: command}
+		input, err := d.input(ctx, call, candidate, time.Now().Truncate(time.Second))
+		if err != nil {
+			return policies.Record{}, err
+		}
+		return candidate.Policies.Decide(ctx, "tool", input)
+	})
+}

@@ -1,0 +1,150 @@
+package call
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
+	"github.com/universal-agent-harness/uah/internal/paths"
+)
+
+const toolInputVersion = 1
+
+// toolInput is what policies see of a call, and what the journal keeps.
+// policies/schema/tool/input.json describes it for their authors.
+type toolInput struct {
+	Version     int                 `json:"version"`
+	Now         time.Time           `json:"now"`
+	Call        callInput           `json:"call"`
+	Repository  repositoryInput     `json:"repository"`
+	Goal        *goalInput          `json:"goal,omitempty"`
+	Permissions cue.Permissions     `json:"permissions"`
+	Effects     effects.Effects     `json:"effects"`
+	Cycle       *cycle.CallFacts    `json:"cycle,omitempty"`
+	Session     *cycle.SessionFacts `json:"session,omitempty"`
+	// Secrets stands in for the values that were taken out.
+	Secrets []secretInput `json:"secrets,omitempty"`
+}
+
+type callInput struct {
+	Runtime string `json:"runtime"`
+	// Tool is "SERVER/TOOL" for an MCP call.
+	Tool      string         `json:"tool"`
+	Kind      Kind           `json:"kind"`
+	Arguments map[string]any `json:"arguments,omitempty"`
+}
+
+type repositoryInput struct {
+	Name   string `json:"name"`
+	Branch string `json:"branch"`
+}
+
+type goalInput struct {
+	ID     string    `json:"id"`
+	Scope  cue.Scope `json:"scope"`
+	Frozen cue.Globs `json:"frozen"`
+}
+
+// input gathers the facts about a call. It holds no secret, no file's contents
+// and no path that names the user.
+func (d *Decider) input(ctx context.Context, call Call, rules *rules.Rules, now time.Time) (*toolInput, error) {
+	machine, err := d.places(call)
+	if err != nil {
+		return nil, err
+	}
+	in := &toolInput{
+		Version: toolInputVersion, Now: now.UTC(), Permissions: rules.Profile.Permissions,
+		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown")},
+		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: d.Home.Repo.Branch()},
+	}
+	analysis := effects.New(effects.Env{
+		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: rules.Goal != nil,
+		Created: func() map[string]bool { return d.Sessions.Created(ctx, call.Session) },
+	})
+	call.analyse(analysis)
+	in.Effects = analysis.Effects()
+	if goal := rules.Goal; goal != nil {
+		in.Goal = &goalInput{ID: goal.ID, Scope: goal.Scope, Frozen: goal.Frozen}
+		compareWithGoal(&in.Effects, goal, machine)
+	}
+	in.redact(call, machine)
+	return in, nil
+}
+
+func (c Call) name() string {
+	if c.Kind != KindMCP || c.MCP.Tool == "" {
+		return c.Tool
+	}
+	return strings.TrimPrefix(c.MCP.Server+"/"+c.MCP.Tool, "/")
+}
+
+func (c Call) analyse(a *effects.Analysis) {
+	each := func(targets []string, f func(string)) {
+		if len(targets) == 0 || slices.Contains(targets, "") {
+			a.Fact("unresolved", "what "+c.name()+" acts on")
+		}
+		for _, target := range targets {
+			f(target)
+		}
+	}
+	switch c.Kind {
+	case KindShell:
+		a.Command(c.Language, c.Command)
+	case KindRead:
+		each(c.Paths, a.Read)
+	case KindSearch:
+		if len(c.Paths) == 0 {
+			c.Paths = []string{"."}
+		}
+		each(c.Paths, func(dir string) { a.Search(dir, c.Glob, c.Pattern) })
+	case KindList, KindBookkeeping:
+	case KindWrite, KindEdit:
+		each(c.Paths, a.Write)
+	case KindDelete:
+		each(c.Paths, a.Delete)
+	case KindPatch:
+		a.Patch(c.Patch)
+	case KindFetch:
+		if len(c.URLs) == 0 {
+			a.Fact("contact", c.name())
+		}
+		for _, url := range c.URLs {
+			a.Fetch(url)
+		}
+	case KindMCP:
+		a.MCP(c.name(), cmp.Or(c.MCP.Tool, c.Tool), c.MCP.Arguments)
+	case KindCode:
+		a.Code(cmp.Or(c.Language, "python"), c.Content)
+	default:
+		a.Fact("unknown-tool", c.name())
+	}
+}
+
+// places maps the machine as the agent's environment describes it.
+func (d *Decider) places(call Call) (*places.Map, error) {
+	getenv := func(name string) string {
+		if value, ok := call.Env[name]; ok {
+			return value
+		}
+		return os.Getenv(name)
+	}
+	home := getenv("HOME")
+	if home == "" {
+		home, _ = os.UserHomeDir()
+	}
+	if !filepath.IsAbs(home) {
+		return nil, errors.New("the home folder is unknown, so paths cannot be judged: set HOME for the agent")
+	}
+	own := paths.UserFolders(home, getenv)
+	return places.New(d.Home.Repo.Root, home, cmp.Or(getenv("TMPDIR"), os.TempDir()), own), nil
+}

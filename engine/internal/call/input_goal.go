@@ -1,0 +1,73 @@
+package call
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+)
+
+// compareWithGoal adds the facts that match a call against the goal's globs.
+// They are matched here because Rego's glob.match reads ** differently.
+func compareWithGoal(e *effects.Effects, goal *cue.Goal, machine *places.Map) {
+	note := func(kind, subject string) { e.Facts[kind] = append(e.Facts[kind], subject) }
+	outside := func(file string) bool { return !goal.Scope.Include.Match(file) || goal.Scope.Exclude.Match(file) }
+	// Git is asked only about the files that would otherwise be refused.
+	if doubtful := slices.DeleteFunc(slices.Clone(e.Changes), func(file string) bool { return !outside(file) }); len(doubtful) > 0 {
+		ignored := machine.Ignored(doubtful)
+		e.Changes = slices.DeleteFunc(e.Changes, func(file string) bool { return ignored[file] })
+	}
+	for i, file := range slices.Concat(e.Changes, e.Reaches) {
+		if goal.Scope.Exclude.Match(file) {
+			note("excluded-path", file)
+		} else if i < len(e.Changes) && outside(file) {
+			note("out-of-scope", file)
+		}
+	}
+	for _, file := range slices.Concat(e.Writes, e.Changes, e.Reaches) {
+		if places.IsAbs(file) {
+			continue
+		}
+		if goal.Frozen.Match(file) && !places.IsLitterName(file) {
+			note("frozen-file", file)
+		}
+		for _, risk := range goal.Risks {
+			if risk.Paths.Match(file) && !places.IsLitterName(file) {
+				note("goal-risk", file+" (risk "+risk.ID+")")
+			}
+		}
+	}
+	for _, risk := range goal.Risks {
+		for _, command := range risk.Commands {
+			if slices.ContainsFunc(e.Runs, func(run effects.Run) bool { return startsWith(run, strings.Fields(command)) }) {
+				note("goal-risk", command+" (risk "+risk.ID+")")
+			}
+		}
+	}
+	for _, kind := range []string{"frozen-file", "goal-risk"} {
+		if subjects := e.Facts[kind]; subjects != nil {
+			slices.Sort(subjects)
+			e.Facts[kind] = slices.Compact(subjects)
+		}
+	}
+}
+
+// startsWith reports whether a run is the given command, whatever flags stand between its words.
+func startsWith(run effects.Run, words []string) bool {
+	if program, _ := programs.Name(path.Base(words[0])); program != run.Program {
+		return false
+	}
+	rest := run.Args
+	for _, word := range words[1:] {
+		i := slices.Index(rest, word)
+		if i < 0 {
+			return false
+		}
+		rest = rest[i+1:]
+	}
+	return true
+}
