@@ -40,7 +40,7 @@ func TestRelease1GoAPI(t *testing.T) {
 	// A type that gains a name later is still the type that release 1 left unnamed.
 	promised, err := os.ReadFile(filepath.Join("release1", "api.txt"))
 	keeps(t, "api.txt", reference.API(module, packages, func(name string) bool {
-		return err != nil || strings.Contains(string(promised), "\n"+name+" names ")
+		return err != nil || strings.Contains("\n"+string(promised), "\n"+name+" names ")
 	}))
 }
 
