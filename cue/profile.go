@@ -27,6 +27,7 @@ type Profile struct {
 	Assets       Assets          `json:"assets"`
 	Policies     Policies        `json:"policies"`
 	Memory       Memory          `json:"memory"`
+	Undo         Undo            `json:"undo,omitzero"`
 	Telemetry    Telemetry       `json:"telemetry"`
 
 	// Files are the user's files that were read, the repository's own first.

@@ -11,6 +11,7 @@ const (
 	Servers     = "servers"      // the sockets of the resident servers
 	Worktrees   = "worktrees"    // for each worktree, what must outlive "git clean -x"
 	Pauses      = "pauses"       // a second mark of each pause
+	Snapshots   = "snapshots"    // for each worktree, what undo needs
 	Sessions    = "sessions"     // the worktree in which each session began
 	Policies    = "policies"     // verified copies of policy bundles
 	Confinement = "confinement"  // the proved tier, and which processes belong to which session

@@ -17,6 +17,7 @@ question(field, was, now) := {
 tightenings := [
 	["distribution", "private", "public"],
 	["edition", 1, 2],
+	["undo.enabled", false, true],
 	["confine.mode", "off", null],
 	["confine.mode", null, "auto"],
 	["confine.mode", "auto", "basic"],

@@ -7,7 +7,9 @@ tightens(d) if d.path[0] in {"extends", "assets", "install"}
 
 tightens(d) if d.field in {"policies.open", "policies.waivers", "cycle.lock.ttl"}
 
-tightens(d) if [d.field, d.profile] == ["telemetry.continuous", true]
+tightens(d) if d.field in {"undo.max_file_mb", "undo.max_size_mb", "undo.max_days"}
+
+tightens(d) if [d.field, d.profile] in {["telemetry.continuous", true], ["undo.enabled", true]}
 
 tightens(d) if [d.field, d.floor] == ["telemetry.endpoint", null]
 

@@ -1,0 +1,250 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Request says what to undo.
+type Request struct {
+	// From names the first call to undo: a point's id, the journal's request, or the runtime's id for the call.
+	// Without it, that is the session's last change.
+	From string
+	// Session is the start of a session's id. Without it, that is the session that changed something last.
+	Session string
+	// Paths, if any, limit the undo to those files and folders.
+	Paths []Path
+	// Overwrite goes on even where somebody else has changed a file since.
+	Overwrite bool
+}
+
+// ErrNothing means that no change is recorded that the request could be about.
+var ErrNothing = errors.New("there is nothing to undo")
+
+// Plan is what an undo will do or, once it is applied, has done.
+type Plan struct {
+	// Points are the calls that are undone, oldest first, and Earlier the one before them, if any.
+	Points  []Point
+	Earlier *Point
+	// Steps go from what is there now to what will be.
+	Steps []Step
+	// Left are the session's changes that stay, in whole or in part.
+	Left []Left
+	// ID is the point that the undo itself became, and Saved the refs that keep the commits that it went back past.
+	ID    string
+	Saved []string
+
+	request Request
+}
+
+// Step is one place that an undo changes.
+type Step struct {
+	Change
+	// Overwrites is true if that takes away a change that may be somebody else's.
+	Overwrites bool
+}
+
+// Left is one place that an undo does not take all the way back.
+type Left struct {
+	Place
+	Why string
+	// Conflict is true if [Request.Overwrite] would.
+	Conflict bool
+}
+
+// Plan works out what an undo would do. It changes nothing in the worktree.
+func (s Store) Plan(ctx context.Context, request Request) (plan *Plan, err error) {
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	err = s.update(ctx, func(u update) error {
+		plan, err = u.plan(ctx, request)
+		return err
+	})
+	return plan, err
+}
+
+// List returns the points of the sessions whose ids start with the prefix, oldest first.
+func (s Store) List(ctx context.Context, session string) (points []Point, err error) {
+	if err := s.catchUp(ctx); err != nil {
+		return nil, err
+	}
+	histories, err := s.histories()
+	for _, h := range histories {
+		for _, point := range h.points {
+			if strings.HasPrefix(point.Session.ID, session) && point.changes(nil) {
+				points = append(points, *point)
+			}
+		}
+	}
+	slices.SortStableFunc(points, func(a, b Point) int { return a.Time.Compare(b.Time) })
+	return points, err
+}
+
+// catchUp records what the calls whose results have not come have changed so far.
+func (s Store) catchUp(ctx context.Context) error {
+	state, err := s.loadCalls()
+	if err != nil || !slices.ContainsFunc(state.Open, func(call *openCall) bool { return !call.Passed }) {
+		return err
+	}
+	return s.update(ctx, func(u update) error {
+		_, err := u.observe(ctx, nil)
+		for _, call := range u.Open {
+			// If it is running still, its result will say so.
+			call.Passed = call.Passed || call.Logged
+		}
+		return err
+	})
+}
+
+// Allowed reports whether a call that runs "uah undo" has been let through, and has not ended.
+func (s Store) Allowed() bool {
+	state, err := s.loadCalls()
+	return err == nil && slices.ContainsFunc(state.Open, func(call *openCall) bool {
+		return call.Undoes && !call.Passed && s.clock().Sub(call.Time) < longestWait
+	})
+}
+
+// changes reports whether the point changed something that undo covers, at or under the paths if there are any.
+func (p *Point) changes(paths []Path) bool {
+	return slices.ContainsFunc(p.Changes, func(c Change) bool { return c.covered() && c.selected(paths) })
+}
+
+func (c Change) selected(paths []Path) bool {
+	return len(paths) == 0 || c.Area != Refs && c.Path.within(paths...)
+}
+
+// choose finds the session and the first of its points to undo.
+func choose(histories []*history, request *Request) (*history, int, error) {
+	for _, h := range slices.Backward(histories) {
+		if !strings.HasPrefix(h.points[0].Session.ID, request.Session) {
+			continue
+		}
+		for i, point := range slices.Backward(h.points) {
+			switch {
+			case request.From == "" && point.Undid != "" && !point.Reported && len(request.Paths) == 0:
+				// An undo that was interrupted is finished, not taken back.
+				request.From, request.Paths = point.Undid, point.Names
+				return choose(histories, request)
+			case request.From == "" && point.changes(request.Paths),
+				request.From != "" && slices.Contains([]string{point.ID, point.Request, point.RuntimeID}, request.From):
+				return h, i, nil
+			}
+		}
+	}
+	if request.From != "" {
+		return nil, 0, fmt.Errorf("there is no undo point %q: a call that changed nothing has none\nnext: uah undo --list", request.From)
+	}
+	return nil, 0, ErrNothing
+}
+
+// planner works out one plan.
+type planner struct {
+	update
+	*Plan
+	// reported holds the calls of all sessions that are known to have run.
+	reported map[string]bool
+	// unchanged holds the files that seem to be as they were already.
+	unchanged []Change
+	index     *staged
+}
+
+func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
+	histories, err := u.histories()
+	if err != nil {
+		return nil, err
+	}
+	h, first, err := choose(histories, &request)
+	if err != nil {
+		return nil, err
+	}
+	request.From = h.points[first].ID
+	p := &planner{update: u, Plan: &Plan{request: request}, reported: map[string]bool{}}
+	for _, other := range histories {
+		for _, point := range other.points {
+			p.reported[point.ID] = point.Reported
+		}
+	}
+	undone := map[*Point]bool{}
+	for i, point := range h.points {
+		if undone[point] = i >= first; undone[point] {
+			p.Points = append(p.Points, *point)
+		} else if point.changes(request.Paths) {
+			p.Earlier = point
+		}
+	}
+	groups := h.byPlace(func(e event) bool { return undone[e.point] && (e.selected(request.Paths) || e.leadsTo(request.Paths)) })
+	for _, place := range slices.SortedFunc(maps.Keys(groups), Place.compare) {
+		now, err := p.current(ctx, place)
+		if err != nil {
+			return nil, err
+		}
+		p.decide(place, now, groups[place])
+	}
+	return p.Plan, p.check(ctx)
+}
+
+// leadsTo reports whether the change took away a folder that one of the paths needs.
+func (c Change) leadsTo(paths []Path) bool {
+	return c.Before.Kind == Folder && c.After.Kind == Absent && slices.ContainsFunc(paths, func(p Path) bool { return p.within(c.Path) })
+}
+
+func (p *planner) current(ctx context.Context, place Place) (now Version, err error) {
+	switch {
+	case place.Area == Files:
+		now, _, err = p.look(place.Path, never)
+	case place.Area == Index:
+		if p.index == nil {
+			p.index, err = p.readStaged(ctx)
+		}
+		now = p.index.at(place.Path)
+	case place.Path == headRef:
+		var h head
+		h, err = p.readHead(ctx)
+		now = h.version()
+	default:
+		var commit string
+		commit, err = p.commitOf(ctx, string(place.Path))
+		now = value(commit)
+	}
+	return now, err
+}
+
+// decide takes one place back as far as the session's own changes reach.
+func (p *planner) decide(place Place, now Version, events []event) {
+	origin := events[0].Before
+	sure := slices.DeleteFunc(slices.Clone(events), func(e event) bool {
+		return slices.ContainsFunc(e.rivals, func(id string) bool { return p.reported[id] })
+	})
+	versions := rewind(now, sure)
+	target := versions[len(versions)-1]
+	uncovered := cmp.Or(origin.Uncovered, now.Uncovered, events[len(events)-1].After.Uncovered)
+	switch {
+	case now == origin:
+		p.unchanged = append(p.unchanged, Change{Place: place, Before: now, After: now})
+	case origin.Kind == Absent && uncovered != "", origin.Uncovered != "", now.Uncovered == Secret, now.Uncovered == Hidden:
+		p.leave(place, "it is "+string(uncovered), false)
+	case now.Uncovered != "" && !p.request.Overwrite:
+		p.leave(place, "it is now "+string(now.Uncovered)+", so this undo could not be taken back", true)
+	case target == origin:
+		p.Steps = append(p.Steps, Step{Change: Change{Place: place, Before: now, After: origin}})
+	case p.request.Overwrite:
+		p.Steps = append(p.Steps, Step{Change{Place: place, Before: now, After: origin}, true})
+	case target != now && target.Uncovered == "":
+		p.Steps = append(p.Steps, Step{Change: Change{Place: place, Before: now, After: target}})
+		p.leave(place, "somebody else changed it between the session's calls, so it goes back only to their version", true)
+	case len(sure) < len(events):
+		p.leave(place, "it changed while another session's command was running too", true)
+	default:
+		p.leave(place, "somebody else has changed it since", true)
+	}
+}
+
+func (p *planner) leave(place Place, why string, conflict bool) {
+	p.Left = append(p.Left, Left{place, why, conflict})
+}
