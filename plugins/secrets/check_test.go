@@ -102,6 +102,12 @@ func TestInlineAllows(t *testing.T) {
 	expect(t, "new-inline-allow a:2, new-inline-allow a:4, github-token a:5", base, source("a", text))
 }
 
+func TestDetectSecretsPragmaForTheNextLine(t *testing.T) {
+	text := "# pragma: allowlist nextline secret\n" + token(1) + "\n  <!-- pragma: allowlist-nextline-secret -->\n" + token(2) +
+		"\nx = 1 # pragma: allowlist nextline secret\n" + token(3) + "\n" + token(4) + " // pragma: whitelist secret\n"
+	expect(t, "github-token a:6", source("a", text))
+}
+
 func TestHistoryReportsEachNewSecretOnce(t *testing.T) {
 	old := token(1) + "\n" + token(2) + "\n" + token(3)
 	expect(t, "github-token a:1, github-token a:3@c1",

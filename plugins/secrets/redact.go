@@ -22,7 +22,17 @@ type Match struct {
 // Redact replaces each secret in text with "[redacted:KIND]" and lists them in
 // order. It leans towards hiding. Clean text is returned as it is.
 func Redact(text string) (string, []Match) {
-	found := detect.Find(text, detect.Possible)
+	return replace(text, detect.Find(text, detect.Possible))
+}
+
+// RedactUnmarked is [Redact] for what an agent or a person typed, such as a command or a note. It also
+// hides random-looking words that nothing marks as secret, as "random-word". Commit ids, digests and
+// paths stay. It is not for ids, keys or signatures that must be matched later.
+func RedactUnmarked(text string) (string, []Match) {
+	return replace(text, detect.FindUnmarked(text))
+}
+
+func replace(text string, found []detect.Match) (string, []Match) {
 	if len(found) == 0 {
 		return text, nil
 	}

@@ -100,7 +100,7 @@ func (s *search) advance(window []byte, last bool) []byte {
 	// Nothing keeps a piece of text, so the buffer can be lent without a copy.
 	text := unsafe.String(unsafe.SliceData(window), len(window))
 	lines := lineCursor{text: text, at: s.from, number: s.line}
-	for _, m := range detect.Find(text, detect.Likely) {
+	for _, m := range s.find(text) {
 		if m.Start < s.from || m.Start >= until || !s.counts(m) {
 			continue
 		}
@@ -117,6 +117,14 @@ func (s *search) advance(window []byte, last bool) []byte {
 	s.line = lines.number + strings.Count(text[lines.at:until], "\n")
 	s.from = until - keep
 	return window[:copy(window, window[keep:])]
+}
+
+// find reads a file's format only in the first window, which has the file's start.
+func (s *search) find(text string) []detect.Match {
+	if s.from == 0 && !s.binary {
+		return detect.FindInFile(s.path, text, detect.Likely)
+	}
+	return detect.Find(text, detect.Likely)
 }
 
 // counts asks more of a match in files where secret-like values are routine.

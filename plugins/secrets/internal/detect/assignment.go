@@ -15,6 +15,10 @@ type value struct {
 	quoted     bool
 	// loose is true when only a space or a comma ties the value to its name.
 	loose bool
+	// distant is true when the tie is so slight that only a secret-like value counts, even for redaction.
+	distant bool
+	// inList is true for the first item of a list, whose name may be a plural.
+	inList bool
 }
 
 // assignment follows a word such as "password" to the value that it is given, in
@@ -28,10 +32,30 @@ func (s *scan) assignment(_ *clue, at int) {
 	if s.byteAt(start-1) == '\\' && start < at { // the n of \n
 		start++
 	}
-	name := s.text[start:end]
-	v, ok := s.valueAfter(start, end)
-	if !ok || s.least > Possible && v.end-v.start < minPassword && !s.mayBeScheme(v) {
+	if strings.HasSuffix(s.text[:start], "[redacted:") {
 		return
+	}
+	name := s.text[start:end]
+	if v, ok := s.markupValue(start, end); ok {
+		s.named(name, v)
+		return
+	}
+	if v, ok := s.valueAfter(start, end); ok {
+		s.named(name, v)
+	}
+	after, _ := s.afterName(start, end)
+	if v, ok := s.distantValue(start, s.skipBlanks(after)); ok {
+		s.named(name, v)
+	}
+}
+
+// named judges a value by the name that it was given.
+func (s *scan) named(name string, v value) {
+	if s.least > Possible && v.end-v.start < minPassword && !s.mayBeScheme(v) {
+		return
+	}
+	if v.inList {
+		name = strings.TrimRight(name, "sS")
 	}
 	if v.end-v.start > maxValue {
 		s.namesFrom = v.end
@@ -44,12 +68,18 @@ func (s *scan) assignment(_ *clue, at int) {
 		v = s.headerValue(v, r)
 	}
 	text := s.text[v.start:v.end]
+	if strings.HasSuffix(name, "_PAT") && !all(text, isToken) { // a pattern
+		return
+	}
 	confidence := judgeValue(text, r, v.quoted)
 	if confidence == Possible && !s.worthHiding(name, r, v) {
 		return
 	}
 	if confidence > Possible {
 		confidence = min(confidence, s.ceiling(name, r, v))
+	}
+	if confidence == Possible && v.distant {
+		return
 	}
 	s.add(Match{Kind: kindOf(r, provider), Start: v.start, End: v.end, Confidence: confidence, Generic: true})
 }
@@ -60,7 +90,11 @@ func (s *scan) ceiling(name string, r role, v value) Confidence {
 	switch {
 	case v.loose && name[0] != '-' && r != header && (!isGenerated(text) || isRandom(name) || !v.quoted && !all(text, isToken)):
 		return Possible
-	case strings.HasSuffix(before, "/"+name+":"): // a path with a tag, such as steps/get-token:6cf4…
+	case strings.HasSuffix(before, "/"+name+":") && !strings.HasSuffix(before, " /"+name+":"): // a path with a tag, such as steps/get-token:6cf4…
+		return Possible
+	case strings.Contains(s.text[max(v.start-maxName, 0):v.start], "checksum/"+name): // Helm's note of a secret's digest
+		return Possible
+	case r == password && strings.HasPrefix(text, "gAAAAA"): // Fernet's ciphertext, which as a token would be OpenStack's
 		return Possible
 	case v.loose && r < password && all(name, isLower): // prose, such as "using credential 6cf4…"
 		return Likely
@@ -105,30 +139,39 @@ func (s *scan) worthHiding(name string, r role, v value) bool {
 	return !prose
 }
 
-// valueAfter finds the value of the name between start and end.
-func (s *scan) valueAfter(start, end int) (value, bool) {
-	at := end
+// afterName steps over the quote and brackets that close a name, and the size of a C array.
+func (s *scan) afterName(start, end int) (at int, quotedName bool) {
+	at = end
 	if s.byteAt(at) == '\\' && isQuote(s.byteAt(at+1)) {
 		at++
 	}
-	quotedName := isQuote(s.byteAt(at)) && isQuote(s.byteAt(start-1))
+	quotedName = isQuote(s.byteAt(at)) && isQuote(s.byteAt(start-1))
 	if quotedName {
 		at++
+	}
+	if size := skip(s.upTo(at, 6), at+1, isDigit); s.byteAt(at) == '[' && s.byteAt(size) == ']' {
+		at = size
 	}
 	if s.byteAt(at) == ']' {
 		at++
 	}
+	return at, quotedName
+}
+
+// valueAfter finds the value of the name between start and end.
+func (s *scan) valueAfter(start, end int) (value, bool) {
+	at, quotedName := s.afterName(start, end)
 	next := s.skipBlanks(at)
 	if paired := s.pairedValue(next); paired > 0 {
 		return s.literal(paired, false)
 	}
 	wholeLine := s.startsLine(start)
 	switch c := s.byteAt(next); {
-	case c == '>' && next == at && (quotedName || s.byteAt(start-1) == '<'):
+	case c == '>' && next == at && quotedName:
 		return s.element(next + 1)
 	case c == ':' && s.byteAt(next+1) == ':', c == '=' && s.byteAt(next+1) == '=':
 		return value{}, false
-	case c == ':' || c == '=' || oneOf(c, "?<|") && oneOf(s.byteAt(next+1), "=-|"):
+	case s.isOperator(start, next):
 		return s.literal(s.afterOperator(next), wholeLine)
 	case c == ',' && quotedName, c == '(':
 		v, ok := s.literal(s.skipBlanks(next+1), false)
@@ -148,6 +191,13 @@ func (s *scan) valueAfter(start, end int) (value, bool) {
 	return v, ok
 }
 
+// isOperator accepts what assigns a value or gives a default. Only a Makefile's += does, at the start of a line.
+func (s *scan) isOperator(name, at int) bool {
+	c := s.byteAt(at)
+	return c == ':' || c == '=' || oneOf(c, "?<|") && oneOf(s.byteAt(at+1), "=-|") ||
+		s.ahead(at, 3) == "?? " || s.ahead(at, 3) == "+= " && s.byteAt(name-1) == '\n'
+}
+
 func (s *scan) skipBlanks(at int) int {
 	return skip(s.upTo(at, maxName), at, isBlank)
 }
@@ -155,7 +205,7 @@ func (s *scan) skipBlanks(at int) int {
 // afterOperator steps over =, :, :=, =>, ?=, <-, ${NAME:-…} and a type such as ": str =".
 func (s *scan) afterOperator(at int) int {
 	end := at + 1
-	for end < at+3 && (oneOf(s.byteAt(end), "=|") || s.byteAt(end) == '>' && s.text[at] == '=' || s.byteAt(end) == '-' && s.text[at] != '=') {
+	for end < at+3 && (oneOf(s.byteAt(end), "=|") || s.ahead(at, 2) == "??" && end == at+1 || s.byteAt(end) == '>' && s.text[at] == '=' || s.byteAt(end) == '-' && s.text[at] != '=') {
 		end++
 	}
 	end = s.skipBlanks(end)
@@ -174,7 +224,7 @@ func (s *scan) afterOperator(at int) int {
 
 // afterType returns the place of the quote in `string = "`, or 0.
 func (s *scan) afterType(at int) int {
-	end := skip(s.upTo(at, 24), at, func(c byte) bool { return isAlnum(c) || oneOf(c, "&'[]?. ") })
+	end := skip(s.upTo(at, 24), at, func(c byte) bool { return isAlnum(c) || oneOf(c, "&'[]?.| ") })
 	if end == at || s.byteAt(end-1) != ' ' || s.byteAt(end) != '=' {
 		return 0
 	}
@@ -188,7 +238,7 @@ func (s *scan) afterType(at int) int {
 // <add key="Password" value="…"> and in Kubernetes' and Terraform's name and value lines, or 0.
 func (s *scan) pairedValue(at int) int {
 	at = skip(s.upTo(at, maxName), at, func(c byte) bool { return c <= ' ' || c == ',' || c == '"' || c == '{' })
-	for _, word := range [...]string{"value", "default"} {
+	for _, word := range [...]string{"value", "default", "defaultvalue", "parametervalue"} {
 		if !hasPrefixFold(s.ahead(at, len(word)), word) {
 			continue
 		}

@@ -33,12 +33,26 @@ func buildIndex() {
 			index.add(clue{text: text, token: row, follow: (*scan).token})
 		}
 	}
-	for word := range strings.SplitSeq(nameClues, " ") {
+	for _, word := range &nameClues {
 		index.add(clue{text: word, anyCase: true, follow: (*scan).assignment})
 	}
 	for _, p := range &passwordFlags {
 		index.add(clue{text: p.program, follow: (*scan).command})
 	}
+	for call := range strings.SplitSeq(loginCalls, " ") {
+		index.add(clue{text: call, follow: (*scan).loginCall})
+	}
+	for _, reader := range &passwordReaders {
+		index.add(clue{text: reader, follow: (*scan).pipedPassword})
+	}
+	for _, parameter := range [...]string{"sig=", "signature=", "hmac="} {
+		index.add(clue{text: parameter, anyCase: true, follow: (*scan).urlSignature})
+	}
+	index.add(clue{text: "htpasswd ", follow: (*scan).htpasswd})
+	index.add(clue{text: "kind: Secret", follow: (*scan).kubernetesSecret})
+	index.add(clue{text: `"kty"`, follow: (*scan).webKey})
+	index.add(clue{text: "@tcp(", follow: (*scan).dataSource})
+	index.add(clue{text: "jdbc:oracle:", follow: (*scan).oracleURL})
 	index.add(clue{text: "://", follow: (*scan).url})
 	index.add(clue{text: `:\/\/`, follow: (*scan).url})
 	index.add(clue{text: "BEGIN ", follow: (*scan).privateKey})

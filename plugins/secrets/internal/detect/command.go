@@ -9,11 +9,15 @@ var passwordFlags = [...]struct {
 	program, flags string
 	// attached is true when "-p word" means something else than "-pword".
 	attached bool
-	// pair is true when the argument is "user:password".
-	pair bool
+	// pair is what parts the user from the password, when the argument holds both.
+	pair byte
 }{
-	{program: "curl ", flags: "-u --user -U --proxy-user", pair: true},
-	{program: "http ", flags: "-a", pair: true},
+	{program: "curl ", flags: "-u --user -U --proxy-user", pair: ':'},
+	{program: "http ", flags: "-a", pair: ':'},
+	{program: "smbclient ", flags: "-U --user", pair: '%'},
+	{program: "rpcclient ", flags: "-U --user", pair: '%'},
+	{program: "twine ", flags: "-p"},
+	{program: "signtool ", flags: "/p -p"},
 	{program: "mysql", flags: "-p", attached: true},
 	{program: "mariadb", flags: "-p", attached: true},
 	{program: "7z ", flags: "-p", attached: true},
@@ -43,7 +47,7 @@ func (s *scan) command(c *clue, at int) {
 		switch s.commandsFrom[row] = at; {
 		case text[at] == '\n' && text[at-1] != '\\', oneOf(text[at], "|;&") && text[at-1] == ' ':
 			return
-		case text[at] == '-' && isBlank(text[at-1]):
+		case isBlank(text[at-1]) && (text[at] == '-' || text[at] == '/' && isBlank(s.byteAt(at+2))):
 			s.flag(row, at)
 		}
 	}
@@ -62,8 +66,8 @@ func (s *scan) flag(row, at int) {
 		end++
 	}
 	v, ok := s.literal(s.skipBlanks(end), false)
-	if ok && p.pair {
-		colon := strings.IndexByte(s.text[v.start:v.end], ':')
+	if ok && p.pair != 0 {
+		colon := strings.IndexByte(s.text[v.start:v.end], p.pair)
 		if ok = colon >= 0; v.start+colon+1 == v.end { // "key:" has no password
 			v.end--
 		} else {
@@ -71,7 +75,6 @@ func (s *scan) flag(row, at int) {
 		}
 	}
 	if ok && v.end > v.start && s.text[v.start] != '-' {
-		confidence := judgeValue(s.text[v.start:v.end], password, v.quoted)
-		s.add(Match{Kind: "password", Start: v.start, End: v.end, Confidence: confidence, Generic: true})
+		s.addPassword(v, Possible)
 	}
 }

@@ -50,6 +50,7 @@ type scan struct {
 	// A finder that has read far ahead notes where it stopped, so that no
 	// stretch of text is read once for each clue in it.
 	tokensFrom, namesFrom, keysFrom, wordEnd int
+	callsFrom, pipesFrom, manifestsFrom      int
 	commandsFrom                             [len(passwordFlags)]int
 }
 

@@ -199,16 +199,18 @@ func TestEncodingsAreSeenThrough(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	for _, seed := range []string{`password="a\`, "curl -u a:", "x://a:b@", "BEGIN PRIVATE KEY-", "<token>", "Authorization: Basic ", "key: >\n"} {
+	for _, seed := range []string{`password="a\`, "curl -u a:", "x://a:b@", "BEGIN PRIVATE KEY-", "<token>", "Authorization: Basic ", "key: >\n", "kind: Secret\ndata:\n a: b", `{"kty"`, "echo a|chpasswd", "<key>token</key><string>", "a,password\n\"b"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		done := 0
-		for _, m := range Find(text, Possible) {
-			if m.Start < done || m.End <= m.Start || m.End > len(text) || m.Kind == "" {
-				t.Fatalf("%+v is out of place", m)
+		for _, found := range [][]Match{FindUnmarked(text), FindInFile("a.csv", text, Possible), FindInFile(".pgpass", text, Possible)} {
+			done := 0
+			for _, m := range found {
+				if m.Start < done || m.End <= m.Start || m.End > len(text) || m.Kind == "" {
+					t.Fatalf("%+v is out of place", m)
+				}
+				done = m.End
 			}
-			done = m.End
 		}
 	})
 }

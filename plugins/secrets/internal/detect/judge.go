@@ -8,10 +8,6 @@ const (
 )
 
 const (
-	// publicPrefixes start digests, ciphertexts, public keys and resource names.
-	publicPrefixes = `sha1- sha256- sha384- sha512- sha1: sha256: sha512: SHA256: md5: h1: $2a$ $2b$ $2y$ $1$ $5$ $6$ $y$ $apr1$ $argon2
-		$pbkdf2 pbkdf2 $scrypt {SHA} {SSHA} {bcrypt} {cipher} ENC[ ENC( vault: op:// arn: urn: ssh- ecdsa- age1
-		pk_live_ pk_test_ pk.eyJ phc_ pubkey- sb_publishable_ AAAAB3Nza AAAAC3Nza AAAAE2Vj MIIBIjAN MIGfMA0 MFkwEwYH MCowBQYD`
 	// stockWords make up the passwords of tutorials and local databases.
 	stockWords = `pass p@ss p4ss pa55 pa$$ pwd secret s3cr3t s3cret sekret test demo foo bar baz admin root user guest default local
 		postgres mysql mongo redis rabbit minio oracle hunter2 qwerty letmein welcome hello 123 abc token key wrong some strong`
@@ -27,7 +23,7 @@ func judgeValue(text string, r role, quoted bool) Confidence {
 	}
 	// Basic authentication and Kubernetes secrets wrap the value that matters.
 	if plain, ok := decodeBase64(text); ok && len(text)%4 == 0 && r >= keyMaterial {
-		if _, after, found := strings.Cut(plain, ":"); found {
+		if _, after, found := strings.Cut(plain, ":"); found && !isPublic(plain) {
 			plain = after
 		}
 		return max(judgePassword(plain), Possible)
@@ -86,7 +82,7 @@ func isGenerated(text string) bool {
 // isLiteralSecret rules out sentences, addresses, escaped text, numbers, digests and placeholders.
 func isLiteralSecret(text string) bool {
 	return all(text, func(c byte) bool { return c > ' ' && c < 0x7f && c != '\\' }) && !strings.Contains(text, "://") &&
-		strings.Count(text, "%")*3 < len(text) && !isNumber(text) && !anyListed(text, publicPrefixes, strings.HasPrefix) && !isPlaceholder(text)
+		strings.Count(text, "%")*3 < len(text) && !isNumber(text) && !isPublic(text) && !isPlaceholder(text)
 }
 
 // isURI accepts the name of a key in a store, such as pkcs11:id=7.

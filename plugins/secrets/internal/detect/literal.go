@@ -3,7 +3,7 @@ package detect
 import "strings"
 
 // wrappers may stand between an operator and the quote that opens its value.
-var wrappers = [...]string{"b", "r", "u", "@", "L", "\\", "[]byte(", "(", "String::from(", "SecretStr(", "Secret::new("}
+var wrappers = [...]string{"b", "r", "u", "f", "@", "L", "N", "\\", "[]byte(", "(", "String::from(", "SecretStr(", "Secret::new("}
 
 // literal reads the value that starts at at. A setting that has a line to itself
 // may hold any punctuation; elsewhere punctuation ends an unquoted value.
@@ -35,6 +35,9 @@ func (s *scan) quoted(at int) (value, bool) {
 	if s.byteAt(at+1) == quote && s.byteAt(at+2) == quote {
 		at += 2
 	}
+	if s.ahead(at+1, 2) == `\"` && quote == '"' && !escaped { // a string in a string, as Gradle's buildConfigField has
+		at, escaped = at+2, true
+	}
 	for end := at + 1; end < len(s.text) && s.text[end] != '\n'; end++ {
 		switch {
 		case escaped && s.text[end] == '\\' && s.byteAt(end+1) == quote, s.text[end] == quote:
@@ -46,12 +49,6 @@ func (s *scan) quoted(at int) (value, bool) {
 	// A quote that is never closed, as in a command that was cut short, hides one word.
 	end := skip(s.text, at+1, isUnquoted)
 	return value{start: at + 1, end: end}, end > at+1
-}
-
-// element reads the text of an XML element.
-func (s *scan) element(at int) (value, bool) {
-	end := skip(s.text, at, func(c byte) bool { return c != '<' && c != '\n' })
-	return value{start: at, end: end, quoted: true}, end > at && s.ahead(end, 2) == "</"
 }
 
 const schemes = "bearer basic token apikey api-key bot ssws key negotiate ntlm oauth"

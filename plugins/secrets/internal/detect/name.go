@@ -6,7 +6,11 @@ import (
 )
 
 // nameClues begin every word that makes a name worth reading.
-const nameClues = "pass pwd secret token key auth cred bearer cookie identified"
+// A clue has at least three bytes, so "pw" comes with what may follow it.
+var nameClues = [...]string{
+	"pass", "pwd", "secret", "token", "key", "auth", "cred", "bearer", "cookie", "identified", "psk", "_pat",
+	"pw=", "pw:", "pw ", "pw_", `pw"`, "pw'", "pw>", "pw<",
+}
 
 // A role is what a name says about its value.
 type role int
@@ -38,7 +42,7 @@ const (
 		client_request cancel cancellation hashed encrypted sealed cache example sample fake dummy mock
 		gpg pgp host foreign primary partition sort row websocket recaptcha integrity`
 	serviceWords  = `api access app application auth client consumer account subscription service admin license licence deploy write webhook`
-	materialWords = `secret private priv master signing sign encryption encrypt crypt session shared hmac aes jwt`
+	materialWords = `secret private priv master signing sign encryption decryption validation encrypt crypt session shared preshared hmac aes jwt`
 )
 
 // roleOf reads a name such as "db.password", "X-Api-Key" or "clientSecret". It
@@ -47,6 +51,9 @@ func roleOf(name string) (r role, provider string) {
 	var buffer [16]string
 	words := splitWords(name, buffer[:0])
 	at := len(words) - 1
+	if strings.HasSuffix(name, "_PAT") { // a personal access token; in lower case it is more often a pattern
+		words[at] = "token"
+	}
 	for ; at >= 0; at-- {
 		if r = wordRole(words[at]); r != noRole || listed(words[at], describing) {
 			break
@@ -93,7 +100,8 @@ func wordRole(word string) role {
 		return header
 	case "cookie":
 		return cookie
-	case "pass", "dbpass", "storepass", "keypass", "requirepass", "passin", "passout", "identified":
+	case "pass", "dbpass", "storepass", "keypass", "requirepass", "passin", "passout", "identified", "passcode", "psk", "masterauth",
+		"pw", "dbpw", "rootpw", "bindpw", "adminpw", "userpw":
 		return password
 	case "auth", "credential", "credentials", "creds", "apikey", "accesskey", "appkey", "authkey", "clientsecret", "appsecret", "apisecret":
 		return credential
@@ -111,6 +119,12 @@ func wordRole(word string) role {
 		return keyMaterial
 	}
 	return noRole
+}
+
+// describes reports whether a name's last word says that its value is about a secret, and is not one.
+func describes(name string) bool {
+	words := splitWords(name, nil)
+	return len(words) > 0 && listed(words[len(words)-1], describing+" crt cert ca")
 }
 
 func providerOf(words []string) string {

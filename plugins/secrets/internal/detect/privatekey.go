@@ -16,6 +16,9 @@ const (
 func (s *scan) privateKey(_ *clue, at int) {
 	end := skip(s.upTo(at, maxName), at, func(c byte) bool { return isUpper(c) || isDigit(c) || c == ' ' })
 	label := s.text[at:end]
+	if at >= s.keysFrom && strings.HasPrefix(s.text[at:], "BEGIN OpenVPN Static key V1-") {
+		s.keyMaterial(at, at+len("BEGIN OpenVPN Static key V1-"), Likely)
+	}
 	if at < s.keysFrom || !strings.Contains(label, "PRIVATE KEY") || s.byteAt(end) != '-' {
 		return
 	}

@@ -56,3 +56,42 @@ func isStockHost(host string) bool {
 	return !strings.Contains(host, ".") || anyListed(host, "127. 0.0.0.0 host. foo. my", strings.HasPrefix) ||
 		strings.Contains(host, "example") || anyListed(host, ".test .invalid .localhost", strings.HasSuffix)
 }
+
+// urlSignature hides the signature of a signed address, which gives access until it expires.
+func (s *scan) urlSignature(c *clue, at int) {
+	name := skipBack(s.text, at, maxName, isName)
+	if at < s.namesFrom || !oneOf(s.byteAt(name-1), `?&;\`) { // JSON may write & as \u0026, and HTML as &amp;
+		return
+	}
+	start := at + len(c.text)
+	s.namesFrom = skip(s.text, start, isToken)
+	if s.namesFrom-start >= minPassword {
+		s.add(Match{Kind: "url-signature", Start: start, End: s.namesFrom, Confidence: Possible, Generic: true})
+	}
+}
+
+// dataSource follows "@tcp(" back to the password of Go's MySQL driver: USER:PASSWORD@tcp(HOST).
+func (s *scan) dataSource(c *clue, at int) {
+	start := skipBack(s.text, at, maxName, isUnquoted)
+	if scheme := strings.Index(s.text[start:at], "://"); scheme >= 0 {
+		start += scheme + len("://")
+	}
+	if colon := strings.IndexByte(s.text[start:at], ':'); colon >= 0 {
+		s.addURLPassword(start+colon+1, at, at+len(c.text))
+	}
+}
+
+// oracleURL reads jdbc:oracle:thin:USER/PASSWORD@HOST.
+func (s *scan) oracleURL(_ *clue, at int) {
+	end := skip(s.upTo(at, maxAuthority), at, func(c byte) bool { return isUnquoted(c) && c != '@' })
+	if slash := strings.IndexByte(s.text[at:end], '/'); slash >= 0 && s.byteAt(end) == '@' {
+		s.addURLPassword(at+slash+1, end, skip(s.upTo(end, 3), end+1, func(c byte) bool { return c == '/' }))
+	}
+}
+
+func (s *scan) addURLPassword(start, end, host int) {
+	if secret := s.text[start:end]; secret != "" && !isReference(secret) && secret[0] != '%' {
+		confidence := judgeURLPassword(secret, s.text[host:skip(s.upTo(host, maxName), host, isName)])
+		s.add(Match{Kind: "url-password", Start: start, End: end, Confidence: confidence, Generic: true})
+	}
+}
