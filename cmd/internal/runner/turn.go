@@ -147,7 +147,7 @@ func oneLine(text string) string {
 
 // clip drops the middle of a long text. It redacts first, as half a secret would not be recognised.
 func clip(text string, size int) string {
-	if text, _ = secrets.Redact(text); len(text) > size {
+	if text, _ = secrets.RedactUnmarked(text); len(text) > size {
 		text = text[:size/2] + "\n[…]\n" + text[len(text)-size/2:]
 	}
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")

@@ -109,7 +109,7 @@ func (a Approvals) sign(ctx context.Context, request journal.Request, key *sign.
 		Version: formatVersion, Request: request.ID, Kind: request.Kind, Digest: request.Digest, Text: request.Text,
 		Repository: a.Repository, Cycle: a.Cycle, Approver: approver.Name, Issued: a.Now, Nonce: rand.Text(),
 	}
-	grant.Rollback, _ = secrets.Redact(terms.Rollback)
+	grant.Rollback, _ = secrets.RedactUnmarked(terms.Rollback)
 	switch grant.Reusable = terms.Always || terms.For > 0; {
 	case terms.For > 0:
 		grant.Expires = a.Now.Add(terms.For)

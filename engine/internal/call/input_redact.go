@@ -43,7 +43,11 @@ func (in *toolInput) redact(call Call, machine *places.Map) {
 		if field[1] == "" {
 			continue
 		}
-		_, matches := secrets.Redact(field[1])
+		redact := secrets.RedactUnmarked
+		if field[0] == "" || field[0] == "content" && call.Kind != KindCode {
+			redact = secrets.Redact // A path is kept readable, and a file's contents are never stored.
+		}
+		_, matches := redact(field[1])
 		for _, m := range matches {
 			value := field[1][m.Start:m.End]
 			if markers[value] == "" && (field[0] != "content" || call.Kind == KindCode) {

@@ -131,7 +131,7 @@ func (t *turn) facts() facts {
 func (t *turn) answers() map[string]string {
 	answers := map[string]string{}
 	for id, answer := range t.Answers {
-		answers[id] = home.Redact(answer)
+		answers[id] = home.RedactTyped(answer)
 	}
 	if len(answers) > 0 || t.Action != journal.ActionReview || t.Note == "" || t.rules.Goal == nil {
 		return answers

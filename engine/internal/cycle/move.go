@@ -60,7 +60,7 @@ func (m *Move) clean() error {
 		if len(*text) > MaxNote {
 			return fmt.Errorf("a note holds at most %d KiB: keep the rest in a file of the repository, and name it", MaxNote>>10)
 		}
-		*text = home.Redact(strings.TrimSpace(*text))
+		*text = home.RedactTyped(strings.TrimSpace(*text))
 	}
 	if m.Action == journal.ActionAdvance || m.Action == journal.ActionPlan {
 		if found := rollbackInNote().FindStringSubmatch(m.Note); found != nil && m.Rollback == "" {

@@ -46,7 +46,7 @@ func (m *Machine) Recover(ctx context.Context, worker, reason string) (Recovery,
 	}
 	step := recoveryStep(noted, left)
 	step.Time, step.Worker, step.Identity = m.clock(), home.Redact(worker), declared
-	step.Note = home.Redact(strings.TrimSpace(recovery.Damage + ". " + reason))
+	step.Note = home.RedactTyped(strings.TrimSpace(recovery.Damage + ". " + reason))
 	recovery.Cycle, recovery.State = step.Cycle, step.To
 	return recovery, m.appendRecovery(ctx, step)
 }

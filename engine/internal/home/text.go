@@ -17,11 +17,18 @@ func Redact(text string) string {
 	return text
 }
 
+// RedactTyped is [Redact] for free text, such as a note, where it also hides random-looking words.
+// Names and ids do not go through it, since they are matched later.
+func RedactTyped(text string) string {
+	text, _ = secrets.RedactUnmarked(strings.ToValidUTF8(paths.ShortenHome(text), "\uFFFD"))
+	return text
+}
+
 // OneLine returns the first line of a text, redacted and cut short, with paths from the worktree's root.
 // agentHome, if it is set, is the home folder of the agent that the text comes from.
 func (h *Home) OneLine(text, agentHome string) string {
 	// Redacting comes first, because half a secret is no longer recognised.
-	text, _ = secrets.Redact(strings.TrimSpace(text))
+	text, _ = secrets.RedactUnmarked(strings.TrimSpace(text))
 	text, _, cut := strings.Cut(text, "\n")
 	text = paths.Shorten(text, h.Repo.Root, "")
 	if agentHome != "" {
