@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/engine/internal/session"
+	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -47,6 +48,8 @@ type judgement struct {
 	rules   *rules.Rules
 	input   *toolInput
 	inCycle *cycle.Call
+	// snapshot is nil for a call that changes nothing, and for one that could not be recorded.
+	snapshot *undo.Snapshot
 
 	// request is set for an ask, and objections say why an approval of it did not serve.
 	request    journal.Request
@@ -67,11 +70,13 @@ func (d *Decider) Decide(ctx context.Context, from session.Caller, call Call) (V
 		j := &judgement{from: from, call: call, event: event, state: state}
 		err = d.gatherFacts(ctx, j)
 		if err == nil {
+			d.takeSnapshot(ctx, j)
 			err = j.decide(ctx)
 		}
 		if err == nil {
 			err = d.record(ctx, j)
 		}
+		j.dropSnapshot(ctx, err)
 		if err == nil {
 			return j.verdict(), nil
 		}

@@ -20,6 +20,7 @@ func (d *Decider) Explain(ctx context.Context, call Call) (policies.Record, erro
 	if err := d.gatherFacts(ctx, j); err != nil {
 		return policies.Record{}, err
 	}
+	d.previewSnapshot(ctx, j)
 	if err := j.decide(ctx); err != nil {
 		return policies.Record{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
+	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -32,6 +33,7 @@ type toolInput struct {
 	Effects     effects.Effects     `json:"effects"`
 	Cycle       *cycle.CallFacts    `json:"cycle,omitempty"`
 	Session     *cycle.SessionFacts `json:"session,omitempty"`
+	Undo        *undo.Facts         `json:"undo,omitempty"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 }

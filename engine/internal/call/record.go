@@ -91,6 +91,7 @@ func (d *Decider) Finish(ctx context.Context, from session.Caller, call Call, fa
 		Failed: failure != "", Error: d.oneLine(failure, call),
 	}
 	result.Cycle = d.liveCycle(ctx)
+	d.finishSnapshot(ctx, call, described)
 	return d.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
 		if _, found, err := session.Earlier(ctx, tx.Reader, from, result.Request, journal.KindResult); err != nil || found {
 			return err

@@ -112,6 +112,7 @@ func (a *Analysis) copyOne(c *command, from, to string) {
 	files := &selection{maxDepth: -1, keep: nameFilter(nil, c.All("exclude"))}
 	for _, name := range a.members(files, source) {
 		listed = true
+		a.noteOverwrite(target + name[len(source):])
 		a.write(target + name[len(source):])
 	}
 	if !listed {
@@ -131,6 +132,7 @@ func (a *Analysis) clobbers(c *command, from, to string) bool {
 }
 
 func (a *Analysis) link(c *command, from, to string) {
+	a.noteOverwrite(to)
 	a.change(to, replaced)
 	if paths := from + to + a.dir; !known(paths) || len(paths) > maxPathBytes {
 		return

@@ -42,6 +42,7 @@ type Effects struct {
 	// Reaches lists source that the call may alter without naming it, as a
 	// formatter run on the whole repository does.
 	Reaches []string `json:"-"`
+	Losses  Losses   `json:"-"`
 }
 
 // A Run is one program started by a call.
@@ -85,6 +86,8 @@ type Analysis struct {
 	moves   []move
 	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
 	madeDirs, fromHistory map[string]bool
+	// gitMoved and unstaged say what earlier git commands of the call have done to the repository.
+	gitMoved, unstaged bool
 	// listed holds the runs that are recorded already.
 	listed                 map[string]bool
 	usesWorktrees          bool
@@ -105,6 +108,7 @@ func New(env Env) *Analysis {
 // Effects ends the analysis. Every list is sorted, except Runs, and none is nil.
 func (a *Analysis) Effects() Effects {
 	a.settleRemovals()
+	a.settleLosses()
 	e := &a.effects
 	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {
 		*list = sorted(*list)

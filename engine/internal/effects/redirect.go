@@ -53,6 +53,9 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 			}
 			a.store(t.path, out, t.appends)
 		} else {
+			if !t.appends {
+				a.noteOverwrite(t.path)
+			}
 			a.write(t.path)
 		}
 	}

@@ -74,5 +74,11 @@ func (a *Analysis) notOwn(unsaved []string) []string {
 		return unsaved
 	}
 	tracked, err := a.places.Tracked(unsaved...)
-	return slices.DeleteFunc(unsaved, func(name string) bool { return err == nil && own[name] && !slices.Contains(tracked, name) })
+	return slices.DeleteFunc(unsaved, func(name string) bool {
+		made := err == nil && own[name] && !slices.Contains(tracked, name)
+		if made {
+			a.effects.Losses.Created = append(a.effects.Losses.Created, name)
+		}
+		return made
+	})
 }

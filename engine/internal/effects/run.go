@@ -146,6 +146,7 @@ func (a *Analysis) apply(c *command) {
 		a.outgoing(c)
 	}
 	a.qualify(c)
+	a.noteDiscard(c)
 	for _, fact := range c.Facts {
 		a.Fact(fact.Kind, fact.Subject)
 	}

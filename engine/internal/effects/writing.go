@@ -35,6 +35,9 @@ func (a *Analysis) store(name, content string, appends bool) {
 	if resolved != "/dev/null" {
 		a.shown(content)
 	}
+	if !appends {
+		a.noteOverwrite(name)
+	}
 	// Writing nothing, or a file's own committed version, only takes away.
 	if !appends && (strings.TrimSpace(content) == "" || a.fromHistory[resolved]) {
 		a.change(name, emptied)
