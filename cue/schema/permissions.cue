@@ -44,7 +44,7 @@ package schema
 
 #ToolRules: [
 	"administer", "denied-host", "deploy", "discard-work", "edit-rules", "edit-secret", "elevate", "excluded-path", "expose",
-	"frozen-file", "goal-risk", "lose-file", "out-of-scope", "publish", "push-shared", "read-secret", "reveal-secret",
-	"rewrite-remote", "run-decoded", "run-download", "secret-in-content", "unknown-program", "unknown-tool", "unlisted-host",
+	"frozen-file", "goal-risk", "lose-file", "no-snapshot", "out-of-scope", "publish", "push-shared", "read-secret", "reveal-secret",
+	"rewrite-remote", "run-decoded", "run-download", "secret-in-content", "undo", "unknown-program", "unknown-tool", "unlisted-host",
 	"unresolved", "upload", "wipe-data", "write-outside",
 ]

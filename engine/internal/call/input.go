@@ -26,6 +26,7 @@ const toolInputVersion = 1
 type toolInput struct {
 	Version     int                 `json:"version"`
 	Now         time.Time           `json:"now"`
+	Edition     int                 `json:"edition"`
 	Call        callInput           `json:"call"`
 	Repository  repositoryInput     `json:"repository"`
 	Goal        *goalInput          `json:"goal,omitempty"`
@@ -65,7 +66,7 @@ func (d *Decider) input(ctx context.Context, call Call, rules *rules.Rules, now 
 		return nil, err
 	}
 	in := &toolInput{
-		Version: toolInputVersion, Now: now.UTC(), Permissions: rules.Profile.Permissions,
+		Version: toolInputVersion, Now: now.UTC(), Edition: max(rules.Profile.Edition, 1), Permissions: rules.Profile.Permissions,
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown")},
 		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: d.Home.Repo.Branch()},
 	}

@@ -27,7 +27,10 @@ func undoCall(call Call, event journal.Call) undo.Call {
 func (j *judgement) intent() (undo.Intent, effects.Effects, bool) {
 	e := j.input.Effects
 	intent, changes := undo.IntentOf(undoCall(j.call, j.event), e, slices.Contains(fileTools, j.call.Kind))
-	if j.call.Kind == KindWrite {
+	switch j.call.Kind {
+	case KindMCP:
+		e.Losses.Discards = nil // the server may run its command in any repository
+	case KindWrite:
 		e.Losses.Overwrites = nil
 		for _, name := range intent.Writes {
 			e.Losses.Overwrites = append(e.Losses.Overwrites, string(name))

@@ -236,7 +236,9 @@ func (o *owner) owns(ctx context.Context, file unsaved, withStaged bool) bool {
 	if now.Kind == Folder || len(versions) == 1 {
 		return false
 	}
-	reached := slices.IndexFunc(versions, func(v Version) bool { return v.Kind == Absent && now.Kind != Absent || o.isBlob(ctx, file.path, v, file.committed) })
+	reached := slices.IndexFunc(versions, func(v Version) bool {
+		return v.Kind == Absent && now.Kind != Absent || o.isBlob(ctx, file.path, v, file.committed)
+	})
 	if reached < 0 && versions[len(versions)-1].Kind == Absent {
 		reached = len(versions) - 1
 	}

@@ -37,10 +37,9 @@ objections contains objection(
 	subjects := lost_files
 }
 
-lost_files := array.concat(
-	not_own(object.get(input.effects.facts, "lose-file", [])),
-	object.get(input, ["undo", "lost"], []),
-)
+lost_files contains name if some name in not_own(input.effects.facts["lose-file"])
+
+lost_files contains name if some name in input.undo.lost
 
 # METADATA
 # title: no-snapshot
@@ -50,12 +49,12 @@ objections contains object.union(no_snapshot, {"level": 3}) if {
 	input.edition >= 2
 }
 
-warn contains no_snapshot if not input.edition >= 2
+warn contains no_snapshot if object.get(input, "edition", 1) < 2
 
 no_snapshot := {
 	"rule": "no-snapshot",
 	"message": sprintf("This call could not be undone, because no snapshot could be taken: %s.", [input.undo.error]),
-	"next": "ask a person to mend that, or to set `undo: enabled: false` in .uah/profile.cue",
+	"next": "ask a person to mend that, or to turn undo off in .uah/profile.cue: undo: enabled: false",
 }
 
 # METADATA
