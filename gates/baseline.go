@@ -46,6 +46,9 @@ func (a *attempt) isAccepted(role string) bool {
 
 // readAccepted passes over a list that is missing, which accepts nothing.
 func (a *attempt) readAccepted() ([]inputs.Input, error) {
+	if a.fromBase(a.gate) {
+		return nil, nil
+	}
 	var files []inputs.Input
 	for _, glob := range acceptedFiles(a.gate.Gate) {
 		names, err := doublestar.Glob(a.Files, glob, doublestar.WithFilesOnly(), doublestar.WithFailOnIOErrors())

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
@@ -36,7 +36,7 @@ func (c *check) findBase(ctx context.Context) (string, error) {
 // judgeChange runs the two gates that no profile lists. They need no plugin: their findings are the changed paths.
 func (c *check) judgeChange(ctx context.Context) error {
 	if c.Base != "" && c.First {
-		c.note(fmt.Sprintf("%s has no %s/ folder, so the change's own rules were used.", c.Base, cue.Dir))
+		c.noteFirstRules()
 	}
 	if c.Base != "" {
 		findings, err := c.changedRules(ctx)
@@ -48,7 +48,7 @@ func (c *check) judgeChange(ctx context.Context) error {
 		}
 	}
 	if c.Goal != nil {
-		c.judge(ctx, checks.Scope.Name, map[string]any{"goal": c.Goal.ID, "changed": len(c.changes)}, c.placedChanges())
+		c.judge(ctx, checks.Scope.Name, map[string]any{"goal": c.Goal.ID, "changed": len(c.allChanges())}, c.outOfScope())
 	}
 	return nil
 }
@@ -76,15 +76,33 @@ func (c *check) isRule(name string) bool {
 	return slices.Contains(c.Profile.Files, name)
 }
 
+// ruleFiles lists the rules that may lie outside .uah/.
+func (c *check) ruleFiles() []string {
+	files := slices.Clone(c.Profile.Files)
+	for _, gate := range c.Profile.Gates {
+		files = append(files, acceptedFiles(gate)...)
+		if !builtin(gate.Plugin) {
+			files = append(files, gate.Plugin)
+		}
+	}
+	return files
+}
+
 func (c *check) changedRules(ctx context.Context) ([]sdk.Finding, error) {
 	var findings []sdk.Finding
-	for _, change := range c.changes {
+	for _, folder := range c.inner.Unknown {
+		if !c.First && !c.isRule(folder) && checkout.Enters(c.ruleFiles(), folder) {
+			findings = append(findings, sdk.Finding{Rule: checks.RulesChanged.Name, Path: folder, Message: "this holds files of rules, and has changed"})
+		}
+	}
+	for _, change := range slices.Concat(c.changes, c.inner.Changes) {
 		if !c.First && c.isRule(change.Path) {
 			findings = append(findings, sdk.Finding{Rule: checks.RulesChanged.Name, Path: change.Path, Message: "this file of rules is " + change.Kind})
 		}
 	}
 	lost, err := c.lostTests(ctx)
-	return append(findings, lost...), err
+	slices.SortFunc(lost, compareFindings)
+	return append(findings, slices.CompactFunc(lost, func(a, b sdk.Finding) bool { return compareFindings(a, b) == 0 })...), err
 }
 
 // lostTests finds the projects that are still there but whose tests are no longer
@@ -99,13 +117,13 @@ func (c *check) lostTests(ctx context.Context) ([]sdk.Finding, error) {
 		if err != nil {
 			return nil, err
 		}
-		now := c.workspaces(name, os.DirFS(c.repo.Root), c.snapshot.Files)
+		now := c.workspaces(name, c.checkout.FS(ctx), c.snapshot.Files)
 		before := c.workspaces(name, c.repo.FS(ctx, c.base), files)
 		for _, old := range before {
 			// A project may change its tool, or join a workspace above it, and keep its tests.
 			covers := func(p planned) bool {
-				return p.Dir == old.Dir && p.Command[0] == old.Command[0] || under(old.Dir, p.Dir) && !slices.ContainsFunc(before, func(b planned) bool {
-					return b.Dir == p.Dir && b.Command[0] == p.Command[0]
+				return p.Dir == old.Dir && p.ecosystem == old.ecosystem || under(old.Dir, p.Dir) && !slices.ContainsFunc(before, func(b planned) bool {
+					return b.Dir == p.Dir && b.ecosystem == p.ecosystem
 				})
 			}
 			remains := slices.ContainsFunc(c.snapshot.Files, func(file tree.File) bool { return under(file.Path, old.Dir) })
@@ -121,23 +139,4 @@ func (c *check) lostTests(ctx context.Context) ([]sdk.Finding, error) {
 
 func under(name, dir string) bool {
 	return dir == "" || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-// placedChanges describes each changed path that is frozen or that the goal's scope does not cover.
-func (c *check) placedChanges() []sdk.Finding {
-	var findings []sdk.Finding
-	for _, change := range c.changes {
-		add := func(rule, where string) {
-			findings = append(findings, sdk.Finding{Rule: rule, Path: change.Path, Message: change.Kind + ", but " + where})
-		}
-		switch {
-		case c.Goal.Frozen.Match(change.Path):
-			add("frozen-file", "frozen by the goal")
-		case c.Goal.Scope.Exclude.Match(change.Path):
-			add("out-of-scope", "excluded from the goal's scope")
-		case !c.Goal.Scope.Include.Match(change.Path):
-			add("out-of-scope", "outside the goal's scope")
-		}
-	}
-	return findings
 }

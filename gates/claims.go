@@ -16,7 +16,6 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
-	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // proof is a gate's result or a bundle, as a claim may rest on it.
@@ -29,16 +28,6 @@ type proof struct {
 	AgeDays int                `json:"age_days"`
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Why     string             `json:"why,omitempty"`
-}
-
-// awaits reports whether a gate must wait for another that it does not name.
-func (c *check) awaits(gate, other planned) bool {
-	return gate.descriptor().JudgesGates && !c.restsOnClaims(other.profileName)
-}
-
-func (c *check) restsOnClaims(name string) bool {
-	gate := c.Profile.Gates[name]
-	return checks.Of(gate.Plugin).JudgesGates || slices.ContainsFunc(gate.Needs, c.restsOnClaims)
 }
 
 // gatherClaims adds the register and its proofs to the gate's config, and returns the docs.
@@ -70,11 +59,17 @@ func (a *attempt) gatherClaims(ctx context.Context) ([]inputs.Input, error) {
 	a.gate.Config, a.facts.Config = config, a.redactMap(config)
 	var files []inputs.Input
 	for _, f := range a.snapshot.Files {
-		if f.Regular() && docs.Match(f.Path) && !exclude.Match(f.Path) {
+		if f.Regular() && !f.Sparse && docs.Match(f.Path) {
 			files = append(files, inputs.Input{Path: f.Path, Role: "docs"})
 		}
 	}
-	return files, nil
+	source := a.source
+	source.Files = slices.DeleteFunc(slices.Clone(source.Files), func(f tree.File) bool { return exclude.Match(f.Path) })
+	held, err := source.Held(ctx, "docs", docs)
+	if err != nil {
+		return nil, gateErrorf("not-checked-out", "%v", err)
+	}
+	return a.fill(ctx, slices.DeleteFunc(append(files, held...), func(file inputs.Input) bool { return exclude.Match(file.Path) }))
 }
 
 // gateProofs takes each gate's result from this check or, for one that was left out, from the newest earlier check that has it.

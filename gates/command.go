@@ -5,6 +5,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,15 +37,9 @@ func (a *attempt) results(ctx context.Context) ([]inputs.Input, error) {
 		a.out.Evidence = measured
 		return a.execute(ctx)
 	case a.out.Command != nil && a.From != "":
-		run, err := saved.Read(a.From, a.gate.name, a.snapshot.ID, a.out.Command.Args)
-		if err != nil {
-			return nil, gateErrorf("not-run", "%v", err)
-		}
-		a.exited(run.Exit)
-		a.tail, a.facts.Missing = run.Output, run.Missing
-		return run.Inputs, nil
+		return a.savedResults()
 	}
-	files, err := a.declared(true)
+	files, err := a.declared(ctx, true)
 	if a.out.Command != nil && err == nil && len(files) == 0 {
 		return nil, gateErrorf("not-run", "--no-run found no report to read; where the command does run, add --save DIR, and here add --from DIR")
 	}
@@ -57,9 +52,38 @@ func (a *attempt) results(ctx context.Context) ([]inputs.Input, error) {
 	return files, err
 }
 
+func (a *attempt) savedResults() ([]inputs.Input, error) {
+	run, err := saved.Read(a.From, a.gate.name, a.identify())
+	if err != nil {
+		return nil, gateErrorf("not-run", "%v", err)
+	}
+	a.out.Command.Args = a.redactArgs(run.Args)
+	a.tail, a.facts.Missing, a.facts.Absent = run.Output, run.Missing, run.Absent
+	for i, absent := range run.Absent {
+		a.facts.Absent[i].Path = a.redact(absent.Path)
+	}
+	a.exited(run.Exit)
+	return run.Inputs, nil
+}
+
+// identify says which command this is, and on which tree, in the form that is saved.
+func (a *attempt) identify() saved.Run {
+	run := saved.Run{Tree: a.snapshot.ID, Args: a.out.Command.Args}
+	if a.gate.detected {
+		run.Detected = path.Join(a.gate.ecosystem, a.gate.Dir)
+	}
+	return run
+}
+
 func (a *attempt) exited(code int) {
 	a.out.Command.Exit = &code
 	a.facts.Command = &commandFacts{Args: a.out.Command.Args, Exit: code, Ran: !a.NoRun}
+	if code == 0 {
+		return
+	}
+	if line, after := command.NotFound(a.lastLines(a.tail)); line != "" {
+		a.facts.Command.NotFound = &notFoundFacts{Line: line, After: after}
+	}
 }
 
 func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
@@ -93,7 +117,7 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 	if err := a.watchTree(ctx, before); err != nil {
 		a.addError(err)
 	}
-	files, err := a.declared(true)
+	files, err := a.declared(ctx, true)
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +135,9 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 	if a.Save == "" || len(a.facts.Errors) > 0 {
 		return files, nil
 	}
-	return files, saved.Write(a.Save, a.gate.name, a.repo.Root, saved.Run{
-		Tree: a.snapshot.ID, Args: a.out.Command.Args, Exit: outcome.Exit, Output: a.lastLines(a.tail), Missing: a.facts.Missing, Inputs: files,
-	})
+	run := a.identify()
+	run.Exit, run.Output, run.Missing, run.Absent, run.Inputs = outcome.Exit, a.lastLines(a.tail), a.facts.Missing, a.facts.Absent, files
+	return files, saved.Write(a.Save, a.gate.name, a.repo.Root, run)
 }
 
 func (a *attempt) clearReports() (map[string]fs.FileInfo, error) {

@@ -36,6 +36,7 @@ type facts struct {
 	Command  *commandFacts      `json:"command,omitempty"`
 	Files    map[string]int     `json:"files"`
 	Missing  []saved.Missing    `json:"missing,omitempty"`
+	Absent   []saved.Absent     `json:"absent,omitempty"`
 	Metrics  map[string]float64 `json:"metrics"`
 	Details  map[string]any     `json:"details"`
 	Findings []sdk.Finding      `json:"findings"`
@@ -48,8 +49,15 @@ type facts struct {
 type commandFacts struct {
 	Args []string `json:"args"`
 	// Ran is false when the exit code is another job's word.
-	Ran  bool `json:"ran"`
-	Exit int  `json:"exit"`
+	Ran      bool           `json:"ran"`
+	Exit     int            `json:"exit"`
+	NotFound *notFoundFacts `json:"not_found,omitempty"`
+}
+
+// notFoundFacts is a line of output that says a program is not installed, and how many lines follow it.
+type notFoundFacts struct {
+	Line  string `json:"line"`
+	After int    `json:"after"`
 }
 
 type waiverFacts struct {
@@ -63,6 +71,9 @@ func (c *check) factsOf(gate planned) facts {
 		Gate: gate.name, Plugin: gate.Plugin, Auto: gate.Automatic, Detected: gate.detected, Staged: c.Staged,
 		Now: c.now, Distribution: c.Profile.Distribution, Config: c.redactMap(gate.Config), Waivers: []waiverFacts{},
 		Files: map[string]int{}, Metrics: map[string]float64{}, Details: map[string]any{}, Findings: []sdk.Finding{},
+	}
+	if c.fromBase(gate) {
+		f.Distribution = c.baseGates[gate.profileName].distribution
 	}
 	for _, waiver := range c.Profile.Waivers {
 		if waiver.Gate == gate.profileName {

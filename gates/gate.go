@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/gates/internal/saved"
 	"github.com/universal-agent-harness/uah/internal/checks"
@@ -31,6 +32,8 @@ type attempt struct {
 	awaited []Gate
 	// tail is the end of what the command printed.
 	tail string
+	// carried holds the files that another job saved for this gate, beside its command's results.
+	carried []inputs.Input
 }
 
 // gateError is why a gate could not be measured, under the rule that names it.
@@ -68,7 +71,7 @@ func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
 
 func (c *check) begin(gate planned) *attempt {
 	a := &attempt{check: c, redactor: c.redactor, gate: gate}
-	a.source = inputs.Source{Root: c.repo.Root, Dir: gate.Dir, Files: c.snapshot.Files, Config: gate.Config}
+	a.source = inputs.Source{Root: c.repo.Root, Dir: gate.Dir, Files: c.snapshot.Files, Checkout: c.checkout, Config: gate.Config}
 	a.facts = c.factsOf(gate)
 	a.out = Gate{
 		Name: gate.name, Plugin: gate.Plugin,
@@ -95,25 +98,50 @@ func (a *attempt) addError(err error) {
 
 // untouched is true only against a base: in a fresh checkout nothing differs from HEAD, yet all is to be checked.
 func (c *check) untouched(gate planned) bool {
-	return c.Base != "" && len(gate.Paths) > 0 && !slices.ContainsFunc(c.changes, func(change tree.Change) bool {
+	if c.Base == "" || len(gate.Paths) == 0 {
+		return false
+	}
+	touched := slices.ContainsFunc(slices.Concat(c.changes, c.inner.Changes), func(change tree.Change) bool {
 		return gate.Paths.Match(change.Path) || c.isRule(change.Path)
 	})
+	return !touched && !slices.ContainsFunc(c.inner.Unknown, func(folder string) bool { return checkout.Reaches(gate.Paths, folder) })
+}
+
+// canStart reports whether the gate has a folder to work in. Where the checkout
+// has left all its files off the disk, the facts say so, and Rego decides what that means.
+func (a *attempt) canStart(ctx context.Context) (_ bool, err error) {
+	if a.From != "" && saved.Has(a.From, a.gate.name) {
+		return true, nil
+	}
+	if len(a.gate.Command) > 0 {
+		if a.facts.Absent, err = a.absentFiles(ctx); err != nil || len(a.facts.Absent) > 0 && a.facts.Absent[0].Whole {
+			return false, err
+		}
+	}
+	inGit := slices.ContainsFunc(a.checkout.Gaps, func(gap checkout.Gap) bool { return under(gap.Path, a.gate.Dir) })
+	if info, err := os.Stat(filepath.Join(a.repo.Root, a.gate.Dir)); !inGit && (err != nil || !info.IsDir()) {
+		return false, gateErrorf("missing-file", "the gate's dir, %s, is not a folder in this repository", a.gate.Dir)
+	}
+	return true, nil
 }
 
 func (a *attempt) measure(ctx context.Context) (err error) {
-	if info, err := os.Stat(filepath.Join(a.repo.Root, a.gate.Dir)); err != nil || !info.IsDir() {
-		return gateErrorf("missing-file", "the gate's dir, %s, is not a folder in this repository", a.gate.Dir)
+	if ok, err := a.canStart(ctx); !ok {
+		return err
 	}
 	if a.source.Scratch, err = os.MkdirTemp(a.scratch, ""); err != nil {
 		return err
 	}
 	a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
+	if err := a.readCarried(); err != nil {
+		return err
+	}
 	files, err := a.results(ctx)
 	if err != nil || a.gate.descriptor().ExitCodeOnly {
 		return err
 	}
 	a.progress(a.gate.name, "measuring")
-	declared, err := a.declared(false)
+	declared, err := a.declared(ctx, false)
 	if err != nil {
 		return err
 	}
@@ -121,7 +149,14 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	report, err := a.callPlugin(ctx, slices.Concat(files, declared, gathered))
+	files = slices.Concat(files, declared, gathered)
+	if a.usesCarried(files) {
+		a.out.Evidence = reported
+	}
+	if err := a.saveCarried(files); err != nil {
+		return err
+	}
+	report, err := a.callPlugin(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -130,38 +165,6 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 		return gateErrorf("could-not-measure", "%s", report.Error)
 	}
 	return nil
-}
-
-// declared finds the files that the profile names: those that a run produces, or the others.
-func (a *attempt) declared(produced bool) ([]inputs.Input, error) {
-	var files []inputs.Input
-	for _, role := range slices.Sorted(maps.Keys(a.gate.Reads)) {
-		if produces(a.gate.Gate, role) != produced || a.isAccepted(role) {
-			continue
-		}
-		seen := map[string]bool{}
-		for _, glob := range a.gate.Reads[role] {
-			found, err := a.source.Match(role, glob)
-			if err != nil {
-				return nil, err
-			}
-			// What a run should have produced is for the policy to miss, after the plugin has said why.
-			if len(found) == 0 && produced {
-				a.facts.Missing = append(a.facts.Missing, saved.Missing{Role: role, Path: glob})
-			} else if len(found) == 0 && (role != inputs.FilesRole || inputs.Literal(glob)) {
-				return nil, gateErrorf("missing-file", "the gate's %s names %s, and there is no such file", role, glob)
-			}
-			for _, file := range found {
-				if !seen[file.Path] {
-					seen[file.Path], files = true, append(files, file)
-				}
-			}
-		}
-		if len(seen) == 0 && !produced {
-			return nil, gateErrorf("missing-file", "no file matches the gate's %s: %s", role, strings.Join(a.gate.Reads[role], ", "))
-		}
-	}
-	return files, nil
 }
 
 // gather finds the files that a check reads without being told of them.
@@ -175,7 +178,9 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 	case checks.Sources:
 		files, err = a.gatherSources(ctx)
 	case checks.Dependencies:
-		files, err = inputs.Dependencies(ctx, a.source)
+		if files, err = inputs.Dependencies(ctx, a.source); err == nil && len(a.carried) > 0 {
+			files, err = a.source.AddCarriedTexts(files, a.carried)
+		}
 	case checks.Docs:
 		files, err = a.gatherClaims(ctx)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/gates/internal/report"
 	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/policies"
@@ -43,7 +44,7 @@ type Rules struct {
 	Policies *policies.Set
 	// Files is where the profile was read, and where its plugins and accepted findings are.
 	Files fs.FS
-	// First is true when the base has no rules, so that bringing some is not a change to them.
+	// First is true when the base has no rules. Bringing some is then no change to them, but the default gates still apply.
 	First bool
 	// Goal, if set, has its scope and frozen files checked. GoalFile never counts as a change.
 	Goal     *cue.Goal
@@ -91,7 +92,11 @@ type check struct {
 	// base is "" when there is nothing to measure changes against.
 	base    string
 	changes []tree.Change
-	result  *Result
+	// inner is what has changed inside the submodules that some rule could be about.
+	inner     checkout.Inner
+	checkout  *checkout.Checkout
+	baseGates map[string]baseGate
+	result    *Result
 
 	mu sync.Mutex
 	// latest is the worktree as the last command to end left it.
@@ -104,13 +109,16 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if options.From != "" && !options.NoRun {
 		return nil, errors.New("--from reads saved results in place of running commands: add --no-run")
 	}
-	selected, omitted, err := selectGates(rules.Profile, options.Names)
+	rules.Files = &serialFS{files: rules.Files}
+	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
+	if err := c.addBaseGates(); err != nil {
+		return nil, err
+	}
+	selected, omitted, err := selectGates(c.Profile, c.Names)
 	if err != nil {
 		return nil, err
 	}
-	rules.Files = &serialFS{files: rules.Files}
-	c := &check{Rules: rules, Options: options, redactor: newRedactor(repo.Root), repo: repo, now: time.Now().UTC().Truncate(time.Second)}
-	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted, Notes: slices.Clone(rules.Notes)}
+	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted, Notes: slices.Clone(rules.Notes), Policies: rules.Policies}
 	if c.scratch, err = tree.TempDir("uah-gates-"); err != nil {
 		return nil, err
 	}
@@ -120,7 +128,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	c.modules = newModules(rules.Files, options.Signing)
 	defer c.modules.close()
 	for _, name := range selected {
-		if gate := rules.Profile.Gates[name]; !checks.Of(gate.Plugin).ExitCodeOnly {
+		if gate := c.Profile.Gates[name]; !checks.Of(gate.Plugin).ExitCodeOnly {
 			c.modules.get(gate)
 		}
 	}
@@ -128,10 +136,13 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 		return nil, err
 	}
 	defer c.snapshot.Close()
+	if err := c.findChanges(ctx); err != nil {
+		return nil, err
+	}
 	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
 	policies.Warm(checkSubject)
 
-	plan, err := c.plan(selected)
+	plan, err := c.plan(ctx, selected)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +163,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	return c.result, nil
 }
 
-// takeSnapshot takes the snapshot that every gate is given, and finds what has changed.
+// takeSnapshot takes the snapshot that every gate is given.
 func (c *check) takeSnapshot(ctx context.Context) (err error) {
 	if c.base, err = c.findBase(ctx); err != nil {
 		return err
@@ -162,13 +173,30 @@ func (c *check) takeSnapshot(ctx context.Context) (err error) {
 		return err
 	}
 	c.latest, c.result.Tree, c.result.Base = c.snapshot, c.snapshot.ID, c.base
-	if c.base != "" || c.Goal != nil {
-		if c.changes, err = c.snapshot.Changes(ctx, c.base); err != nil {
-			c.snapshot.Close()
-		}
-		c.changes = slices.DeleteFunc(c.changes, func(change tree.Change) bool { return change.Path == c.GoalFile })
+	return nil
+}
+
+// findChanges compares the snapshot with the disk, and with the base.
+func (c *check) findChanges(ctx context.Context) (err error) {
+	if c.checkout, err = checkout.Compare(ctx, c.repo, c.snapshot); err != nil {
+		return err
 	}
-	return err
+	if c.base == "" && c.Goal == nil {
+		return nil
+	}
+	if c.changes, err = c.snapshot.Changes(ctx, c.base); err != nil {
+		return err
+	}
+	c.changes = slices.DeleteFunc(c.changes, func(change tree.Change) bool { return change.Path == c.GoalFile })
+	globs := c.ruleFiles()
+	for _, gate := range c.Profile.Gates {
+		globs = append(globs, gate.Paths...)
+	}
+	if c.Goal != nil {
+		globs = slices.Concat(globs, c.Goal.Frozen, c.Goal.Scope.Include, c.Goal.Scope.Exclude)
+	}
+	c.inner = c.checkout.Inside(ctx, c.base, c.changes, globs)
+	return nil
 }
 
 func (c *check) note(text string) { c.result.Notes = append(c.result.Notes, text) }

@@ -1,12 +1,12 @@
 package gates
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -24,8 +24,10 @@ type planned struct {
 	name string
 	// profileName is the gate's name in the profile.
 	profileName string
-	// detected is true when uah chose the command.
-	detected bool
+	// detected is true when uah chose the command. ecosystem then says for what, and tests lists its test files, sorted.
+	detected  bool
+	ecosystem string
+	tests     []string
 }
 
 func (p planned) descriptor() checks.Descriptor { return checks.Of(p.Plugin) }
@@ -73,7 +75,7 @@ func detects(gate cue.Gate) bool {
 	return checks.Of(gate.Plugin).RunsTests && len(gate.Command) == 0 && len(gate.Reads["reports"]) == 0
 }
 
-func (c *check) plan(selected []string) ([]planned, error) {
+func (c *check) plan(ctx context.Context, selected []string) ([]planned, error) {
 	var plan []planned
 	for _, name := range selected {
 		gate := c.Profile.Gates[name]
@@ -81,7 +83,7 @@ func (c *check) plan(selected []string) ([]planned, error) {
 			plan = append(plan, planned{Gate: gate, name: name, profileName: name})
 			continue
 		}
-		found := c.workspaces(name, os.DirFS(c.repo.Root), c.snapshot.Files)
+		found := c.workspaces(name, c.checkout.FS(ctx), c.snapshot.Files)
 		if len(found) == 0 {
 			found = []planned{{Gate: gate, name: name, profileName: name}}
 		}
@@ -143,6 +145,11 @@ func (c *check) workspaces(profileName string, root fs.FS, files []tree.File) []
 		if p.Dir = path.Join(gate.Dir, found.Dir); p.Dir == "." {
 			p.Dir = ""
 		}
+		p.ecosystem = found.Ecosystem
+		for _, test := range found.Tests {
+			p.tests = append(p.tests, path.Join(p.Dir, test))
+		}
+		slices.Sort(p.tests)
 		p.Command, p.Env, p.Reads = found.Command, map[string]string{}, map[string]cue.Globs{"reports": found.Reports}
 		maps.Copy(p.Env, found.Env)
 		maps.Copy(p.Env, gate.Env)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // runAll runs each gate as soon as it may. Gates that only read go first, since a
@@ -50,6 +51,20 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 	}
 	all.Wait()
 	c.result.Gates = append(c.result.Gates, results...)
+}
+
+// awaits reports whether a gate must wait for another that it does not name.
+func (c *check) awaits(gate, other planned) bool {
+	// Two runs of one project's tests would compete for its ports and build folders.
+	if c.fromBase(gate) && len(gate.Command) > 0 && !c.fromBase(other) && other.profileName == c.baseGates[gate.profileName].standsFor {
+		return !c.restsOnClaims(other.profileName)
+	}
+	return gate.descriptor().JudgesGates && !c.restsOnClaims(other.profileName)
+}
+
+func (c *check) restsOnClaims(name string) bool {
+	gate := c.Profile.Gates[name]
+	return checks.Of(gate.Plugin).JudgesGates || slices.ContainsFunc(gate.Needs, c.restsOnClaims)
 }
 
 // sharesReports is true of gates that must take turns, or one could pass on the other's report.

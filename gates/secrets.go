@@ -5,9 +5,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/change"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -35,9 +37,9 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 		if err != nil {
 			return nil, err
 		}
-		return a.source.Stored(ctx, a.repo, staged)
+		return a.source.Stored(ctx, staged)
 	}
-	files, submodules, err := a.source.Worktree(ctx, a.repo, a.snapshot)
+	files, submodules, err := a.source.Worktree(ctx)
 	// The job that saved the results did not scan them, and the two must agree.
 	own := cue.Globs(a.ownFiles())
 	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
@@ -57,18 +59,53 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 		return nil, err
 	}
 	changed := map[string]bool{}
-	for _, change := range a.changes {
-		changed[change.Path] = true
+	for _, file := range a.changes {
+		changed[file.Path] = true
 	}
 	for _, file := range history {
 		changed[file.Path] = true
 	}
-	past, err := a.source.Stored(ctx, a.repo, inputs.Unseen(history, a.snapshot.Files))
+	past, err := a.source.Stored(ctx, inputs.Unseen(history, a.snapshot.Files))
 	if err != nil {
 		return nil, err
 	}
-	before, err := a.source.Before(ctx, a.repo, a.base, changed)
-	return slices.Concat(files, past, before), err
+	before, err := a.source.Before(ctx, a.base, changed)
+	if err != nil {
+		return nil, err
+	}
+	// What the base already had is no reason to refuse the change that brings its first baseline.
+	if a.fromBase(a.gate) {
+		files = slices.DeleteFunc(files, func(file inputs.Input) bool { return !changed[file.Path] })
+	}
+	written, err := a.commitTexts(ctx, history)
+	return slices.Concat(files, past, before, written), err
+}
+
+// commitTexts returns what the change's commits publish beside their files' content.
+func (a *attempt) commitTexts(ctx context.Context, history []tree.File) ([]inputs.Input, error) {
+	commits, err := change.Commits(ctx, a.repo, a.base)
+	if err != nil {
+		return nil, err
+	}
+	names := map[string][]string{}
+	for _, file := range history {
+		names[file.Commit] = append(names[file.Commit], file.Path)
+	}
+	var texts []inputs.Input
+	for _, commit := range commits {
+		for _, part := range [][2]string{
+			{"(commit message)", commit.Message + "\n" + commit.Author + "\n" + commit.Committer},
+			{"(file names)", strings.Join(names[commit.ID], "\n")},
+		} {
+			text, err := a.source.Copy(part[0], inputs.SourceRole, strings.NewReader(part[1]))
+			if err != nil {
+				return nil, err
+			}
+			text.Commit = commit.ID
+			texts = append(texts, text)
+		}
+	}
+	return texts, nil
 }
 
 func (a *attempt) notScanned(name, why string) {

@@ -24,7 +24,7 @@ type gateCmd struct {
 type gateCheckCmd struct {
 	Names []string `arg:"" optional:"" name:"name" help:"Gates to run. The default is all."`
 
-	Format  string            `enum:"text,json,sarif,junit,markdown" default:"text" help:"Output format: text, json, sarif, junit or markdown."`
+	Format  string            `enum:"text,json,sarif,junit,markdown,sarif-github" default:"text" help:"Output format: text, json, sarif, junit, markdown or sarif-github."`
 	Output  map[string]string `mapsep:"none" placeholder:"FORMAT=FILE" help:"Also write the result to FILE. Repeatable."`
 	Verbose bool              `short:"v" help:"List every finding."`
 
@@ -66,8 +66,8 @@ Examples:
 
 func (c gateCheckCmd) Validate() error {
 	for format := range c.Output {
-		if !slices.Contains([]string{"json", "sarif", "junit", "markdown"}, format) {
-			return fmt.Errorf("--output: %q is not json, sarif, junit or markdown", format)
+		if !slices.Contains([]string{"json", "sarif", "junit", "markdown", "sarif-github"}, format) {
+			return fmt.Errorf("--output: %q is not json, sarif, junit or markdown (or sarif-github)", format)
 		}
 	}
 	if c.WriteBaseline && (c.Base != "" || c.Staged) {
@@ -174,12 +174,12 @@ func (c gateCheckCmd) write(in *invocation, result *gates.Result) error {
 		in.out.Check(result, c.Verbose)
 		annotations = in.out
 	default:
-		errs = append(errs, result.Write(in.out, c.Format))
+		errs = append(errs, result.Write(in.out, dialect(c.Format)))
 	}
 	for format, file := range c.Output {
-		errs = append(errs, writeResult(result, format, file, os.O_TRUNC))
+		errs = append(errs, writeResult(result, dialect(format), file, os.O_TRUNC))
 	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
+	if inGitHubActions() {
 		errs = append(errs, result.Write(annotations, "github"))
 		if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" {
 			// A container often cannot write there, and the verdict does not depend on it.
@@ -189,6 +189,16 @@ func (c gateCheckCmd) write(in *invocation, result *gates.Result) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func inGitHubActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+
+// dialect takes SARIF that is written in GitHub Actions to be meant for GitHub.
+func dialect(format string) string {
+	if format == "sarif" && inGitHubActions() {
+		return "sarif-github"
+	}
+	return format
 }
 
 func writeResult(result *gates.Result, format, name string, mode int) error {

@@ -3,10 +3,12 @@ package tree
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/git"
@@ -49,18 +51,6 @@ func (r Repo) commitIndex() string {
 	return filepath.Join(r.GitDir, "index")
 }
 
-// History lists, oldest first, each version of a regular file that was brought
-// by a commit that HEAD has and base lacks.
-func (r Repo) History(ctx context.Context, base string) ([]File, error) {
-	commits, err := r.git().Run(ctx, nil, "rev-list", "--reverse", "--topo-order", "HEAD", "^"+base, "--")
-	if err != nil || len(commits) == 0 {
-		return nil, err
-	}
-	// With -c a merge shows only what it holds and none of its parents did.
-	out, err := r.git().Run(ctx, commits, "diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "-c", "--no-renames")
-	return parseRaw(out), err
-}
-
 // parseRaw reads git's raw diff: a colon for each parent, every side's mode,
 // every side's id, a status, then the path. Any other record names a commit.
 func parseRaw(out []byte) []File {
@@ -85,6 +75,40 @@ func parseRaw(out []byte) []File {
 
 // ReadBlobs gives each file's stored content to read, in order, from one git process.
 func (r Repo) ReadBlobs(ctx context.Context, files []File, read func(file File, size int64, content io.Reader) error) error {
+	return readBlobs(ctx, r.git(), files, read)
+}
+
+// ReadBlobs is [Repo.ReadBlobs], but also gives the snapshot's uncommitted files, as git would store them.
+func (s *Snapshot) ReadBlobs(ctx context.Context, files []File, read func(file File, size int64, content io.Reader) error) error {
+	unstored := map[string]bool{}
+	for _, name := range s.unstored {
+		unstored[name] = true
+	}
+	var names strings.Builder
+	var positions []int
+	for i, file := range files {
+		j, found := slices.BinarySearchFunc(s.Files, file.Path, func(f File, name string) int { return strings.Compare(f.Path, name) })
+		if found && unstored[file.Path] && s.Files[j] == file {
+			names.WriteString(quoted(file.Path) + "\n")
+			positions = append(positions, i)
+		}
+	}
+	if len(positions) > 0 {
+		// A filter that encrypts may give another id each time.
+		out, err := s.git.Run(ctx, []byte(names.String()), "hash-object", "-w", "--stdin-paths")
+		ids := strings.Fields(string(out))
+		if err != nil || len(ids) != len(positions) {
+			return errors.Join(errors.New("read files as git would store them"), err)
+		}
+		files = slices.Clone(files)
+		for j, i := range positions {
+			files[i].Blob = ids[j]
+		}
+	}
+	return readBlobs(ctx, s.git, files, read)
+}
+
+func readBlobs(ctx context.Context, g git.Git, files []File, read func(File, int64, io.Reader) error) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -94,7 +118,7 @@ func (r Repo) ReadBlobs(ctx context.Context, files []File, read func(file File, 
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := r.git().Command(ctx, "cat-file", "--batch", "--buffer")
+	cmd := g.Command(ctx, "cat-file", "--batch", "--buffer")
 	cmd.Stdin = strings.NewReader(ids.String())
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/universal-agent-harness/uah/internal/git"
 )
 
-// survey is how the scratch index differs from the worktree.
-type survey struct {
+// indexState is how the scratch index differs from the worktree.
+type indexState struct {
 	indexed           []File
 	untracked, sparse map[string]bool
 	// stale paths are hashed again, or removed if they are gone.
@@ -29,10 +29,10 @@ type survey struct {
 	drop   []File
 }
 
-func (s *Snapshot) survey(ctx context.Context) (survey, error) {
+func (s *Snapshot) readIndex(ctx context.Context) (indexState, error) {
 	out, warnings, err := s.git.RunWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
 	if err != nil {
-		return survey{}, err
+		return indexState{}, err
 	}
 	for line := range strings.Lines(warnings) {
 		if rest, ok := strings.CutPrefix(line, "warning: could not open directory '"); ok {
@@ -40,17 +40,18 @@ func (s *Snapshot) survey(ctx context.Context) (survey, error) {
 			s.Closed = append(s.Closed, folder)
 		}
 	}
-	found := survey{untracked: map[string]bool{}, sparse: map[string]bool{}}
+	found := indexState{untracked: map[string]bool{}, sparse: map[string]bool{}}
 	sparse := s.sparse(ctx)
 	for _, record := range git.Records(out) {
 		tag, rest := record[0], record[2:]
 		if tag == '?' {
-			s.surveyUntracked(ctx, &found, rest)
+			s.noteUntracked(ctx, &found, rest)
 			continue
 		}
 		file := parseEntry(rest)
 		switch {
 		case s.leavesOut(file.Path):
+			file.Sparse = (tag == 'S' || tag == 's') && !s.repo.holds(file) && sparse()
 			if !slices.Contains(s.LeftOut, file) {
 				s.LeftOut = append(s.LeftOut, file)
 				found.drop = append(found.drop, file)
@@ -70,7 +71,7 @@ func (s *Snapshot) survey(ctx context.Context) (survey, error) {
 	return found, nil
 }
 
-func (s *Snapshot) surveyUntracked(ctx context.Context, found *survey, name string) {
+func (s *Snapshot) noteUntracked(ctx context.Context, found *indexState, name string) {
 	name, nested := strings.CutSuffix(name, "/")
 	if s.leavesOut(name) {
 		s.LeftOut = append(s.LeftOut, File{Path: name, Untracked: true})
@@ -134,7 +135,7 @@ const manyUntracked = 500
 
 // hash brings the stale entries up to date. Git hashes on one core, so many new
 // files, which need nothing from the index, are shared out among empty ones.
-func (s *Snapshot) hash(ctx context.Context, found survey) error {
+func (s *Snapshot) hash(ctx context.Context, found indexState) error {
 	if len(found.untracked) < manyUntracked {
 		return update(ctx, s.git, found.stale, "--info-only")
 	}

@@ -106,7 +106,7 @@ func (s *Snapshot) take(ctx context.Context) error {
 	if err := s.seed(); err != nil {
 		return err
 	}
-	found, err := s.survey(ctx)
+	found, err := s.readIndex(ctx)
 	if err != nil {
 		return err
 	}

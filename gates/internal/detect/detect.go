@@ -29,8 +29,10 @@ type Gate struct {
 	Env     map[string]string
 	// Reports are globs under Dir. Without any, the results are in the command's output.
 	Reports []string
-
-	ecosystem string
+	// Ecosystem is such as "go" or "node". Unlike Command, it does not depend on what is installed.
+	Ecosystem string
+	// Tests are the files under Dir that hold its tests.
+	Tests []string
 }
 
 // Tests returns a gate for each workspace that has tests. Files lists the
@@ -72,10 +74,10 @@ func name(gates []Gate) {
 	for i, g := range gates {
 		words := strings.FieldsFunc(strings.ToLower(Name+"/"+g.Dir), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') })
 		if len(words) == 1 || inDir[g.Dir] > 1 {
-			words = append(words, g.ecosystem)
+			words = append(words, g.Ecosystem)
 		}
 		for taken[strings.Join(words, "-")] {
-			words = append(words, g.ecosystem)
+			words = append(words, g.Ecosystem)
 		}
 		gates[i].Name = strings.Join(words, "-")
 		taken[gates[i].Name] = true

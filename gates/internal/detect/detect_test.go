@@ -71,6 +71,8 @@ func TestCommands(t *testing.T) {
 		{"", []string{"Cargo.toml", "src/lib.rs=#[test]", ".gitignore=/target/\n"}, "^cargo test"},
 		{"", []string{script("", "eslint . && NODE_ENV=test nyc mocha"), "yarn.lock"}, "npm run test -- --reporter xunit"},
 		{"pnpm", []string{script("a/", "react-scripts test"), "a/a.test.js", "pnpm-lock.yaml"}, "pnpm run test --json"},
+		{"", []string{script("", "playwright test"), "a.spec.js"}, "PLAYWRIGHT_JUNIT_OUTPUT_NAME={scratch}/junit.xml npm run test -- --reporter=dot,junit > {scratch}/junit.xml"},
+		{"", []string{script("", "playwright test && jest")}, "npm run test > $"},
 		{"", []string{script("", "mocha && jest")}, "npm run test > $"},
 		{"", []string{script("", "jest && tsc")}, "npm run test > $"},
 		{"pytest", []string{"tests/test_a.py=def test", "src/a.py", "examples/test_b.py"}, "PYTHONPATH=.:src pytest --junitxml"},

@@ -14,7 +14,8 @@ func (r repository) golang() []Gate {
 		if isUntested(dir) || !slices.ContainsFunc(tests[dir], seenByGo) {
 			continue
 		}
-		gate := Gate{ecosystem: "go", Dir: dir, Command: []string{"go", "test", "-json", "./..."}}
+		gate := Gate{Ecosystem: "go", Dir: dir, Command: []string{"go", "test", "-json", "./..."}}
+		gate.Tests = slices.DeleteFunc(tests[dir], func(file string) bool { return !seenByGo(file) })
 		if r.outsideGoWork(dir) {
 			gate.Env = map[string]string{"GOWORK": "off"}
 		}

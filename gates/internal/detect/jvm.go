@@ -11,9 +11,9 @@ func (r repository) maven() []Gate {
 	poms := r.folders("pom.xml")
 	var gates []Gate
 	for _, dir := range outermost(poms) {
-		if modules := r.testedModules(dir, poms); len(modules) > 0 {
+		if modules, tests := r.testedModules(dir, poms); len(modules) > 0 {
 			gates = append(gates, Gate{
-				ecosystem: "maven", Dir: dir,
+				Ecosystem: "maven", Dir: dir, Tests: tests,
 				Command: []string{r.wrapper(dir, "mvnw", ".cmd", "mvn"), "--batch-mode", "--fail-at-end", "test"},
 				Reports: inEach(modules, "target/surefire-reports/TEST-*.xml"),
 			})
@@ -28,13 +28,13 @@ func (r repository) gradle() []Gate {
 	for _, dir := range outermost(builds) {
 		// A project with both builds has one set of tests, and a mobile app's android folder is built by its own tool.
 		embedded := path.Base(dir) == "android" && (r.has(parent(dir), "package.json") || r.has(parent(dir), "pubspec.yaml"))
-		if modules := r.testedModules(dir, builds); len(modules) > 0 && !r.has(dir, "pom.xml") && !embedded {
+		if modules, tests := r.testedModules(dir, builds); len(modules) > 0 && !r.has(dir, "pom.xml") && !embedded {
 			command := []string{r.wrapper(dir, "gradlew", ".bat", "gradle"), "--no-daemon", "--console=plain", "--continue"}
 			if !r.ignores(dir, ".gradle") {
 				command = append(command, "--project-cache-dir={scratch}/gradle")
 			}
 			gates = append(gates, Gate{
-				ecosystem: "gradle", Dir: dir, Command: append(command, "test"),
+				Ecosystem: "gradle", Dir: dir, Tests: tests, Command: append(command, "test"),
 				Reports: inEach(modules, "build/test-results/test{,*UnitTest}/TEST-*.xml"),
 			})
 		}
@@ -50,23 +50,22 @@ func outermost(dirs []string) []string {
 	})
 }
 
-// testedModules returns the folders, relative to a build's root, whose tests it may run.
-func (r repository) testedModules(root string, manifests []string) []string {
-	var modules []string
+// testedModules returns the folders, relative to a build's root, whose tests it may run, and those tests.
+func (r repository) testedModules(root string, manifests []string) (modules, tests []string) {
 	for _, file := range r.files {
 		if !below(root, file) || !slices.Contains([]string{".java", ".kt", ".scala", ".groovy"}, path.Ext(file)) {
 			continue
 		}
 		inBuild := "/" + relative(root, file)
 		if module, _, ok := strings.Cut(inBuild, "/src/test/"); ok {
-			modules = append(modules, strings.TrimPrefix(module, "/"))
+			modules, tests = append(modules, strings.TrimPrefix(module, "/")), append(tests, inBuild[1:])
 		} else if containsAny(inBuild, "/test/", "/tests/") && !strings.Contains(inBuild, "/src/main/") {
 			module, _ := nearest(manifests, parent(file))
-			modules = append(modules, relative(root, module))
+			modules, tests = append(modules, relative(root, module)), append(tests, inBuild[1:])
 		}
 	}
 	slices.Sort(modules)
-	return slices.Compact(modules)
+	return slices.Compact(modules), tests
 }
 
 // inEach makes one glob, since some modules may write no report. It names the

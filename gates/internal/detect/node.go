@@ -36,7 +36,9 @@ func (r repository) node() []Gate {
 				continue
 			}
 		}
-		gates = append(gates, nodeGate(dir, r.packageManager(dir, packages), packages[dir].Scripts["test"]))
+		gate := nodeGate(dir, r.packageManager(dir, packages), packages[dir].Scripts["test"])
+		gate.Tests = tests[dir]
+		gates = append(gates, gate)
 	}
 	return gates
 }
@@ -44,7 +46,7 @@ func (r repository) node() []Gate {
 // nodeGate runs the package's own script, and asks for a report when its last command is a runner that can write one.
 func nodeGate(dir, manager, script string) Gate {
 	// CI turns watch mode off, and stops new snapshots from being written into the tree.
-	gate := Gate{ecosystem: "node", Dir: dir, Command: []string{manager, "run", "test"}, Env: map[string]string{"CI": "true"}}
+	gate := Gate{Ecosystem: "node", Dir: dir, Command: []string{manager, "run", "test"}, Env: map[string]string{"CI": "true"}}
 	arguments, report := reportArguments(script)
 	if report == "" {
 		return gate
@@ -52,9 +54,15 @@ func nodeGate(dir, manager, script string) Gate {
 	if manager == "npm" {
 		gate.Command = append(gate.Command, "--")
 	}
+	if slices.Contains(arguments, playwrightReporters) {
+		gate.Env["PLAYWRIGHT_JUNIT_OUTPUT_NAME"] = report
+	}
 	gate.Command, gate.Reports = append(gate.Command, arguments...), []string{report}
 	return gate
 }
+
+// Playwright takes the name of its report from the environment.
+const playwrightReporters = "--reporter=dot,junit"
 
 func reportArguments(script string) (arguments []string, report string) {
 	const junit, jest = "{scratch}/junit.xml", "{scratch}/jest.json"
@@ -62,7 +70,7 @@ func reportArguments(script string) (arguments []string, report string) {
 	last := strings.Fields(commands[len(commands)-1])
 	// Earlier tests would go uncounted, and a runner's own choice of output must not be doubled.
 	if containsAny(script, "|", ";", ">", "--outputFile", "--reporter-o", "--config-file") || slices.Contains(last, "--") ||
-		slices.ContainsFunc(strings.Fields(strings.Join(commands[:len(commands)-1], " ")), isTestRunner) {
+		slices.ContainsFunc(strings.Fields(strings.Join(commands[:len(commands)-1], " ")), countsTests) {
 		return nil, ""
 	}
 	for len(last) > 1 && (strings.Contains(last[0], "=") || last[0][0] == '-' || isLauncher(last[0])) {
@@ -82,6 +90,8 @@ func reportArguments(script string) (arguments []string, report string) {
 		return arguments, jest
 	case program == "vitest":
 		return []string{"--reporter=json", "--reporter=default", "--outputFile.json=" + jest}, jest
+	case program == "playwright" && slices.Contains(last, "test"):
+		return []string{playwrightReporters}, junit
 	case program == "mocha", program == "_mocha":
 		return []string{"--reporter", "xunit", "--reporter-options", "output=" + junit}, junit
 	}
@@ -137,6 +147,11 @@ func isNodeRunner(word string) bool { return word == "node" || isTestRunner(word
 
 func isTestRunner(word string) bool {
 	return slices.Contains([]string{"jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape", "jasmine", "uvu", "--test"}, path.Base(word))
+}
+
+// countsTests also knows the runners that do not make a package worth testing when it has no test files.
+func countsTests(word string) bool {
+	return isTestRunner(word) || slices.Contains([]string{"playwright", "cypress", "karma"}, path.Base(word))
 }
 
 // isLauncher is true of programs that pass their trailing arguments to the runner.

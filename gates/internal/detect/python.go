@@ -52,7 +52,7 @@ func splitUntested(files []string) (own, folders []string) {
 }
 
 func (r repository) pythonGate(dir string, tests, ignored []string) Gate {
-	gate := Gate{ecosystem: "python", Dir: dir, Env: map[string]string{"PYTHONDONTWRITEBYTECODE": "1"}}
+	gate := Gate{Ecosystem: "python", Dir: dir, Tests: tests, Env: map[string]string{"PYTHONDONTWRITEBYTECODE": "1"}}
 	python, pytest, managed := r.pythonEnvironment(dir)
 	if !managed {
 		// Nothing has installed the project, so it is imported from where it lies.

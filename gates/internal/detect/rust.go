@@ -20,7 +20,7 @@ func (r repository) rust() []Gate {
 		if isUntested(dir) || !slices.ContainsFunc(sources[dir], hasTests) {
 			continue
 		}
-		gate := Gate{ecosystem: "rust", Dir: dir, Command: []string{"cargo", "test", "--workspace", "--no-fail-fast"}}
+		gate := Gate{Ecosystem: "rust", Dir: dir, Tests: sources[dir], Command: []string{"cargo", "test", "--workspace", "--no-fail-fast"}}
 		if !r.ignores(dir, "target") {
 			gate.Env = map[string]string{"CARGO_TARGET_DIR": "{scratch}/target"}
 		}

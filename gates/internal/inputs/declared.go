@@ -78,7 +78,7 @@ func (s Source) Match(role, glob string) ([]Input, error) {
 func (s Source) own(globs cue.Globs) []Input {
 	var found []Input
 	for _, file := range s.Files {
-		if file.Submodule() || !globs.Match(file.Path) {
+		if file.Submodule() || file.Sparse || !globs.Match(file.Path) {
 			continue
 		}
 		if !file.Regular() {

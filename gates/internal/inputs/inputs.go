@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 )
 
 // Input is one file for a plugin.
@@ -24,6 +25,8 @@ type Source struct {
 	Root, Dir string
 	// Files lists every tracked and unignored file of the repository, sorted by path.
 	Files []tree.File
+	// Checkout says which of them the disk lacks.
+	Checkout *checkout.Checkout
 	// Config is the gate's config.
 	Config map[string]any
 	// Scratch is the gate's own temporary folder.

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -24,67 +24,49 @@ const (
 // Under reports whether a file is in the gate's folder.
 func (s Source) Under(name string) bool { return s.Dir == "" || strings.HasPrefix(name, s.Dir+"/") }
 
-// Worktree returns the plain files of the gate's folder. Those that a sparse
-// checkout lacks come from git. A submodule's files are not this repository's,
-// and are returned as skipped.
-func (s Source) Worktree(ctx context.Context, repo tree.Repo, snapshot *tree.Snapshot) (found []Input, skipped []string, err error) {
-	var absent []tree.File
-	for _, file := range snapshot.Files {
+// Worktree returns the plain files of the gate's folder, as a push would publish them. So those that
+// the disk lacks, or that a filter rewrites, come from git. A submodule's files are not this
+// repository's, and are returned as skipped.
+func (s Source) Worktree(ctx context.Context) (found []Input, skipped []string, err error) {
+	// A goal or a report is no part of the tree, but could be committed all the same.
+	leftOut := slices.DeleteFunc(slices.Clone(s.Checkout.Snapshot.LeftOut), func(file tree.File) bool {
+		if file.Sparse {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(s.Root, file.Path))
+		return err != nil || !file.Submodule() && !info.Mode().IsRegular() || file.Untracked && strings.HasPrefix(file.Path, paths.State+"/")
+	})
+	var fromGit []tree.File
+	for i, file := range slices.Concat(s.Files, leftOut) {
+		input := Input{Path: file.Path, Role: SourceRole}
 		switch {
 		case !s.Under(file.Path):
 		case file.Submodule():
 			skipped = append(skipped, file.Path)
-		case file.Regular() && file.Sparse:
-			absent = append(absent, file)
-		case file.Regular():
-			found = append(found, Input{Path: file.Path, Role: SourceRole})
+		case file.Sparse || s.Checkout.Rewritten(file.Path):
+			fromGit = append(fromGit, file)
+		case s.Checkout.Gap(file.Path).Cause == checkout.LFS:
+			input, _ = s.followPointer(input) // The plugin lists a pointer as not scanned.
+			found = append(found, input)
+		case file.Regular() || i >= len(s.Files):
+			found = append(found, input)
 		}
 	}
-	// A goal or a report is no part of the tree, but could be committed all the same.
-	for _, file := range snapshot.LeftOut {
-		info, err := os.Lstat(filepath.Join(s.Root, file.Path))
-		switch {
-		case err != nil || !s.Under(file.Path) || file.Untracked && strings.HasPrefix(file.Path, paths.State+"/"):
-		case file.Submodule():
-			skipped = append(skipped, file.Path)
-		case info.Mode().IsRegular():
-			found = append(found, Input{Path: file.Path, Role: SourceRole})
-		}
-	}
-	stored, err := s.Stored(ctx, repo, absent)
+	stored, err := s.Stored(ctx, fromGit)
 	return append(found, stored...), skipped, err
 }
 
-// Stored copies the gate's share of some files out of git.
-func (s Source) Stored(ctx context.Context, repo tree.Repo, files []tree.File) ([]Input, error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(file tree.File) bool { return !s.Under(file.Path) || !file.Regular() })
-	if len(files) == 0 {
-		return nil, nil
-	}
-	folder, err := os.MkdirTemp(s.Scratch, "blobs-")
-	if err != nil {
-		return nil, err
-	}
-	var stored []Input
-	err = repo.ReadBlobs(ctx, files, func(file tree.File, _ int64, content io.Reader) error {
-		input := Input{Path: file.Path, Role: SourceRole, Commit: file.Commit, Folder: folder, Name: strconv.Itoa(len(stored))}
-		stored = append(stored, input)
-		return WriteFile(filepath.Join(folder, input.Name), content)
-	})
-	return stored, err
-}
-
 // Before returns each of some paths as it was in a commit. One that was not there is empty.
-func (s Source) Before(ctx context.Context, repo tree.Repo, commit string, paths map[string]bool) ([]Input, error) {
-	files, err := repo.Files(ctx, commit)
+func (s Source) Before(ctx context.Context, commit string, names map[string]bool) ([]Input, error) {
+	files, err := s.Checkout.Repo.Files(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	before, err := s.Stored(ctx, repo, slices.DeleteFunc(files, func(file tree.File) bool { return !paths[file.Path] }))
+	before, err := s.Stored(ctx, slices.DeleteFunc(files, func(file tree.File) bool { return !names[file.Path] }))
 	if err != nil {
 		return nil, err
 	}
-	added := maps.Clone(paths)
+	added := maps.Clone(names)
 	for i, file := range before {
 		before[i].Role = BaseRole
 		delete(added, file.Path)

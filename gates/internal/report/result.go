@@ -63,6 +63,8 @@ type Result struct {
 	Gates   []Gate   `json:"gates"`
 	// Source is the code as checked. It is set only for a result that will be signed.
 	Source tree.Source `json:"-"`
+	// Policies are those that decided. They describe the rules that a report names.
+	Policies *policies.Set `json:"-"`
 	// Decision is how Rego reached the verdict, for the journal.
 	Decision *policies.Record `json:"-"`
 }

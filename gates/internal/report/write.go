@@ -9,15 +9,16 @@ import (
 	"strings"
 )
 
-// Write gives the result in a format for other programs: "json", "sarif", "junit",
-// "markdown", or "github" for the commands that annotate a pull request.
+// Write gives the result in a format for other programs: "json", "sarif", "sarif-github",
+// "junit", "markdown", or "github" for the commands that annotate a pull request.
 func (r *Result) Write(w io.Writer, format string) error {
 	write, ok := map[string]func(io.Writer) error{
-		"json":     func(w io.Writer) error { return writeJSON(w, r) },
-		"sarif":    r.writeSARIF,
-		"junit":    r.writeJUnit,
-		"markdown": r.writeMarkdown,
-		"github":   r.writeGitHub,
+		"json":         func(w io.Writer) error { return writeJSON(w, r) },
+		"sarif":        func(w io.Writer) error { return r.writeSARIF(w, false) },
+		"sarif-github": func(w io.Writer) error { return r.writeSARIF(w, true) },
+		"junit":        r.writeJUnit,
+		"markdown":     r.writeMarkdown,
+		"github":       r.writeGitHub,
 	}[format]
 	if !ok {
 		return fmt.Errorf("there is no format called %q", format)

@@ -22,4 +22,19 @@ headline := concat(" ", input.command.args) if input.plugin == "command"
 unmeasured contains {"rule": "not-run", "message": "the command was not run"} if {
 	input.plugin == "command"
 	not input.command
+	not input.absent
 }
+
+# METADATA
+# title: program-missing
+# description: A command that ends because a program is not installed has judged nothing.
+unmeasured contains {"rule": "program-missing", "message": message, "next": "install the project's tools"} if {
+	input.plugin == "command"
+	ended_on_missing_program
+	message := sprintf("a program could not be started: %s", [input.command.not_found.line])
+}
+
+ended_on_missing_program if input.command.exit == 127
+
+# A package manager hides the shell's exit code, and adds a few lines of its own.
+ended_on_missing_program if input.command.not_found.after <= 3

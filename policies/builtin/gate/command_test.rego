@@ -22,3 +22,19 @@ test_the_summary_is_the_command if {
 test_a_command_may_fail_for_want_of_work if {
 	gate.deny == set() with input as {"idle": "no tests", "command": {"args": ["pytest"], "exit": 5}}
 }
+
+missed(exit, after) := {
+	"plugin": "command",
+	"command": {"args": ["pnpm"], "exit": exit, "not_found": {"line": "sh: 1: eslint: not found", "after": after}},
+}
+
+test_a_command_that_ends_on_a_missing_program_could_not_run if {
+	judged(missed(1, 3)).deny == {{
+		"rule": "program-missing",
+		"message": "a program could not be started: sh: 1: eslint: not found",
+		"next": "install the project's tools",
+	}}
+	verdict_on(missed(127, 20)) == "error"
+}
+
+test_a_command_that_went_on_after_a_missing_program_fails if verdict_on(missed(1, 4)) == "fail"

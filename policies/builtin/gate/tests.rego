@@ -47,16 +47,18 @@ unmeasured contains {"rule": "no-report", "message": finding.message, "next": fi
 
 # METADATA
 # title: runner-missing
-# description: A shell's 126 and 127 mean that the runner could not be started, which is not the tests' fault.
-unmeasured contains {"rule": "runner-missing", "message": "the test runner could not be started", "next": step} if {
-	some finding in tests_unreported
-	tests_runner_missing(finding)
+# description: A runner that could not be started is not the tests' fault, whatever started it.
+unmeasured contains {"rule": "runner-missing", "message": message, "next": step} if {
+	count(tests_unreported) > 0
+	tests_runner_missing
+	message := concat(": ", array.concat(["the test runner could not be started"], [line | line := input.command.not_found.line]))
 	step := "install the project's dependencies, or set gates.tests.command in .uah/profile.cue"
 }
 
-tests_runner_missing(_) if input.command.exit in {126, 127}
+# These are a shell's codes for a program that it cannot run or find.
+tests_runner_missing if input.command.exit in {126, 127}
 
-tests_runner_missing(finding) if contains(finding.facts.detail, "No module named pytest")
+tests_runner_missing if input.command.not_found
 
 tests_unreported contains finding if {
 	input.plugin == "tests"

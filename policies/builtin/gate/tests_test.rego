@@ -65,10 +65,16 @@ test_failure_with_no_report_fails if {
 	gate.verdict == "fail" with input as silent_run(1)
 }
 
-test_a_python_without_pytest_is_a_missing_runner if {
-	finding := {"rule": "no-report", "message": "m", "facts": {"detail": "python3: No module named pytest"}}
-	detail := judged(object.union(silent_run(1), {"findings": [finding]})).detail
-	[detail.verdict, detail.summary] == ["error", "no results"]
+test_a_launcher_that_exits_with_one_can_still_lack_its_runner if {
+	said := {"command": {"not_found": {"line": "sh: 1: vitest: not found", "after": 9}}}
+	decision := judged(object.union(silent_run(1), said))
+	[decision.detail.verdict, decision.detail.summary] == ["error", "no results"]
+	{reason.message | some reason in decision.deny} == {"the test runner could not be started: sh: 1: vitest: not found"}
+}
+
+test_a_missing_program_does_not_explain_a_failed_test if {
+	command := {"args": ["npm"], "exit": 1, "not_found": {"line": "sh: 1: jq: not found", "after": 0}}
+	verdict_on({"plugin": "tests", "command": command, "findings": [{"rule": "test-failed", "message": "m"}]}) == "fail"
 }
 
 test_a_failed_build_is_the_only_reason_given if {

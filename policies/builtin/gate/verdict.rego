@@ -59,7 +59,7 @@ errors := {error | some error in input.errors} if {
 } else := set() if {
 	count(failures) > 0
 } else := skips if {
-	count(skips) > 0
+	count(idle) > 0
 	not input.auto
 } else := set() if {
 	count(skips) > 0

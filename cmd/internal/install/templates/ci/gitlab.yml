@@ -8,6 +8,8 @@ uah:
   script:
     - {{.Install}}
     - uah verify
-    # The rules come from the base branch, so a change cannot weaken its own gates.
+    # The rules come from the tip of the target branch, so a change cannot weaken or outrun its own gates.
+    # It is fetched from the target project, since in a fork "origin" is the fork.
+    - git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f' fetch "${CI_MERGE_REQUEST_PROJECT_URL:-origin}" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     # To accept a change to them, a maintainer runs the job again with ACCEPT_RULES set.
-    - uah gate check --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ${ACCEPT_RULES:+--accept-rules}
+    - uah gate check --base FETCH_HEAD ${ACCEPT_RULES:+--accept-rules}
