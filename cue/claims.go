@@ -11,6 +11,7 @@ import (
 
 	"cuelang.org/go/cue/cuecontext"
 
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
@@ -49,7 +50,7 @@ func LoadRegister(fsys fs.FS, file string, profile Profile) (Register, error) {
 	}
 	// No claim can rest on the gate that checks it.
 	profile.Gates = maps.Clone(profile.Gates)
-	maps.DeleteFunc(profile.Gates, func(_ string, gate Gate) bool { return gate.Plugin == "claims" })
+	maps.DeleteFunc(profile.Gates, func(_ string, gate Gate) bool { return checks.Of(gate.Plugin).JudgesGates })
 	var faults []Error
 	for id, claim := range register.Claims {
 		for i, gate := range claim.Gates {

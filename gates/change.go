@@ -11,12 +11,16 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
 // findBase returns the commit that changes are measured against, or "" if none are.
 func (c *check) findBase(ctx context.Context) (string, error) {
 	if c.Base != "" {
+		if err := c.refuseShadowedBase(ctx); err != nil {
+			return "", err
+		}
 		return c.repo.MergeBase(ctx, c.Base)
 	}
 	if c.Goal == nil {
@@ -31,6 +35,21 @@ func (c *check) findBase(ctx context.Context) (string, error) {
 		return head, err
 	}
 	return c.repo.MergeBase(ctx, ref)
+}
+
+// refuseShadowedBase catches a tag or a local branch called "origin/main", which git prefers to the remote's branch.
+// Whoever may push a tag could otherwise choose the rules.
+func (c *check) refuseShadowedBase(ctx context.Context) error {
+	if !strings.Contains(c.Base, "/") {
+		return nil
+	}
+	refs := []string{"refs/heads/" + c.Base, "refs/remotes/" + c.Base, "refs/tags/" + c.Base}
+	listed, err := git.Git{Root: c.repo.Root}.Line(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, refs...)...)
+	found := slices.DeleteFunc(strings.Fields(listed), func(ref string) bool { return !slices.Contains(refs, ref) })
+	if len(found) > 1 && slices.Contains(found, refs[1]) {
+		return fmt.Errorf("%s could be %s: give --base the full name", c.Base, strings.Join(found, " or "))
+	}
+	return err
 }
 
 // judgeChange runs the two gates that no profile lists. They need no plugin: their findings are the changed paths.

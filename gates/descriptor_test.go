@@ -1,9 +1,11 @@
 package gates
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -72,6 +74,30 @@ func TestAMadeUpGateIsRegisteredInOnePlace(t *testing.T) {
 	for name, want := range map[string]Verdict{"audit": Pass, "build": Pass, "rules-changed": Fail} {
 		if got, _ := result.Of(name); got != want {
 			t.Errorf("gate %s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestNoCodeBranchesOnAGatesName(t *testing.T) {
+	var names []string
+	for _, descriptor := range checks.All {
+		names = append(names, descriptor.Name)
+	}
+	branch := regexp.MustCompile(`(\.Plugin|gate\.Name) [!=]= ("(` + strings.Join(names, "|") + `)"|\w+(Plugin|Gate)\b|checks\.)`)
+	module := os.DirFS("..")
+	for _, floor := range []string{"cmd", "cue", "engine", "evidence", "gates", "policies"} {
+		err := fs.WalkDir(module, floor, func(name string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+				return err
+			}
+			source, err := fs.ReadFile(module, name)
+			if found := branch.Find(source); found != nil {
+				t.Errorf("%s has %q: use a field of checks.Descriptor", name, found)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
 		}
 	}
 }

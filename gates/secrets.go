@@ -65,7 +65,7 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	for _, file := range history {
 		changed[file.Path] = true
 	}
-	past, err := a.source.Stored(ctx, inputs.Unseen(history, a.snapshot.Files))
+	past, err := a.source.Stored(ctx, inputs.Unseen(slices.Clone(history), a.snapshot.Files))
 	if err != nil {
 		return nil, err
 	}

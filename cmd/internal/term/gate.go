@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // How much of a gate is shown unless all is asked for.
@@ -76,7 +77,7 @@ func (b gateBody) print(gate gates.Gate) {
 	b.findings("waived: ", gate.Having("waived"), shownNotes)
 	notes, added := gate.Notes(), 0
 	for _, note := range notes {
-		if note.New() || gate.Name == "rules-changed" {
+		if note.New() || checks.Of(gate.Plugin).ListsNotes {
 			added++
 		}
 	}

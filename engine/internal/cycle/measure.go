@@ -11,13 +11,11 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
-const (
-	testsPlugin = "tests"
-	// maxWhy is how much of a gate's reasons a step repeats. The proof's own event holds them all.
-	maxWhy = 400
-)
+// maxWhy is how much of a gate's reasons a step repeats. The proof's own event holds them all.
+const maxWhy = 400
 
 // measure runs every gate, and records the proof as a step of its own, so that it outlives a crash.
 func (t *turn) measure(ctx context.Context) error {
@@ -86,14 +84,14 @@ func (t *turn) runGates(ctx context.Context, names []string, all bool) (*journal
 }
 
 func testGates(profile cue.Profile) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(profile.Gates)), func(name string) bool { return profile.Gates[name].Plugin != testsPlugin })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(profile.Gates)), func(name string) bool { return !checks.Of(profile.Gates[name].Plugin).RunsTests })
 }
 
 func countTests(result *gates.Result) journal.Tests {
 	var tests journal.Tests
 	worst := gates.Skipped
 	for _, gate := range result.Gates {
-		if gate.Plugin == testsPlugin {
+		if checks.Of(gate.Plugin).RunsTests {
 			worst = min(worst, gate.Verdict)
 			tests.Skipped += int(gate.Metrics["skipped"])
 			tests.Total += int(gate.Metrics["passed"] + gate.Metrics["failed"] + gate.Metrics["skipped"])

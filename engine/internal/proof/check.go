@@ -154,6 +154,9 @@ func (c Checker) recordProof(ctx context.Context, rules gates.Rules, result *gat
 			proof.Decided = append(proof.Decided, *gate.Decision)
 		}
 	}
+	if result.Decision != nil {
+		proof.Decided = append(proof.Decided, *result.Decision)
+	}
 	if proof.Result, err = json.Marshal(result); err != nil {
 		return 0, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -37,7 +38,7 @@ type Standing struct {
 func (p *Proof) Standings() ([]Standing, error) {
 	rows := map[string]Standing{}
 	for _, gate := range p.Gates {
-		if gate.Plugin == rules.ClaimsPlugin {
+		if checks.Of(gate.Plugin).JudgesGates {
 			encoded, err := json.Marshal(gate.Details["claims"])
 			if err = errors.Join(err, json.Unmarshal(encoded, &rows)); err != nil {
 				return nil, err

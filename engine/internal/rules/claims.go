@@ -6,21 +6,19 @@ import (
 	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
-
-// ClaimsPlugin is the check of the register and of forbidden phrases.
-const ClaimsPlugin = "claims"
 
 // addClaimsGate sees to it that a register or a forbidden phrase never goes unchecked for want of a gate.
 func addClaimsGate(profile *cue.Profile, phrases []string) (err error) {
-	name := ClaimsPlugin
+	name := checks.Claims.Name
 	for _, other := range slices.Sorted(maps.Keys(profile.Gates)) {
-		if profile.Gates[other].Plugin == ClaimsPlugin {
+		if checks.Of(profile.Gates[other].Plugin).JudgesGates {
 			name = other
 		}
 	}
 	gate, ok := profile.Gates[name]
-	if ok && gate.Plugin != ClaimsPlugin {
+	if ok && !checks.Of(gate.Plugin).JudgesGates {
 		return errors.New(`the gate called "claims" is another check: rename it, so that the claims can be checked`)
 	}
 	if !ok {
