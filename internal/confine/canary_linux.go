@@ -62,7 +62,7 @@ func prove(tier Tier) error {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args, cmd.Env, cmd.Dir = []string{canaryName, string(tier), strconv.Itoa(port), strconv.Itoa(os.Getpid())}, []string{}, folder
-	return runCanary(cmd, Plan{Write: []string{in("work")}, ReadOnly: []string{in("work/frozen")}, Hide: []string{in("secret"), in("work/secret")}}, tier)
+	return runCanary(cmd, Plan{Session: folder, Write: []string{in("work")}, ReadOnly: []string{in("work/frozen")}, Hide: []string{in("secret"), in("work/secret")}}, tier)
 }
 
 func runCanary(canary *exec.Cmd, plan Plan, tier Tier) error {

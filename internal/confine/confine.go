@@ -51,7 +51,10 @@ type Plan struct {
 	ReadOnly []string
 	// Hide names what may be neither read nor changed. Absent paths are skipped.
 	Hide []string
-	// Read names exceptions to Hide.
+	// Empty names folders that are hidden without tripping a program that walks the tree: they can be listed,
+	// and show only their exceptions. At the Basic tier they are merely ReadOnly.
+	Empty []string
+	// Read names exceptions to Hide and Empty.
 	Read []string
 	// Sockets names the unix sockets that may be used, beside those that confined commands made.
 	Sockets []string

@@ -89,11 +89,11 @@ func (s *supervisor) onFile(c *call, f fileCall) error {
 
 func (s *supervisor) onRead(path string) error {
 	switch {
-	case s.Layout.access(path) != hidden:
-	case s.Tier == Full:
-		s.denials.add(DeniedRead, path)
+	case s.Layout.access(path) != hidden, s.Layout.marksOf(path).has(markEmpty):
 	case exists(path):
 		return s.refuse(DeniedRead, path)
+	case s.Tier == Full && !s.Layout.beneath(markEmpty, path):
+		s.denials.add(DeniedRead, path) // The cover does not show whether it exists.
 	}
 	return errProceed
 }
@@ -108,7 +108,7 @@ func (s *supervisor) onWrite(does action, path string) error {
 	if does != overwrites && exists(path) != mustExist && (access != hidden || s.Tier == Basic || !mustExist) {
 		return errProceed
 	}
-	if s.kernelKeeps(path) && (does != alters || s.Tier == Full) {
+	if s.landlockKeeps(path) && (does != alters || s.Tier == Full) {
 		s.denials.add(DeniedWrite, path)
 		return errProceed
 	}
@@ -126,19 +126,16 @@ func (s *supervisor) onMove(does action, from, to string) error {
 	case s.Layout.access(from) == writable:
 	case does == renames:
 		return s.onWrite(removes, from)
-	case !s.kernelKeeps(from):
+	case !s.landlockKeeps(from):
 		return unix.EXDEV // The kernel says this of a link across mounts, and programs then copy.
 	}
 	return s.onWrite(overwrites, to)
 }
 
-// kernelKeeps says whether the kernel itself refuses to change a path that is not writable.
-func (s *supervisor) kernelKeeps(path string) bool {
-	if !s.Layout.beneathWritable(path) {
-		return !within(path, "/dev/pts")
-	}
-	return s.Tier == Full && s.Layout.access(path) != hidden &&
-		!slices.ContainsFunc(s.absent, func(absent string) bool { return within(path, absent) })
+// landlockKeeps says whether Landlock refuses to change a path that is not writable.
+// Elsewhere only a mount would, and the path may be absent, or have lost its mount.
+func (s *supervisor) landlockKeeps(path string) bool {
+	return !s.Layout.beneathWritable(path) && !within(path, "/dev/pts")
 }
 
 func (s *supervisor) pinned(path string) bool {

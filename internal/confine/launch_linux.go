@@ -90,7 +90,7 @@ func withNamespaces(given *syscall.SysProcAttr) *syscall.SysProcAttr {
 // begin looks at the disk while the supervisor loads, and then has it start the command.
 func (l *launch) begin(o order) (err error) {
 	if o.State, err = makeState(); err == nil {
-		o.Layout, err = newLayout(o.Plan, o.State)
+		o.Layout, err = newLayout(o.Plan, o.State, o.Tier)
 	}
 	if err != nil {
 		return fmt.Errorf("confine %s: %w", o.Path, err)

@@ -25,6 +25,7 @@ const (
 	markWrite marks = 1 << iota
 	markReadOnly
 	markHide
+	markEmpty
 	markRead
 	markSocket
 	// markPin is on each folder and link that leads to a protected path. Moving one would move the protection.
@@ -43,8 +44,8 @@ const (
 	writable
 )
 
-func newLayout(plan Plan, state string) (layout, error) {
-	for _, path := range slices.Concat(plan.Write, plan.Make, plan.ReadOnly, plan.Hide, plan.Read, plan.Sockets) {
+func newLayout(plan Plan, state string, tier Tier) (layout, error) {
+	for _, path := range slices.Concat(plan.Write, plan.Make, plan.ReadOnly, plan.Hide, plan.Empty, plan.Read, plan.Sockets) {
 		if !filepath.IsAbs(path) {
 			return nil, fmt.Errorf("the plan's path %q is not absolute", path)
 		}
@@ -63,7 +64,10 @@ func newLayout(plan Plan, state string) (layout, error) {
 	s.grant(markWrite, writes)
 	s.grant(markRead, plan.Read)
 	s.grant(markRead|markSocket, plan.Sockets)
-	s.protect(markReadOnly, slices.Concat(plan.ReadOnly, []string{state}))
+	s.protect(markReadOnly, slices.Concat(plan.ReadOnly, plan.Empty, []string{state}))
+	if tier == Full {
+		s.protect(markHide|markEmpty, plan.Empty)
+	}
 	s.protect(markHide, slices.Concat(plan.Hide, otherTerminals()))
 
 	var l layout
@@ -143,7 +147,7 @@ func (s *survey) grant(mark marks, paths []string) {
 func (s *survey) protect(mark marks, paths []string) {
 	for _, path := range paths {
 		r := s.resolve(path)
-		if r.has(markAbsent) && mark == markHide {
+		if r.has(markAbsent) && mark.has(markHide) {
 			continue
 		}
 		s.marked[r.path] |= mark | r.marks
@@ -239,9 +243,11 @@ func (l layout) around(path string) access {
 }
 
 // beneathWritable says whether Landlock lets path be written. It cannot take back part of what it grants.
-func (l layout) beneathWritable(path string) bool {
+func (l layout) beneathWritable(path string) bool { return l.beneath(markWrite, path) }
+
+func (l layout) beneath(mark marks, path string) bool {
 	for m := range l.downTo(path) {
-		if m.has(markWrite) {
+		if m.has(mark) {
 			return true
 		}
 	}

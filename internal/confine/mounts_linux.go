@@ -30,9 +30,7 @@ func (m *mounts) arrange() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("part the mounts from the machine's: %w", err)
 	}
-	changes := slices.DeleteFunc(slices.Clone(m.layout), func(p place) bool {
-		return p.path == "/" || p.has(markAbsent) || m.access(p.path) == m.around(p.path)
-	})
+	changes := m.changes()
 	// What is writable, or shows through a cover, has to be copied before anything changes.
 	copies := map[string]int{}
 	for _, p := range changes {
@@ -54,6 +52,35 @@ func (m *mounts) arrange() error {
 		}
 	}
 	return nil
+}
+
+// changes lists the places that need a mount.
+func (m *mounts) changes() []place {
+	return slices.DeleteFunc(slices.Clone(m.layout), func(p place) bool {
+		return p.path == "/" || p.has(markAbsent) || m.access(p.path) == m.around(p.path)
+	})
+}
+
+// maintain protects a file again once it has been replaced from outside, as by an editor, which removes its mount.
+func (m *mounts) maintain() {
+	table, err := unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	files := slices.DeleteFunc(m.changes(), func(p place) bool {
+		return p.has(markFolder) || m.access(p.path) > m.around(p.path) || within(p.path, "/dev")
+	})
+	// Some editors move the old file away, and its mount with it. Only looking again finds the new one.
+	const lookAgain = 1000 // milliseconds
+	for len(files) > 0 {
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(table), Events: unix.POLLPRI}}, lookAgain)
+		for _, p := range files {
+			var stat unix.Statx_t
+			if unix.Statx(unix.AT_FDCWD, p.path, unix.AT_SYMLINK_NOFOLLOW, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 {
+				_ = m.change(p, nil) // The next look tries again.
+			}
+		}
+	}
 }
 
 // lockDown makes everything read-only, and pins what leads to protected paths.
@@ -93,22 +120,29 @@ func (m *mounts) change(p place, copies map[string]int) error {
 
 // coverFolder hides a folder under an empty one, with a place for each exception.
 func (m *mounts) coverFolder(folder string, copies map[string]int) error {
-	var names []string
-	mode := "mode=111"
-	if m.inRepository(folder) {
-		// Git would commit stand-ins, and take files that it cannot find for deleted. It leaves alone what it may not look at.
-		m.sealed, mode = true, "mode=0"
-	} else {
-		names = namesIn(folder, maxStandIns)
-	}
-	if err := unix.Mount("uah", folder, "tmpfs", unix.MS_NODEV|unix.MS_NOSUID|unix.MS_NOEXEC|unix.MS_STRICTATIME, mode); err != nil {
-		return err
-	}
+	var names, exceptions []string
 	for path := range copies {
 		if within(path, folder) && m.around(path) == hidden {
-			if err := errors.Join(makeMountPoint(path, m.marksOf(path)), os.Chmod(folder, 0o111)); err != nil {
-				return err
-			}
+			exceptions = append(exceptions, path)
+		}
+	}
+	mode := os.FileMode(0o111)
+	switch {
+	case m.marksOf(folder).has(markEmpty):
+		mode = 0o555
+	case !m.inRepository(folder):
+		names = namesIn(folder, maxStandIns)
+	case len(exceptions) == 0:
+		// Git would commit stand-ins, and take files that it cannot find for deleted. It leaves alone what it may not look at.
+		m.sealed, mode = true, 0
+	}
+	const flags = unix.MS_NODEV | unix.MS_NOSUID | unix.MS_NOEXEC | unix.MS_STRICTATIME
+	if err := unix.Mount("uah", folder, "tmpfs", flags, fmt.Sprintf("mode=%o", mode)); err != nil {
+		return err
+	}
+	for _, path := range exceptions {
+		if err := makeMountPoint(path, m.marksOf(path), mode); err != nil {
+			return err
 		}
 	}
 	if len(names) == 0 || unix.Mknod(filepath.Join(folder, refuser), unix.S_IFCHR, 0) != nil {
@@ -144,11 +178,11 @@ func (m *mounts) followed() []string {
 	})
 }
 
-func makeMountPoint(path string, m marks) error {
+func makeMountPoint(path string, m marks, mode os.FileMode) error {
 	if m.has(markFolder) {
-		return os.MkdirAll(path, 0o111)
+		return os.MkdirAll(path, mode)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o111); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), mode); err != nil {
 		return err
 	}
 	if err := unix.Mknod(path, unix.S_IFREG, 0); !errors.Is(err, unix.EEXIST) {

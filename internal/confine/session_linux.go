@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const sessionsFile = "sessions.lock"
+
 // session tells which supervisors and sockets belong to the commands of one Session.
 //
 // Each supervisor locks one byte of an empty file for itself, and one for each socket of its command.
@@ -26,14 +28,22 @@ func supervisorMember(pid int) member { return 1<<32 | member(pid) }
 func socketMember(inode uint32) member { return member(inode) }
 
 // joinSession returns nil, which has no members, for a command that is in no session.
-func joinSession(state, name string) (*session, error) {
+func joinSession(state, name string, tier Tier) (*session, error) {
 	if name == "" {
 		return nil, nil
 	}
-	path := filepath.Join(state, "sessions.lock")
-	fd, err := unix.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0o600)
+	folder, err := unix.Open(state, unix.O_PATH|unix.O_CLOEXEC, 0)
+	if err == nil && tier == Full {
+		// A mount that has a file open for writing cannot be made read-only, so the file is opened on a copy.
+		defer unix.Close(folder)
+		folder, err = unix.OpenTree(folder, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_EMPTY_PATH)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("open %s: %w", path, err)
+		return nil, fmt.Errorf("open %s: %w", state, err)
+	}
+	fd, err := unix.Openat(folder, sessionsFile, unix.O_RDWR|unix.O_CREAT|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", filepath.Join(state, sessionsFile), err)
 	}
 	// Containers may share the file, and each counts its processes from 1.
 	hash := fnv.New32a()

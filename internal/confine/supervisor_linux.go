@@ -94,6 +94,7 @@ func supervise(lineFD int) {
 		}
 	}()
 	go s.passOnSignals()
+	go s.mounts.maintain()
 	s.finish(s.waitForCommand(started.Pid))
 }
 
@@ -117,7 +118,7 @@ func releaseStreams(streams int) {
 }
 
 func (s *supervisor) prepare(streams int) (rules *ruleset, err error) {
-	if s.session, err = joinSession(s.State, s.Plan.Session); err != nil {
+	if s.session, err = joinSession(s.State, s.Plan.Session, s.Tier); err != nil {
 		return nil, err
 	}
 	s.absent, s.allowedSockets, s.borrows = s.Layout.absent(), allowedSockets(s.Layout), canBorrow()
