@@ -17,14 +17,18 @@ type Request struct {
 	From string
 	// Session is the start of a session's id. Without it, that is the session that changed something last.
 	Session string
-	// Paths, if any, limit the undo to those files and folders.
-	Paths []Path
+	// Paths, if any, limit the undo to those files and folders. They start at the worktree's root, with forward slashes.
+	Paths []string
 	// Overwrite goes on even where somebody else has changed a file since.
 	Overwrite bool
+	// ByAgent is true in an agent's shell, where the undo must belong to a call that a person has let through.
+	ByAgent bool
+
+	paths []Path
 }
 
-// ErrNothing means that no change is recorded that the request could be about.
-var ErrNothing = errors.New("there is nothing to undo")
+// errNothing means that no change is recorded that the request could be about.
+var errNothing = errors.New("there is nothing to undo")
 
 // Plan is what an undo will do or, once it is applied, has done.
 type Plan struct {
@@ -59,6 +63,9 @@ type Left struct {
 
 // Plan works out what an undo would do. It changes nothing in the worktree.
 func (s Store) Plan(ctx context.Context, request Request) (plan *Plan, err error) {
+	for _, name := range request.Paths {
+		request.paths = append(request.paths, Path(name))
+	}
 	if err := s.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -69,8 +76,8 @@ func (s Store) Plan(ctx context.Context, request Request) (plan *Plan, err error
 	return plan, err
 }
 
-// List returns the points of the sessions whose ids start with the prefix, oldest first.
-func (s Store) List(ctx context.Context, session string) (points []Point, err error) {
+// list returns the points of the sessions whose ids start with the prefix, oldest first.
+func (s Store) list(ctx context.Context, session string) (points []Point, err error) {
 	if err := s.catchUp(ctx); err != nil {
 		return nil, err
 	}
@@ -102,8 +109,8 @@ func (s Store) catchUp(ctx context.Context) error {
 	})
 }
 
-// Allowed reports whether a call that runs "uah undo" has been let through, and has not ended.
-func (s Store) Allowed() bool {
+// allowed reports whether a call that runs "uah undo" has been let through, and has not ended.
+func (s Store) allowed() bool {
 	state, err := s.loadCalls()
 	return err == nil && slices.ContainsFunc(state.Open, func(call *openCall) bool {
 		return call.Undoes && !call.Passed && s.clock().Sub(call.Time) < longestWait
@@ -127,11 +134,11 @@ func choose(histories []*history, request *Request) (*history, int, error) {
 		}
 		for i, point := range slices.Backward(h.points) {
 			switch {
-			case request.From == "" && point.Undid != "" && !point.Reported && len(request.Paths) == 0:
+			case request.From == "" && point.Undid != "" && !point.Reported && len(request.paths) == 0:
 				// An undo that was interrupted is finished, not taken back.
-				request.From, request.Paths = point.Undid, point.Names
+				request.From, request.paths = point.Undid, point.Names
 				return choose(histories, request)
-			case request.From == "" && point.changes(request.Paths),
+			case request.From == "" && point.changes(request.paths),
 				request.From != "" && slices.Contains([]string{point.ID, point.Request, point.RuntimeID}, request.From):
 				return h, i, nil
 			}
@@ -140,7 +147,7 @@ func choose(histories []*history, request *Request) (*history, int, error) {
 	if request.From != "" {
 		return nil, 0, fmt.Errorf("there is no undo point %q: a call that changed nothing has none\nnext: uah undo --list", request.From)
 	}
-	return nil, 0, ErrNothing
+	return nil, 0, errNothing
 }
 
 // planner works out one plan.
@@ -174,11 +181,11 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 	for i, point := range h.points {
 		if undone[point] = i >= first; undone[point] {
 			p.Points = append(p.Points, *point)
-		} else if point.changes(request.Paths) {
+		} else if point.changes(request.paths) {
 			p.Earlier = point
 		}
 	}
-	groups := h.byPlace(func(e event) bool { return undone[e.point] && (e.selected(request.Paths) || e.leadsTo(request.Paths)) })
+	groups := h.byPlace(func(e event) bool { return undone[e.point] && (e.selected(request.paths) || e.leadsTo(request.paths)) })
 	for _, place := range slices.SortedFunc(maps.Keys(groups), Place.compare) {
 		now, err := p.current(ctx, place)
 		if err != nil {

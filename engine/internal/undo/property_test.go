@@ -107,7 +107,7 @@ func TestRandomChangesAreUndoneExactly(t *testing.T) {
 		must(t, f.Settle(t.Context(), f.session))
 		must(t, os.WriteFile(filepath.Join(f.Repo.Root, "person.txt"), []byte("mine"), 0o644))
 		last := f.state()
-		points, err := f.List(t.Context(), "")
+		points, err := f.list(t.Context(), "")
 		must(t, err)
 		if len(points) == 0 {
 			first := before["call-1"]

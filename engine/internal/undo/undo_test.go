@@ -101,9 +101,9 @@ func TestAPathLimitsTheUndo(t *testing.T) {
 	f := start(t, "chmod 750 src")
 	f.script("rm -r src docs")
 	f.edit("new/deep/file.txt", "new")
-	f.undo(Request{Paths: []Path{"src/app.py"}})
+	f.undo(Request{Paths: []string{"src/app.py"}})
 	f.prints("ls . src; ls -ld src | cut -c1-10", ".:\nnew\nsrc\n\nsrc:\napp.py\ndrwxr-x---")
-	f.undo(Request{Paths: []Path{"new"}})
+	f.undo(Request{Paths: []string{"new"}})
 	f.prints("ls", "src")
 }
 
@@ -131,7 +131,7 @@ func TestWhatChangesLongAfterACallWithNoResultIsNotItsWork(t *testing.T) {
 	f.begin(Script)
 	f.now = nil
 	f.sh("echo person >> src/lib.py && rm docs/guide.md && git commit -qam Mine")
-	if _, err := f.Plan(t.Context(), Request{}); !errors.Is(err, ErrNothing) {
+	if _, err := f.Plan(t.Context(), Request{}); !errors.Is(err, errNothing) {
 		t.Fatal(err)
 	}
 }
@@ -282,7 +282,7 @@ func TestDamageToTheStoreNeverReachesTheWorktree(t *testing.T) {
 	f.prints("ls", "docs\nnotes.txt\nsrc")
 
 	must(t, os.WriteFile(f.path(objectsDir, f.sh("echo mine | git hash-object --stdin")), []byte("mind\n"), 0o600))
-	plan, err := f.Plan(t.Context(), Request{Paths: []Path{"notes.txt"}})
+	plan, err := f.Plan(t.Context(), Request{Paths: []string{"notes.txt"}})
 	must(t, err)
 	if err := f.Apply(t.Context(), plan); err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Fatal(err)
