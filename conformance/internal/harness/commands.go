@@ -15,7 +15,7 @@ import (
 
 // commands are what cases can use beyond testscript's own. conformance/README.md lists them.
 var commands = map[string]func(ts *testscript.TestScript, negated bool, args []string){
-	"exits": exits, "json": jsonField, "repo": repo, "commit": commit,
+	"exits": exits, "json": jsonField, "repo": repo, "commit": commit, "agent": agent,
 	"shared": shared, "snippet": snippet, "expand": expand, "capture": capture, "promised": promised,
 }
 

@@ -42,7 +42,7 @@ func (a *Analysis) noteDiscard(c *command) {
 	if c.program != "git" {
 		return
 	}
-	if c.Does("commit") && c.Command != "git fetch" {
+	if c.Does("commit") && !c.Does("discard") && c.Command != "git fetch" {
 		// Unstaging only turns staged work into unstaged work. After any other step, the repository is not as it is now.
 		unstages := c.Command == "git restore" || c.Command == "git reset" && !slices.ContainsFunc(c.Operands(), a.isRevision)
 		a.unstaged, a.gitMoved = a.unstaged || unstages, a.gitMoved || !unstages
@@ -55,7 +55,8 @@ func (a *Analysis) noteDiscard(c *command) {
 		return
 	}
 	discard.Dir, discard.Staged = a.dir, discard.Staged || discard.Unstaged && a.unstaged
-	a.gitMoved = a.gitMoved || discard.ResetTo != ""
+	switches := c.Command == "git switch" || c.Command == "git checkout" && discard.Pathspecs == nil
+	a.gitMoved = switches || discard.ResetTo != ""
 	for _, fact := range c.Facts {
 		if fact.Kind == "discard" {
 			discard.Subject = fact.Subject
