@@ -27,6 +27,11 @@ type Caller struct {
 	// Delivery is unique to one report. With Retry set, the answer that it already got is returned.
 	Delivery string
 	Retry    bool
+	// Routed says that the client hands this shell call to "uah exec". Sandboxed says that the client's own
+	// sandbox holds it to the plan. A result that is reported must say the same as its call.
+	Routed, Sandboxed bool
+	// Tier is set by "uah exec" itself: the best at which it can confine the command.
+	Tier string
 }
 
 // Stamp starts the event of what a caller reports now.
