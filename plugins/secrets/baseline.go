@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
 )
@@ -55,7 +56,9 @@ func readBaselines(list []sdk.File, files fs.FS) (map[string]bool, error) {
 			return nil, err
 		}
 		var file baselineFile
-		err = json.Unmarshal(text, &file)
+		if err = json.Unmarshal(text, &file); err == nil {
+			err = jsontext.CheckRepeats(string(text), &file)
+		}
 		place := f.Path
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			place = fmt.Sprintf("%s:%d", f.Path, 1+bytes.Count(text[:syntax.Offset], []byte("\n")))

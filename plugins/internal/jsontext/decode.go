@@ -9,11 +9,18 @@ import (
 	"strings"
 )
 
-// Decode is json.Unmarshal. Its error starts with "line:column: ".
+// Decode is json.Unmarshal, but refuses a key that is given twice. Its error starts with "line:column: ".
 func Decode(data []byte, v any) error {
 	err := json.Unmarshal(data, v)
 	if err == nil {
+		err = CheckRepeats(string(data), v)
+	}
+	if err == nil {
 		return nil
+	}
+	if repeat, ok := errors.AsType[RepeatError](err); ok {
+		line, column := Position(data, repeat.Offset)
+		return fmt.Errorf("%d:%d: %w", line, column, err)
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line, column := Position(data, int(syntax.Offset)-1)

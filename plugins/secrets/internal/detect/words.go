@@ -114,7 +114,9 @@ func isPunctuatedPassword(word string) bool {
 	return plain && bothCases && oddness(word) >= 65 && inWords(word)*2 < len(word) && !anyListed(word, digestPrefixes, strings.HasPrefix)
 }
 
-func isVariable(word string) bool { return word[0] == '$' && all(word[1:], isName) && isReference(word) }
+func isVariable(word string) bool {
+	return word[0] == '$' && all(word[1:], isName) && isReference(word)
+}
 
 // isPath accepts a word with a file's extension, and one with a slash unless it is long base64.
 func isPath(word string) bool {
