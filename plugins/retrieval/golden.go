@@ -32,11 +32,13 @@ type task struct {
 
 func readGolden(name, text, suite string) (*golden, error) {
 	g := &golden{file: name, known: map[id]*task{}, digest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))}
-	read := (&judgements{golden: g}).add
+	var err error
 	if isJSONL(text) {
-		read = g.addTask
+		err = eachLine(name, text, g.addTask)
+	} else {
+		err = g.readQrels(text)
 	}
-	if err := eachLine(name, text, read); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if len(g.known) == 0 {

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
 )
 
 // formatVersion is the version of the JSONL task and run formats.
@@ -35,21 +37,6 @@ func isJSONL(text string) bool {
 	return false
 }
 
-// columns splits a line at spaces and tabs into as many fields as fit, without allocating.
-func columns(line string, fields []string) []string {
-	fields = fields[:0]
-	for i := 0; i < len(line) && len(fields) < cap(fields); i++ {
-		start := i
-		for i < len(line) && line[i] > ' ' {
-			i++
-		}
-		if i > start {
-			fields = append(fields, line[start:i])
-		}
-	}
-	return fields
-}
-
 // versioned is part of every JSONL line.
 type versioned struct{ Version int }
 
@@ -71,7 +58,10 @@ func decodeLine(line string, v interface{ check() error }) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("field %q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return jsontext.CheckRepeats(line, v)
 }
 
 // id is a JSON string or number, since exported data sets have both.

@@ -61,6 +61,29 @@ func TestMeasures(t *testing.T) {
 	}
 }
 
+func TestSpreadsheetsExportsReadAlike(t *testing.T) {
+	goldens := []string{
+		"q 1\t0\tQ3 report.pdf\t1\n",
+		"q 1\tQ3 report.pdf\t1\n",
+		"q 1,0,Q3 report.pdf,1,,\n,,,,,\n",
+		"sep=;\nJudged in May;;\n;;\nQuery text;Query ID;Doc;Label;Note\n\"a; b\";q 1;=\"Q3 report.pdf\";1,0;\n",
+	}
+	runs := []string{
+		"q 1\tQ0\tother\t1\t3.5\tbm25\nq 1\tQ0\tQ3 report.pdf\t2\t3.25\tmy run\n",
+		"q 1;Q0;other;1;3,5;t\n;;;;;\nq 1;Q0;Q3 report.pdf;2;3,250;t\n",
+		"\"q 1\",\"Q0\",\"other\",\"1\",\"3,5\",\"t\"\nq 1,Q0,Q3 report.pdf,2,3,t\n",
+		"Run of 3 May\nscore,qid,docid\n1,q 1,Q3 report.pdf\nscore,qid,docid\n2,q 1,other\n",
+	}
+	for _, golden := range goldens {
+		for _, run := range runs {
+			report, err := check("", golden, run)
+			wantMetrics(t, report, err, map[string]float64{"mrr": 0.5, "queries": 1})
+		}
+	}
+	report, err := check("", "q1\t0 a\t1\n", "q1 Q0\ta\t1 2 t\n")
+	wantMetrics(t, report, err, map[string]float64{"mrr": 1})
+}
+
 func TestTasks(t *testing.T) {
 	report, err := check("", tasks, jsonlRun)
 	wantMetrics(t, report, err, map[string]float64{
@@ -88,6 +111,11 @@ func TestRefusals(t *testing.T) {
 		{"", qrels, trecRun + "q1 Q0 e 5", "run:6: expected"},
 		{"", qrels, "q1 Q0 a 1 NaN t\n", "run:1: score"},
 		{"", qrels, trecRun + "q1 Q0 a 9 0 t\n", "returns document a twice"},
+		{"", qrels, "q1 Q0 Q3 report.pdf 1 3.5 t\n", "run:1: the columns are out of place"},
+		{"", qrels, "q1 Q0 report 2024 1 3.5 t\n", "run:1: the columns are out of place"},
+		{"", qrels, "q1 Q0 a 1 1,234 t\n", "decimal comma or a thousands separator"},
+		{"", tasks, `{"id":"a1","ranked":["bad"],"ranked":["x"]}`, `run:1: "ranked" is given twice`},
+		{"", `{"id":"a1","expected":{"x":1,"x":0}}`, jsonlRun, `qrels:1: "x" is given twice`},
 		{"", qrels, "q7 Q0 a 1 1 t\n", "not comparable"},
 		{"", tasks, `{"golden":"sha256:00"}`, "run:1: not comparable"},
 		{"", tasks, `{"version":2,"id":[]}`, "format version 2"},

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/sdk"
@@ -60,27 +59,26 @@ func (g *golden) readRun(files fs.FS, key string, given []sdk.File) (*run, error
 func (r *run) readTREC(text string) error {
 	var query id
 	var current *answer
-	buffer := make([]string, 0, 6)
-	err := eachLine(r.file, text, func(number int, line string) error {
-		fields := columns(line, buffer)
-		if len(fields) < 6 {
-			return errors.New(`expected "QUERY Q0 DOCUMENT RANK SCORE TAG"`)
+	rows := newTable(text, runForm)
+	err := rows.eachRow(r.file, text, func(number int, fields []string) error {
+		if err := checkRunRow(rows, fields); err != nil {
+			return err
 		}
-		score, err := strconv.ParseFloat(fields[4], 64)
-		if err != nil && current == nil && strings.EqualFold(fields[4], "score") {
-			return nil
+		score, err := rows.number(fields)
+		if err != nil {
+			return fmt.Errorf("score %w", err)
 		}
-		if err != nil || math.IsNaN(score) {
-			return fmt.Errorf("score %.40q is not a number", fields[4])
+		if math.IsNaN(score) {
+			return fmt.Errorf("score %.40q is not a number", fields[rows.value])
 		}
-		if id(fields[0]) != query {
-			query = id(fields[0])
+		if id(fields[rows.query]) != query {
+			query = id(fields[rows.query])
 			if current = r.answers[query]; current == nil {
 				current = &answer{line: number}
 				r.answers[query] = current
 			}
 		}
-		current.results = append(current.results, result{id(fields[2]), score})
+		current.results = append(current.results, result{id(fields[rows.document]), score})
 		return nil
 	})
 	for _, a := range r.answers {
@@ -92,6 +90,30 @@ func (r *run) readTREC(text string) error {
 		})
 	}
 	return err
+}
+
+// checkRunRow refuses a row whose cells may have slipped, as they do when an id has a space in it.
+func checkRunRow(rows *table, fields []string) error {
+	const rank, tag = 3, 5
+	isNumber := func(column int) bool {
+		_, err := parseNumber(fields[column])
+		return err == nil
+	}
+	// As for trec_eval, words after the sixth column are free.
+	trec := rows.width == 6 && rows.document == 2 && rows.value == 4
+	switch {
+	case len(fields) < rows.width && trec:
+		return errors.New(`expected "QUERY Q0 DOCUMENT RANK SCORE TAG"`)
+	case len(fields) != rows.width && !trec:
+		return fmt.Errorf("the line has %d columns, and the header has %d", len(fields), rows.width)
+	case fields[rows.query] == "" || fields[rows.document] == "":
+		return errors.New("the query or the document has no id")
+	case !trec, rows.named && len(fields) == rows.width:
+		return nil
+	case len(fields) > rows.width && (isNumber(tag) || !isNumber(rank)), strings.IndexAny(fields[rank], "0123456789") != 0 && isNumber(tag):
+		return errors.New("the columns are out of place, as when an id has a space in it: separate them with tabs")
+	}
+	return nil
 }
 
 func (r *run) addAnswer(number int, line string, g *golden) error {

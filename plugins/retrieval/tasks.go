@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
 )
 
 func (g *golden) addTask(number int, line string) error {
@@ -73,6 +75,9 @@ func readExpected(raw json.RawMessage) (map[id]int, error) {
 	var grades map[string]json.Number
 	if json.Unmarshal(raw, &list) != nil && json.Unmarshal(raw, &grades) != nil {
 		return nil, errors.New(`"expected" must be a list of ids, or an object that gives each id a whole-number grade`)
+	}
+	if err := jsontext.CheckRepeats(string(raw), grades); err != nil {
+		return nil, err
 	}
 	gains := map[id]int{}
 	for _, document := range list {
