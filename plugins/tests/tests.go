@@ -2,7 +2,8 @@
 //
 // It reads the files with roles "reports" and "coverage", whose formats it
 // recognises by content. Where the gate names no reports, it reads what the
-// command printed, with roles "stdout" and "stderr".
+// command printed, with roles "stdout" and "stderr". A file with the role "paths"
+// lists the repository's files, to tell which of them a coverage report means.
 package tests
 
 import (
@@ -101,9 +102,13 @@ func (m *measurement) readCoverage() error {
 			return err
 		}
 		if m.coverage == nil {
-			m.coverage = new(coverage.Tally)
+			paths, err := m.captured("paths")
+			if err != nil {
+				return err
+			}
+			m.coverage = &coverage.Tally{Repository: coverage.NewRepository(m.request.Root, m.request.Dir, paths)}
 		}
-		format, err := m.coverage.Add(text)
+		format, err := m.coverage.Add(file.Path, text)
 		if err != nil {
 			return fmt.Errorf("%s:%w", file.Path, err)
 		}
@@ -135,11 +140,12 @@ func (m *measurement) report() sdk.Report {
 			summary = append(summary, fmt.Sprintf("%.0f %s", n, name))
 		}
 	}
-	if c := m.coverage; c != nil {
-		metrics["lines_covered"], metrics["lines_total"] = float64(c.Covered), float64(c.Total)
-		if c.Total > 0 {
+	if m.coverage != nil {
+		covered, total := m.coverage.Count()
+		metrics["lines_covered"], metrics["lines_total"] = float64(covered), float64(total)
+		if total > 0 {
 			// Rounding up would let 79.999 meet a threshold of 80.
-			metrics["coverage"] = math.Floor(float64(c.Covered)*10000/float64(c.Total)) / 100
+			metrics["coverage"] = math.Floor(float64(covered)*10000/float64(total)) / 100
 			summary = append(summary, fmt.Sprintf("%v%% covered", metrics["coverage"]))
 		}
 	}

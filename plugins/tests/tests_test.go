@@ -60,6 +60,11 @@ var reports = []struct{ name, text, want string }{
 	{"go cut short", goEvents("run A", "pass A"), "1/0/0 incomplete-run"},
 	{"go old build failure", goEvents("run A", "pass A", "pass -") + "FAIL\tx/q [build failed]\n", "1/0/0 build-failed"},
 	{"tap directives", "1..4\nok 1 a \\# SKIP\nok 2 # skip why\nnot ok 3 b # TODO later\nok 4 page#todo x\n", "2/0/2"},
+	{"tap skip excuses no failure", "1..4\nnot ok 1 Nav #skipLink()\nnot ok 2 a # SKIP b\nok 3 Nav #skipLink()\nok 4 # Skipped: why\n", "1/2/1 test-failed test-failed"},
+	{"tap todo is a word after the first hash", "1..3\nnot ok 1 a #todo-list\nnot ok 2 bug #12 # TODO b\nnot ok 3 # TODO & SKIP\n", "0/2/1 test-failed test-failed"},
+	{"tap with other spaces", "1..4\u00a0\nnot\u00a0ok 1\nnot ok\u00a02\nok 3 #\u00a0SKIP\nnot  ok\t4\n", "0/3/1 test-failed test-failed test-failed"},
+	{"ctrf with two lists of tests", `{"results":{"summary":{},"tests":[{"status":"failed"}],"tests":[{"status":"passed"}]}}`, `reports:1:56: "tests" is given twice, so one of its values would go unread`},
+	{"go event with two actions", `{"Action":"fail","Package":"p","Action":"pass"}`, `reports:1: "Action" is given twice, so one of its values would go unread`},
 	{"tap yaml is not tap", "ok 1\n  ---\n  x: |-\n    not ok 2\n    ...\n  ...\n1..1\n", "1/0/0"},
 	{"tap suites are not tests", "TAP version 13\n    not ok 1 - a\n      ---\n      location: '/repo/a.test.js:4:1'\n      ...\n    ok 2\n    1..2\nnot ok 1 - s\n  ---\n  type: 'suite'\n  ...\n1..1\n", "1/1/0 test-failed@a.test.js:4"},
 	{"tap documents in a row", "1..1\nok 1\n1..2\nok 1\nok 2\nok 1\n1..1\nok 1\n1..1\n", "5/0/0"},
@@ -105,6 +110,27 @@ func TestOutput(t *testing.T) {
 		"[INFO] Compiling\n[ERROR] /repo/src/A.java:[51,12] cannot find symbol\n":                            "0/0/0 no-report@src/A.java:51",
 		"5 tests passed\n":  "0/0/0 no-report",
 		"ok  \tx/p\t0.1s\n": "0/0/0 no-report",
+	} {
+		if got := outline(check("stdout", text)); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestWhatATestLogsIsNoResult(t *testing.T) {
+	const green, red = " Test Files  1 passed (1)\n      Tests  3 passed (3)\n", " Test Files  1 failed (1)\n      Tests  1 failed | 2 passed (3)\n"
+	const junit = `<?xml version="1.0"?><testsuites><testcase/></testsuites>` + "\n"
+	for text, want := range map[string]string{
+		"stdout | a.test.js > a\n1..2\nnot ok 1 - x\n\n" + green:             "3/0/0",
+		"\x1b[90mstdout\x1b[2m | a.test.js\n1..1\nok 1 - x\n\n" + red:        "2/1/0",
+		"ok 1 - connected\n  2 passing (3ms)\n":                              "2/0/0",
+		"running 2 tests\n{\"Action\":\"run\"}\n=== 3 passed in 0.12s ===\n": "3/0/0",
+		"1..1\nok 1\n=== 1 failed, 2 passed in 0.12s ===\n":                  "3/1/0",
+		junit + red: "2/1/0",
+		"ok 1 - x\ntest result: ok. 1 passed; 0 failed; 0 ignored;\n": "1/0/0",
+		// A script may start two runners.
+		"TAP version 13\nok 1\n1..1\n" + green: "4/0/0",
+		"TAP version 13\nok 1\n" + green:       "4/0/0 incomplete-run",
 	} {
 		if got := outline(check("stdout", text)); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
@@ -166,6 +192,10 @@ var coverages = []struct {
 	{"go cut short", []string{"mode: set\na.go:1.1,2.2 3"}, "coverage:2: the line is damaged or cut short"},
 	{"lcov shards", []string{"SF:a\nDA:1,0\nDA:2,0\nLF:9\nend_of_record\n", "SF:a\nDA:1,2874063630,x\nend_of_record\n"}, "1/2"},
 	{"lcov totals only", []string{"SF:a\nLF:4\nLH:3\nend_of_record\n"}, "3/4"},
+	{"lcov totals of one file twice", []string{"SF:a\nLF:4\nLH:3\nend_of_record\n", "SF:./a\nLF:4\nLH:1\nend_of_record\n"}, "3/4"},
+	{"lcov line zero", []string{"SF:a\nDA:0,0\nDA:1,1\nend_of_record\nSF:b\nDA:0,1\nLF:1\nLH:1\nend_of_record\n"}, "1/1"},
+	{"cobertura line zero", []string{`<coverage lines-valid="2" lines-covered="1"><class filename="a"><line number="0" hits="0"/><line number="1" hits="1"/></class></coverage>`}, "1/1"},
+	{"cobertura header counts a lost file", []string{`<coverage lines-valid="4" lines-covered="2"><class filename="a"><line number="1" hits="1"/></class></coverage>`}, "2/4"},
 	{"lcov cut short", []string{"SF:a\nDA:1,1\n"}, "coverage:2: the report is cut short"},
 	{"cobertura methods repeat the class", []string{`<coverage><class filename="a"><methods><line number="1" hits="1"/></methods><line number="2" hits="1"/><line number="3" hits="0"/></class></coverage>`}, "1/2"},
 	{"cobertura methods only", []string{`<coverage><class filename="a"><methods><line number="1" hits="1"/></methods></class></coverage>`}, "1/1"},

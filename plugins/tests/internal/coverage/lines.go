@@ -2,12 +2,14 @@ package coverage
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
 
-// addGo reads lines of the form "file:1.2,3.4 statements count".
-func (t *Tally) addGo(text string) error {
+// readGo reads lines of the form "file:1.2,3.4 statements count".
+func (r *report) readGo(text string) error {
+	var file *record
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
@@ -25,20 +27,24 @@ func (t *Tally) addGo(text string) error {
 		if !valid {
 			return fmt.Errorf(`%d: the line is damaged or cut short: expected "FILE:LINE.COLUMN,LINE.COLUMN STATEMENTS COUNT"`, number)
 		}
-		t.mark(t.file(line[:colon]), block{int32(n[0]), int32(n[1]), int32(n[2]), int32(n[3])}, n[4], n[5] > 0)
+		if file == nil || file.name != line[:colon] {
+			file = r.add(line[:colon])
+		}
+		file.mark(block{[4]int32{int32(n[0]), int32(n[1]), int32(n[2]), int32(n[3])}, int32(min(n[4], math.MaxInt32))}, n[5] > 0)
 	}
 	return nil
 }
 
-// addLCOV counts DA lines, and trusts LF and LH only in a record that has none.
-func (t *Tally) addLCOV(text string) error {
-	var file source
+// readLCOV counts DA lines, and trusts LF and LH only in a record that has none.
+func (r *report) readLCOV(text string) error {
+	var file *record
 	var number, found, hit int
+	var listed bool
 	for line := range strings.Lines(text) {
 		number++
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); key {
 		case "SF":
-			file, found, hit = t.file(value), 0, 0
+			file, found, hit, listed = r.add(value), 0, 0, false
 		case "DA":
 			place, rest, _ := strings.Cut(value, ",")
 			count, _, _ := strings.Cut(rest, ",")
@@ -47,14 +53,15 @@ func (t *Tally) addLCOV(text string) error {
 			if file == nil || badPlace != nil || badCount != nil {
 				return fmt.Errorf(`%d: the line is damaged or cut short: expected "DA:LINE,COUNT" after an SF line`, number)
 			}
-			t.mark(file, block{int32(n)}, 1, hits > 0)
+			file.markLine(int(n), hits > 0)
+			listed = true
 		case "LF":
 			found, _ = strconv.Atoi(value)
 		case "LH":
 			hit, _ = strconv.Atoi(value)
 		case "end_of_record":
-			if file != nil && len(file) == 0 {
-				t.addTotals(hit, found)
+			if file != nil && !listed {
+				file.sum = newSum(hit, found)
 			}
 			file = nil
 		}

@@ -4,16 +4,15 @@ import (
 	"fmt"
 	"path"
 	"strconv"
-	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
 )
 
-// addCobertura counts each line of a file once, though several classes may list it.
-func (t *Tally) addCobertura(text string) error {
-	var root string
-	var covered, total int
-	listed := false
+// readCobertura counts each line of a file once, though several classes may list it.
+func (r *report) readCobertura(text string) error {
+	var folders []string
+	var header, listed sum
+	files := map[string]*record{}
 	s := xmlscan.New(text)
 	for s.Next() {
 		if !s.Start {
@@ -21,46 +20,55 @@ func (t *Tally) addCobertura(text string) error {
 		}
 		switch s.Name {
 		case "coverage":
-			covered, total = s.Int("lines-covered"), s.Int("lines-valid")
+			header = sum{s.Int("lines-covered"), s.Int("lines-valid")}
 		case "project":
 			return fmt.Errorf("%d: this is a Clover report: ask the tool for Cobertura or LCOV", s.Line())
 		case "source":
-			root = strings.TrimSpace(s.Text())
+			folders = append(folders, s.Text())
 		case "class":
-			file := t.file(path.Join(root, s.Attr("filename")))
+			name := s.Attr("filename")
+			if files[name] == nil {
+				files[name] = r.add(name)
+				files[name].folders = folders
+			}
 			lines, err := classLines(s)
 			if err != nil {
 				return err
 			}
-			for b, hit := range lines {
-				t.mark(file, b, 1, hit)
-				listed = true
+			for _, each := range lines {
+				files[name].markLine(each.number, each.hit)
+				if listed.total++; each.hit {
+					listed.covered++
+				}
 			}
 		}
 	}
-	if !listed {
-		t.addTotals(covered, total)
-	}
+	// coverage.py lists only one of two files that have the same name, and counts both in its header.
+	r.unlisted = newSum(header.covered-listed.covered, header.total-listed.total)
 	return s.Err()
 }
 
+type classLine struct {
+	number int
+	hit    bool
+}
+
 // classLines prefers a class's own list to its methods', which repeat it and may add their first lines.
-func classLines(s *xmlscan.Scanner) (source, error) {
-	own, ofMethods := source{}, source{}
-	lines := own
+func classLines(s *xmlscan.Scanner) ([]classLine, error) {
+	var own, ofMethods []classLine
+	lines := &own
 	for s.Next() && s.Name != "class" {
 		switch {
 		case s.Name == "methods" && s.Start:
-			lines = ofMethods
+			lines = &ofMethods
 		case s.Name == "methods":
-			lines = own
+			lines = &own
 		case s.Name == "line" && s.Start:
 			hits, err := strconv.ParseFloat(s.Attr("hits"), 64)
 			if err != nil {
 				return nil, fmt.Errorf("%d: the <line> has no number of hits", s.Line())
 			}
-			b := block{int32(s.Int("number"))}
-			lines[b] = lines[b] || hits > 0
+			*lines = append(*lines, classLine{s.Int("number"), hits > 0})
 		}
 	}
 	if len(own) == 0 {
@@ -69,12 +77,12 @@ func classLines(s *xmlscan.Scanner) (source, error) {
 	return own, nil
 }
 
-// addJaCoCo counts the lines of source files, so that overlapping reports merge.
+// readJaCoCo counts the lines of source files, so that overlapping reports merge.
 // Without those it takes the report's own counter, which repeats at every level below.
-func (t *Tally) addJaCoCo(text string) error {
-	var file source
+func (r *report) readJaCoCo(text string) error {
+	var file *record
 	var group, folder string
-	var covered, missed int
+	var counter sum
 	listed := false
 	s := xmlscan.New(text)
 	for s.Next() {
@@ -85,16 +93,17 @@ func (t *Tally) addJaCoCo(text string) error {
 		case s.Name == "package":
 			folder = s.Attr("name")
 		case s.Name == "sourcefile":
-			file = t.file(path.Join(group, folder, s.Attr("name")))
+			file = r.add(path.Join(folder, s.Attr("name")))
+			file.module = group
 		case s.Name == "line" && file != nil:
-			t.mark(file, block{int32(s.Int("nr"))}, 1, s.Int("ci") > 0)
+			file.markLine(s.Int("nr"), s.Int("ci") > 0)
 			listed = true
 		case s.Name == "counter" && s.Parent() == "report" && s.Attr("type") == "LINE":
-			covered, missed = s.Int("covered"), s.Int("missed")
+			counter = newSum(s.Int("covered"), s.Int("covered")+s.Int("missed"))
 		}
 	}
 	if !listed {
-		t.addTotals(covered, covered+missed)
+		r.unlisted = counter
 	}
 	return s.Err()
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
 )
 
 // maxGoOutput is how many bytes of one test's output are kept while it runs.
@@ -42,6 +44,12 @@ func (r *Run) readGo(lines []string) error {
 			var event goEvent
 			if err := json.Unmarshal([]byte(line), &event); err != nil {
 				return fmt.Errorf("%d: the event is damaged or cut short: %w", i+1, err)
+			}
+			// Looking for a repeated key would double the time, so only a line that may have one is searched.
+			if strings.Count(line, `ction":`) > 1 {
+				if err := jsontext.CheckRepeats(line, &event); err != nil {
+					return fmt.Errorf("%d: %w", i+1, err)
+				}
 			}
 			g.take(event)
 		case strings.HasPrefix(line, "FAIL\t") && strings.HasSuffix(line, " failed]"):

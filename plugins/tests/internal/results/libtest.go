@@ -6,7 +6,11 @@ import (
 )
 
 func isLibtest(line string) bool {
-	return strings.HasPrefix(line, "test result: ") || startsLibtest(line) || strings.HasPrefix(line, "error: could not compile ")
+	return startsLibtest(line) || provesLibtest(line)
+}
+
+func provesLibtest(line string) bool {
+	return startsWithAny(line, []string{"test result: ", "error: could not compile ", "error: test failed", "error: doctest failed"})
 }
 
 func startsLibtest(line string) bool {

@@ -6,7 +6,6 @@ package results
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
@@ -100,26 +99,6 @@ func Read(text string) (Run, error) {
 	return run, err
 }
 
-// ReadOutput reads what a command printed: a report if there is one, or else the runner's summary.
-func ReadOutput(stdout, stderr string) (Run, error) {
-	var run Run
-	// A package manager prints its own lines before the runner's document.
-	if i := strings.Index("\n"+stdout, "\n<?xml "); i > 0 && xmlscan.Root(stdout[i:]) == "testsuites" {
-		stdout = stdout[i:]
-	}
-	err := run.readDocument(stdout)
-	if run.Formats != nil {
-		return run, err
-	}
-	// Cargo reports a failed build on stderr.
-	text := excerpt.Plain(stdout + "\n" + stderr)
-	if err := run.readStreams(text); !errors.Is(err, ErrUnknownFormat) {
-		return run, err
-	}
-	err = run.readConsoles(text)
-	return run, err
-}
-
 func (r *Run) readDocument(text string) error {
 	switch root := xmlscan.Root(text); root {
 	case "testsuites", "testsuite", "testcase", "testrun":
@@ -135,32 +114,6 @@ func (r *Run) readDocument(text string) error {
 		return r.readJSON(text)
 	}
 	return ErrUnknownFormat
-}
-
-// readStreams reads each line-by-line format that the text holds, since one
-// command may start several runners, and they print among other output.
-func (r *Run) readStreams(text string) error {
-	lines := strings.Split(text, "\n")
-	for _, format := range []struct {
-		name string
-		sign func(string) bool
-		read func([]string) error
-	}{
-		{"go", isGoEvent, r.readGo},
-		{"libtest", isLibtest, r.readLibtest},
-		{"tap", isTAP, r.readTAP},
-	} {
-		if slices.ContainsFunc(lines, format.sign) {
-			r.Formats = append(r.Formats, format.name)
-			if err := format.read(lines); err != nil {
-				return err
-			}
-		}
-	}
-	if len(r.Formats) == 0 {
-		return ErrUnknownFormat
-	}
-	return nil
 }
 
 // leadingNumber splits text after the digits that it starts with.

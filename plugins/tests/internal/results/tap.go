@@ -20,9 +20,19 @@ type tapReader struct {
 }
 
 func isTAP(line string) bool {
+	line = plainSpaces(line)
+	return provesTAP(line) || strings.HasPrefix(line, "ok 1 ") || strings.HasPrefix(line, "not ok 1 ")
+}
+
+func provesTAP(line string) bool {
+	line = plainSpaces(line)
 	_, planned := tapPlan(line)
-	return planned || strings.HasPrefix(line, "TAP version ") || strings.HasPrefix(line, "Bail out!") ||
-		strings.HasPrefix(line, "ok 1 ") || strings.HasPrefix(line, "not ok 1 ")
+	return planned || strings.HasPrefix(line, "TAP version ") || strings.HasPrefix(line, "Bail out!")
+}
+
+// plainSpaces replaces the no-break spaces that text gets when it is copied from a page.
+func plainSpaces(line string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(line, "\u00a0", " "), "\u202f", " ")
 }
 
 func tapPlan(line string) (int, bool) {
@@ -33,13 +43,19 @@ func tapPlan(line string) (int, bool) {
 }
 
 func tapPoint(line string) (ok bool, rest string, isPoint bool) {
-	line, notOK := strings.CutPrefix(line, "not ")
-	rest, isPoint = strings.CutPrefix(line, "ok")
+	line, notOK := strings.CutPrefix(line, "not")
+	rest, isPoint = strings.CutPrefix(strings.TrimLeft(line, " \t"), "ok")
+	if number := strings.TrimPrefix(rest, "\t"); number != rest && strings.IndexAny(number, "0123456789") == 0 {
+		rest = " " + number
+	}
 	// "go test" prints "ok", two spaces and a tab before a package's name.
 	return !notOK, rest, isPoint && (rest == "" || rest[0] == ' ' && !strings.HasPrefix(rest, "  \t"))
 }
 
 func (r *Run) readTAP(lines []string) error {
+	for i, line := range lines {
+		lines[i] = plainSpaces(line)
+	}
 	t := tapReader{Run: r, streams: []tapStream{{plan: -1}}}
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
@@ -93,7 +109,7 @@ func (t *tapReader) point(indent int, ok bool, rest string, yaml, following []st
 	}
 	stream, subtestFailed := t.enter(indent)
 	stream.points++
-	name, directed := tapDescription(rest)
+	name, directed := tapDescription(rest, ok)
 	suite := yamlField(yaml, "type") == "suite"
 	if ok || directed {
 		stream.anyFailed = stream.anyFailed || subtestFailed
@@ -127,17 +143,23 @@ func (t *tapReader) endDocument() {
 	t.streams = []tapStream{{plan: -1}}
 }
 
-// tapDescription returns a test point's name, and whether a SKIP or TODO directive follows it.
-func tapDescription(rest string) (name string, directed bool) {
-	for i := 0; i < len(rest) && !directed; i++ {
-		switch rest[i] {
-		case '\\':
+// tapDescription returns a test point's name, and whether a directive excuses it. As for prove, a
+// failure is excused only by TODO, after the first hash: many producers do not escape a title's hashes.
+func tapDescription(rest string, ok bool) (name string, directed bool) {
+	for i := 0; i < len(rest); i++ {
+		if rest[i] == '\\' {
 			i++
-		case '#':
-			word := strings.ToLower(strings.TrimLeft(rest[i+1:min(i+16, len(rest))], " ")) + " "
-			if rest[i-1] == ' ' && (strings.HasPrefix(word, "skip") || strings.HasPrefix(word, "todo ") || strings.HasPrefix(word, "todo:")) {
-				rest, directed = rest[:i], true
-			}
+			continue
+		}
+		if rest[i] != '#' || rest[i-1] != ' ' && rest[i-1] != '\t' {
+			continue
+		}
+		word := directive(rest[i+1:])
+		if directed = word == "todo" || ok && (word == "skip" || word == "skipped" || word == "skipping"); directed {
+			rest = rest[:i]
+		}
+		if directed || !ok {
+			break
 		}
 	}
 	rest, _, _ = strings.Cut(strings.TrimSpace(rest), " # time=")
@@ -145,6 +167,15 @@ func tapDescription(rest string) (name string, directed bool) {
 		rest = strings.TrimPrefix(strings.TrimSpace(after), "- ")
 	}
 	return strings.ReplaceAll(rest, `\#`, "#"), directed
+}
+
+// directive returns the word after a hash, in lower case. In "#todo-list" it is the whole name.
+func directive(text string) string {
+	text = strings.TrimLeft(text, " \t")
+	if end := strings.IndexAny(text, " \t:,"); end >= 0 {
+		text = text[:end]
+	}
+	return strings.ToLower(strings.TrimRight(text, ".!"))
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
