@@ -2,7 +2,9 @@ package sbom
 
 import (
 	"cmp"
+	"encoding/base64"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
@@ -19,15 +21,21 @@ type cycloneDX struct {
 }
 
 type cycloneDXEntry struct {
-	Group, Name, Version, Scope, Type string
-	Licenses                          []cycloneDXLicence
-	Evidence                          struct{ Licenses []cycloneDXLicence }
-	Components                        []cycloneDXEntry
+	Group, Name, Version, Scope, Type, PURL string
+	Properties                              []cycloneDXProperty
+	Licenses                                []cycloneDXLicence
+	Evidence                                struct{ Licenses []cycloneDXLicence }
+	Components                              []cycloneDXEntry
 }
+
+type cycloneDXProperty struct{ Name, Value string }
 
 type cycloneDXLicence struct {
 	Expression string
-	License    struct{ ID, Name, URL string }
+	License    struct {
+		ID, Name, URL string
+		Text          struct{ Content, Encoding string }
+	}
 }
 
 func (d cycloneDX) list() ([]Component, error) {
@@ -38,15 +46,14 @@ func (d cycloneDX) list() ([]Component, error) {
 
 func flatten(list []Component, entries []cycloneDXEntry, seen declared) []Component {
 	for _, e := range entries {
-		c := Component{Name: e.Name, Version: e.Version, Development: e.Scope == "excluded", Licence: together(e.Licenses, seen)}
+		c := Component{Name: e.Name, Version: e.Version, Ecosystem: ecosystem(e.PURL), Development: e.Scope == "excluded", Licence: together(e.Licenses, seen)}
 		if e.Group != "" {
 			c.Name = e.Group + "/" + e.Name
 		}
 		if c.Licence.Options == nil {
 			c.Licence = together(e.Evidence.Licenses, seen)
 		}
-		// Scanners list the files that they looked at beside the packages that they found.
-		if e.Type != "file" || c.Licence.Options != nil {
+		if c.Licence.Options != nil || e.isDependency() {
 			list = append(list, c)
 		}
 		list = flatten(list, e.Components, seen)
@@ -54,12 +61,59 @@ func flatten(list []Component, entries []cycloneDXEntry, seen declared) []Compon
 	return list
 }
 
+// isDependency is false for what scanners list beside the packages that they found: the files and
+// lock files that they read, the system's name, and the steps of a CI workflow.
+func (e cycloneDXEntry) isDependency() bool {
+	marked := slices.ContainsFunc(e.Properties, func(p cycloneDXProperty) bool {
+		return p.Name == "aquasecurity:trivy:Class" && e.PURL == "" || p.Name == "syft:package:type" && strings.HasPrefix(p.Value, "github-action")
+	})
+	return !marked && e.Type != "file" && e.Type != "operating-system" && ecosystem(e.PURL) != "githubactions"
+}
+
 // together takes all of several licences to apply, since CycloneDX does not say that they are a choice.
+// A name that only repeats another entry, as Python's classifiers do, adds nothing.
 func together(licences []cycloneDXLicence, seen declared) (all spdx.Expression) {
+	var names []spdx.Expression
 	for _, l := range licences {
-		all = all.And(seen.read(cmp.Or(l.Expression, l.License.ID, l.License.Name), l.License.URL))
+		if e := l.read(seen); l.Expression != "" || l.License.ID != "" {
+			all = all.And(e)
+		} else {
+			names = append(names, e)
+		}
+	}
+	// Exact names go first, so that each vague one can be compared with them.
+	for _, known := range []bool{true, false} {
+		for _, e := range names {
+			if e.Known() == known && !all.Implies(e) {
+				all = all.And(e)
+			}
+		}
 	}
 	return all
+}
+
+// attachedFile starts the name that cyclonedx-py gives to each file beside a package, such as LICENSE or AUTHORS.
+const attachedFile = "declared license file"
+
+func (l cycloneDXLicence) read(seen declared) spdx.Expression {
+	e := seen.read(cmp.Or(l.Expression, l.License.ID, l.License.Name), l.License.URL)
+	text := l.License.Text.Content
+	if e.Known() || text == "" {
+		return e
+	}
+	if l.License.Text.Encoding == "base64" {
+		decoded, _ := base64.StdEncoding.DecodeString(text) // What cannot be decoded names no licence.
+		text = string(decoded)
+	}
+	switch found := seen.fromText(text); {
+	case found.Known():
+		return found
+	case strings.HasPrefix(l.License.Name, attachedFile):
+		return spdx.Expression{}
+	case strings.HasPrefix(l.License.Name, "declared license of") && found.Options != nil:
+		return found
+	}
+	return e
 }
 
 func readCycloneDXXML(text string) ([]Component, error) {
@@ -86,6 +140,12 @@ func readEntry(s *xmlscan.Scanner) cycloneDXEntry {
 			e.Name = content(s)
 		case "version":
 			e.Version = content(s)
+		case "purl":
+			e.PURL = content(s)
+		case "properties":
+			for range children(s) {
+				e.Properties = append(e.Properties, cycloneDXProperty{s.Attr("name"), content(s)})
+			}
 		case "scope":
 			e.Scope = content(s)
 		case "licenses":
@@ -114,9 +174,13 @@ func readLicences(s *xmlscan.Scanner) (list []cycloneDXLicence) {
 		case "license":
 			fields := map[string]string{}
 			for field := range children(s) {
+				if field == "text" {
+					l.License.Text.Encoding = s.Attr("encoding")
+				}
 				fields[field] = content(s)
 			}
 			l.License.ID, l.License.Name, l.License.URL = fields["id"], fields["name"], fields["url"]
+			l.License.Text.Content = fields["text"]
 		}
 		list = append(list, l)
 	}

@@ -54,7 +54,7 @@ func (m manifest) component(seen declared) Component {
 // Declared returns the licence and version that a package.json declares, if it can be read.
 func Declared(text []byte) (licence spdx.Expression, version string) {
 	var m manifest
-	if json.Unmarshal(text, &m) != nil {
+	if jsontext.Decode(text, &m) != nil {
 		return spdx.Expression{}, ""
 	}
 	return m.component(declared{}).Licence, m.Version
@@ -91,7 +91,7 @@ func ReadNPM(text []byte) ([]Component, error) {
 		if at := strings.LastIndex(folder, installed); at >= 0 && !m.Link {
 			m.Name = cmp.Or(m.Name, folder[at+len(installed):])
 			c := m.component(seen)
-			c.Folder, c.Line = folder, lines[folder]
+			c.Folder, c.Line, c.Ecosystem = folder, lines[folder], "npm"
 			list = append(list, c)
 		}
 	}
@@ -132,7 +132,9 @@ func ReadComposer(text []byte) ([]Component, error) {
 	seen := declared{}
 	for i, m := range slices.Concat(lock.Packages, lock.Development) {
 		m.Dev = i >= len(lock.Packages)
-		list = append(list, m.component(seen))
+		c := m.component(seen)
+		c.Ecosystem = "composer"
+		list = append(list, c)
 	}
 	return list, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
+	"github.com/universal-agent-harness/uah/plugins/licence/internal/identify"
 	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
 )
 
@@ -17,6 +18,10 @@ type Component struct {
 	Name, Version string
 	// Licence is the zero Expression when none is declared.
 	Licence spdx.Expression
+	// Written is the licence as an SPDX document spells it, where Licence has the licences that its LicenseRefs stand for.
+	Written spdx.Expression
+	// Ecosystem is the type of the component's package URL, such as "npm", or "".
+	Ecosystem string
 	// Line is where the file mentions the component, or 0.
 	Line int
 	// Development is true when only the project's own builds and tests need it.
@@ -93,5 +98,33 @@ func (d declared) read(text, address string) spdx.Expression {
 		e = spdx.Read(text, address)
 		d[[2]string{text, address}] = e
 	}
+	return e
+}
+
+// ecosystem returns the type of a package URL, such as "npm" for pkg:npm/left@1.0.0.
+func ecosystem(purl string) string {
+	kind, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(purl), "pkg:"), "/")
+	return kind
+}
+
+// fromText identifies what an SBOM gives as a licence's text, which may be only a name.
+func (d declared) fromText(text string) spdx.Expression {
+	const maxName, maxText = 200, 1 << 20
+	if len(text) <= maxName {
+		return d.read(text, "")
+	}
+	e, ok := d[[2]string{text, "text"}]
+	if ok || len(text) > maxText {
+		return e
+	}
+	result := identify.Text(text)
+	for _, id := range result.IDs {
+		if one, _ := spdx.Parse(id); result.Choice {
+			e = e.Or(one)
+		} else {
+			e = e.And(one)
+		}
+	}
+	d[[2]string{text, "text"}] = e
 	return e
 }

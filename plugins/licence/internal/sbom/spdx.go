@@ -1,31 +1,131 @@
 package sbom
 
 import (
-	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
 )
 
 type spdxDocument struct {
-	SPDXVersion string        `json:"spdxVersion"`
-	Packages    []spdxPackage `json:"packages"`
+	SPDXVersion   string             `json:"spdxVersion"`
+	Packages      []spdxPackage      `json:"packages"`
+	Describes     []string           `json:"documentDescribes"`
+	Relationships []spdxRelationship `json:"relationships"`
+	Extracted     []spdxExtracted    `json:"hasExtractedLicensingInfos"`
 }
 
 type spdxPackage struct {
-	Name, VersionInfo                 string
-	LicenseConcluded, LicenseDeclared string
-	LicenseInfoFromFiles              []string
-	line                              int
+	SPDXID, Name, VersionInfo, PrimaryPackagePurpose string
+	LicenseConcluded, LicenseDeclared                string
+	LicenseInfoFromFiles                             []string
+	ExternalRefs                                     []spdxReference
+	line                                             int
 }
 
+type spdxReference struct{ ReferenceType, ReferenceLocator string }
+
+type spdxRelationship struct{ SPDXElementID, RelationshipType, RelatedSPDXElement string }
+
+// spdxExtracted says what a LicenseRef stands for.
+type spdxExtracted struct{ LicenseID, Name, ExtractedText string }
+
 func (d spdxDocument) list() ([]Component, error) {
-	seen := declared{}
-	list := make([]Component, len(d.Packages))
-	for i, p := range d.Packages {
-		list[i] = Component{Name: p.Name, Version: p.VersionInfo, Line: p.line, Licence: p.licence(seen)}
+	seen, subject := declared{}, d.subject()
+	refs := map[string]spdxExtracted{}
+	for _, e := range d.Extracted {
+		refs[e.LicenseID] = e
+	}
+	var list []Component
+	for _, p := range d.Packages {
+		c := Component{Name: p.Name, Version: p.VersionInfo, Line: p.line, Ecosystem: p.ecosystem(), Written: p.licence(seen)}
+		c.Licence = resolveRefs(c.Written, refs, seen)
+		if c.Licence.Options != nil || p.isDependency() && (subject == "" || p.SPDXID != subject) {
+			list = append(list, c)
+		}
 	}
 	return list, checkMajor("SPDX", strings.TrimPrefix(d.SPDXVersion, "SPDX-"), 2)
+}
+
+// subject returns the id of the project or image whose parts the document lists, or "". A
+// document that describes several packages, or one and no other, is a list of dependencies.
+func (d spdxDocument) subject() string {
+	described := slices.Clone(d.Describes)
+	for _, r := range d.Relationships {
+		switch r.RelationshipType {
+		case "DESCRIBES":
+			described = append(described, r.RelatedSPDXElement)
+		case "DESCRIBED_BY":
+			described = append(described, r.SPDXElementID)
+		}
+	}
+	if slices.Sort(described); len(slices.Compact(described)) != 1 || len(d.Packages) < 2 {
+		return ""
+	}
+	return described[0]
+}
+
+// isDependency is false for what Syft, Trivy and GitHub list beside the packages that they
+// found: the scanned folder, each lock file, the system's name, and the steps of a CI workflow.
+func (p spdxPackage) isDependency() bool {
+	for _, kind := range []string{"DocumentRoot-", "Filesystem-", "Repository-", "OperatingSystem-", "Package-github-action-"} {
+		if strings.HasPrefix(p.SPDXID, "SPDXRef-"+kind) {
+			return false
+		}
+	}
+	lockFile := strings.HasPrefix(p.SPDXID, "SPDXRef-Application-") && p.VersionInfo == "" && p.ecosystem() == ""
+	return !lockFile && p.PrimaryPackagePurpose != "OPERATING-SYSTEM" && p.ecosystem() != "githubactions"
+}
+
+func (p spdxPackage) ecosystem() string {
+	for _, r := range p.ExternalRefs {
+		if r.ReferenceType == "purl" {
+			return ecosystem(r.ReferenceLocator)
+		}
+	}
+	return ""
+}
+
+// resolveRefs puts for each LicenseRef the licence that it stands for, where that can be told.
+// Scanners make one of every name that is not an SPDX id.
+func resolveRefs(written spdx.Expression, refs map[string]spdxExtracted, seen declared) spdx.Expression {
+	if !slices.ContainsFunc(slices.Concat(written.Options...), spdx.IsRef) {
+		return written
+	}
+	resolved, ok := spdx.ParseRefs(written.Text, func(ref string) spdx.Expression {
+		e := refs[ref].read(ref, seen)
+		switch {
+		case e.Known():
+			return e
+		case written.Implies(e) && len(written.Options) == 1:
+			return spdx.Expression{}
+		case len(e.Options) > 0 && len(e.Options[0]) > 1: // a GNU licence of no stated version
+			return e
+		}
+		same, _ := spdx.Parse(ref)
+		return same
+	})
+	if !ok {
+		return written
+	}
+	return resolved
+}
+
+// read believes a licence's whole text before its name, and its name before the words of its id.
+func (e spdxExtracted) read(ref string, seen declared) spdx.Expression {
+	const wholeText = 400
+	text := seen.fromText(e.ExtractedText)
+	if text.Known() || len(e.ExtractedText) > wholeText {
+		return text
+	}
+	if name := seen.read(e.Name, ""); name.Options != nil && !spdx.IsRef(e.Name) {
+		return name
+	}
+	_, words, _ := strings.Cut(ref, "-")
+	if whole := seen.read(words, ""); whole.Known() {
+		return whole
+	}
+	return seen.read(strings.ReplaceAll(words, "-", " "), "")
 }
 
 // licence prefers what the document's author concluded to what the package declares, and that to what its files say.
@@ -39,47 +139,4 @@ func (p spdxPackage) licence(seen declared) (all spdx.Expression) {
 		all = all.And(seen.read(field, ""))
 	}
 	return all
-}
-
-func readTagValue(text string) ([]Component, error) {
-	var d spdxDocument
-	p := &spdxPackage{} // takes what comes before the first package
-	number, openedOn := 0, 0
-	for line := range strings.Lines(text) {
-		number++
-		tag, value, _ := strings.Cut(line, ":")
-		value = strings.TrimSpace(value)
-		// Free text may span lines, and quote anything.
-		if openedOn > 0 || strings.HasPrefix(value, "<text>") && !strings.HasPrefix(tag, "#") {
-			if openedOn == 0 {
-				openedOn = number
-			}
-			if strings.Contains(line, "</text>") {
-				openedOn = 0
-			}
-			continue
-		}
-		switch strings.TrimSpace(tag) {
-		case "SPDXVersion":
-			d.SPDXVersion = value
-		case "PackageName":
-			d.Packages = append(d.Packages, spdxPackage{Name: value, line: number})
-			p = &d.Packages[len(d.Packages)-1]
-		case "PackageVersion":
-			p.VersionInfo = value
-		case "PackageLicenseConcluded":
-			p.LicenseConcluded = value
-		case "PackageLicenseDeclared":
-			p.LicenseDeclared = value
-		case "PackageLicenseInfoFromFiles":
-			p.LicenseInfoFromFiles = append(p.LicenseInfoFromFiles, value)
-		}
-	}
-	if openedOn > 0 {
-		return nil, fmt.Errorf("%d: <text> is never closed, so the file may be cut short", openedOn)
-	}
-	if d.SPDXVersion == "" {
-		return nil, errNoSBOM
-	}
-	return d.list()
 }

@@ -39,7 +39,8 @@ func (e Expression) Known() bool {
 // IDs returns the licences of the SPDX list that the expression mentions, sorted.
 func (e Expression) IDs() (ids []string) {
 	for _, t := range slices.Concat(e.Options...) {
-		if id, _, _ := strings.Cut(t, " "); Listed(id) {
+		// The versions that a vague name may mean are not in its text.
+		if id, _, _ := strings.Cut(t, " "); Listed(id) && strings.Contains(e.Text, id) {
 			ids = append(ids, id)
 		}
 	}
@@ -92,15 +93,19 @@ func (e Expression) operand() string {
 
 // Parse reads an expression whose operators may be in either case. An id that
 // is not on the list becomes [Unknown], and leaves the rest of use.
-func Parse(text string) (Expression, bool) {
-	p := parser{tokens: strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(text))}
+func Parse(text string) (Expression, bool) { return ParseRefs(text, term) }
+
+// ParseRefs is [Parse], with what resolve gives in place of each LicenseRef.
+func ParseRefs(text string, resolve func(ref string) Expression) (Expression, bool) {
+	p := parser{resolve: resolve, tokens: strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(text))}
 	e := p.or(0)
 	return e, !p.failed && len(p.tokens) == 0
 }
 
 type parser struct {
-	tokens []string
-	failed bool
+	tokens  []string
+	failed  bool
+	resolve func(ref string) Expression
 }
 
 func (p *parser) accept(token string) bool {
@@ -145,6 +150,9 @@ func (p *parser) simple(depth int) Expression {
 	}
 	if !known {
 		return Unidentified(written)
+	}
+	if IsRef(id) && !strings.Contains(id, " ") {
+		return p.resolve(id)
 	}
 	return term(id)
 }

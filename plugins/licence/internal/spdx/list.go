@@ -45,7 +45,13 @@ func licenceID(text string) (string, bool) {
 	if e, ok := byLowerID()[strings.TrimSuffix(folded, "+")]; ok {
 		return e.id + "+", !e.exception
 	}
-	return text, strings.HasPrefix(folded, "licenseref-") || strings.HasPrefix(folded, "documentref-")
+	return text, IsRef(text)
+}
+
+// IsRef reports whether an id is of its author's own making.
+func IsRef(id string) bool {
+	folded := strings.ToLower(id)
+	return strings.HasPrefix(folded, "licenseref-") || strings.HasPrefix(folded, "documentref-")
 }
 
 // Listed reports whether id is on the SPDX License List.

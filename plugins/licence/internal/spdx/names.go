@@ -23,6 +23,9 @@ func Read(text, address string) Expression {
 	if id, ok := byName(text); ok {
 		return term(id)
 	}
+	if id, ok := byClassifier(text); ok {
+		return term(id)
+	}
 	if wellFormed && len(parsed.IDs()) > 0 {
 		return parsed
 	}
@@ -36,7 +39,7 @@ func Read(text, address string) Expression {
 	if id, ok := byAddress(address); ok && narrows(id, text) {
 		return term(id)
 	}
-	return Unidentified(text)
+	return vague(text)
 }
 
 // readChoice reads "MPL 2.0 or EPL 1.0", and Cargo's old "MIT/Apache-2.0".
@@ -95,8 +98,15 @@ var aliases = [...][2]string{
 	{"2-Clause BSD", "BSD-2-Clause"},
 	{"Expat", "MIT"},
 	{"CC0", "CC0-1.0"},
+	{"CC0 1.0 Universal Public Domain Dedication", "CC0-1.0"},
+	{"Universal Permissive (UPL)", "UPL-1.0"},
 	{"Boost", "BSL-1.0"},
 	{"PSF", "PSF-2.0"},
+	{"Python Software Foundation", "PSF-2.0"},
+	{"CNRI Python", "CNRI-Python"},
+	{"Zero-Clause BSD", "0BSD"},
+	{"ISCL", "ISC"},
+	{"zlib/libpng", "Zlib"},
 	{"GPL 2 with Classpath exception", "GPL-2.0-only WITH Classpath-exception-2.0"},
 	{"GPL2 w/ CPE", "GPL-2.0-only WITH Classpath-exception-2.0"},
 }
