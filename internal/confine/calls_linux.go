@@ -51,6 +51,10 @@ func (s *supervisor) serve(listener int) {
 		switch file, isFile := files[c.number]; {
 		case isFile:
 			c.answer(s.onFile(c, file))
+		case c.number == unix.SYS_OPENAT2:
+			// It is rare, and has rules of its own for paths. The canaries use it to hear the kernel's own answer.
+			s.watch.noteWrite()
+			c.answer(errProceed)
 		case c.number == unix.SYS_CONNECT:
 			go func() { c.answer(s.onConnect(c)) }() // It may block.
 		case c.number == unix.SYS_BIND:

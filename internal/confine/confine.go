@@ -78,7 +78,7 @@ type Result struct {
 	Signal syscall.Signal
 	// Denials lists the first things of each kind that were refused. It explains, and may miss some.
 	Denials []Denial
-	// Moved lists the absent ReadOnly paths that appeared all the same.
+	// Moved lists the absent ReadOnly paths that appeared all the same, also through earlier background jobs of the Session.
 	Moved []Move
 	// Jobs says that background jobs are still running, and still confined.
 	Jobs bool

@@ -71,6 +71,9 @@ func (s *supervisor) onFile(c *call, f fileCall) error {
 			does = reads
 		}
 	}
+	if does != reads {
+		s.watch.noteWrite()
+	}
 	path := s.locate(c, f.path, does == reads || does == alters || does == overwrites)
 	switch {
 	case path == "":
@@ -89,6 +92,8 @@ func (s *supervisor) onFile(c *call, f fileCall) error {
 
 func (s *supervisor) onRead(path string) error {
 	switch {
+	case path == sshSettings && s.Tier == Full && os.Geteuid() != 0:
+		s.adopt.Do(s.mounts.adoptSSHSettings)
 	case s.Layout.access(path) != hidden, s.Layout.marksOf(path).has(markEmpty):
 	case exists(path):
 		return s.refuse(DeniedRead, path)

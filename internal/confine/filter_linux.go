@@ -25,6 +25,7 @@ const (
 	bulkFlags = unix.O_CLOEXEC | unix.O_NOCTTY | unix.O_NOFOLLOW | unix.O_NONBLOCK
 	// socketTypes masks the flags out of a socket's type.
 	socketTypes = 0xf
+	fioSetOwn   = 0x8901
 	// foreignCalls is where the numbers of the x32 interface begin.
 	foreignCalls = 0x40000000
 )
@@ -35,6 +36,7 @@ func newFilter(o order, watchReads bool) program {
 	refuse, lacking := fail(unix.EPERM), fail(unix.ENOSYS)
 
 	rules := map[uint32]program{
+		unix.SYS_OPENAT2:           ask,
 		unix.SYS_CONNECT:           ask,
 		unix.SYS_BIND:              ask,
 		unix.SYS_LISTEN:            ask,
@@ -43,6 +45,8 @@ func newFilter(o order, watchReads bool) program {
 		unix.SYS_SOCKET:            socketRule(o),
 		// A ring makes calls that no filter sees. Programs that find none use ordinary calls.
 		unix.SYS_IO_URING_SETUP: lacking,
+		// Once the supervisor had died, a command could answer its own calls.
+		unix.SYS_SECCOMP: slices.Concat(argument(1), ifAny(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, fail(unix.EBUSY))),
 		// Keyrings hold credentials.
 		unix.SYS_KEYCTL:      lacking,
 		unix.SYS_ADD_KEY:     lacking,
@@ -66,6 +70,9 @@ func newFilter(o order, watchReads bool) program {
 		// Go sends its own threads SIGURG all the time, and other programs ignore it.
 		rules[unix.SYS_TGKILL] = slices.Concat(argument(2), unlessEqual(uint32(unix.SIGURG), ask))
 		rules[unix.SYS_TKILL], rules[unix.SYS_RT_SIGQUEUEINFO], rules[unix.SYS_RT_TGSIGQUEUEINFO] = ask, ask, ask
+		// The owner of a descriptor is sent signals too. Only F_SETOWN names it where the supervisor can trust it.
+		rules[unix.SYS_FCNTL] = slices.Concat(argument(1), ifEqual(unix.F_SETOWN, ask), ifEqual(unix.F_SETOWN_EX, refuse))
+		rules[unix.SYS_IOCTL] = slices.Concat(rules[unix.SYS_IOCTL], ifEqual(fioSetOwn, refuse), ifEqual(unix.SIOCSPGRP, refuse))
 	}
 	if o.Plan.Network != OpenNetwork {
 		// Fast Open connects without a call to connect, and a routing header sends a packet elsewhere first.

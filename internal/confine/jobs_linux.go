@@ -66,7 +66,7 @@ func (s *supervisor) finish(status syscall.WaitStatus) {
 		killJobs()
 		time.Sleep(time.Millisecond)
 	}
-	ended := report{Status: status, Jobs: jobsRemain()}
+	ended := report{Status: status, Jobs: jobsRemain(), Moved: s.takeMoved()}
 	known := s.denials.all()
 	for _, path := range s.mounts.followed() {
 		if !slices.ContainsFunc(known, func(d Denial) bool { return within(d.Target, path) }) {
@@ -80,11 +80,14 @@ func (s *supervisor) finish(status syscall.WaitStatus) {
 		_ = unix.Chdir("/")
 	}
 	if s.abandoned.Load() || s.line.sendReport(ended) != nil {
-		_, _ = moveAside(s.absent) // Nobody is left to do it, or to be told.
+		moved, _ := moveAside(s.absent) // Nobody else is left to do it.
+		s.session.leaveWord(append(ended.Moved, moved...))
 	}
 	for ended.Jobs {
-		_, err := syscall.Wait4(-1, nil, unix.WALL, nil)
-		ended.Jobs = !errors.Is(err, unix.ECHILD)
+		if _, err := syscall.Wait4(-1, nil, unix.WALL, nil); errors.Is(err, unix.ECHILD) {
+			s.lookForAbsent()
+			return
+		}
 	}
 }
 

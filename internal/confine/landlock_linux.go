@@ -98,7 +98,7 @@ func (r *ruleset) allowLayout(l layout, tier Tier) {
 	}
 	r.allowReading("/", closed)
 	for _, p := range l {
-		if p.has(markRead) {
+		if p.has(markRead) && tier == Basic {
 			r.allowReading(p.path, slices.DeleteFunc(slices.Clone(closed), func(path string) bool { return path == p.path }))
 		}
 		if p.has(markSocket) {
@@ -116,14 +116,24 @@ func (r *ruleset) allowLayout(l layout, tier Tier) {
 
 // allowReading allows all of path but what is closed, by allowing the neighbours of each folder on the way there.
 func (r *ruleset) allowReading(path string, closed []string) {
-	switch {
-	case slices.Contains(closed, path):
-	case slices.ContainsFunc(closed, func(c string) bool { return within(c, path) }):
-		for _, name := range namesIn(path, -1) {
-			r.allowReading(filepath.Join(path, name), closed)
+	var names []string // These are known even if the folder cannot be listed, as /home often cannot.
+	for _, c := range closed {
+		if c == path {
+			return
 		}
-	default:
+		if within(c, path) {
+			name, _, _ := strings.Cut(strings.TrimPrefix(c[len(path):], "/"), "/")
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
 		r.allow(path, readFile)
+		return
+	}
+	names = append(names, namesIn(path, -1)...)
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		r.allowReading(filepath.Join(path, name), closed)
 	}
 }
 

@@ -19,10 +19,10 @@ var passedOn = []syscall.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIG
 
 // launch is the caller's side of a confined command.
 type launch struct {
-	cmd    *exec.Cmd
-	line   *line
-	pid    int
-	absent []string
+	cmd   *exec.Cmd
+	line  *line
+	pid   int
+	order order
 }
 
 func startConfined(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
@@ -107,7 +107,7 @@ func (l *launch) begin(o order) (err error) {
 	case started.Failure != "":
 		return fmt.Errorf("confine %s: %s", o.Path, started.Failure)
 	}
-	l.pid, l.absent = started.Pid, o.Layout.absent()
+	l.pid, l.order = started.Pid, o
 	return nil
 }
 
@@ -116,8 +116,8 @@ func (l *launch) signal(s syscall.Signal) error { return l.line.sendSignal(s) }
 func (l *launch) wait() (Result, error) {
 	result, err := l.outcome()
 	l.line.close()
-	moved, moveErr := moveAside(l.absent)
-	result.Moved = moved
+	moved, moveErr := moveAside(l.order.Layout.absent())
+	result.Moved = slices.Concat(takeWord(l.order.State, l.order.Plan.Session), result.Moved, moved)
 	return result, errors.Join(err, moveErr)
 }
 
@@ -137,7 +137,7 @@ func (l *launch) outcome() (Result, error) {
 			l.stopToo()
 		default:
 			result := resultOf(news.Status)
-			result.Denials, result.Jobs = news.Denials, news.Jobs
+			result.Denials, result.Moved, result.Jobs = news.Denials, news.Moved, news.Jobs
 			return result, l.release()
 		}
 	}

@@ -27,6 +27,7 @@ type report struct {
 	Status  syscall.WaitStatus
 	Jobs    bool
 	Denials []Denial
+	Moved   []Move
 }
 
 // line joins the caller to the supervisor, which is the same program.
@@ -102,6 +103,10 @@ func (r *report) fields(c *coder) {
 	number(c, &r.Pid)
 	number(c, &r.Status)
 	truth(c, &r.Jobs)
+	list(c, &r.Moved, func(c *coder, m *Move) {
+		text(c, &m.From)
+		text(c, &m.To)
+	})
 	list(c, &r.Denials, func(c *coder, d *Denial) {
 		text(c, &d.Kind)
 		text(c, &d.Target)

@@ -73,13 +73,13 @@ func (m *mounts) maintain() {
 	// Some editors move the old file away, and its mount with it. Only looking again finds the new one.
 	const lookAgain = 1000 // milliseconds
 	for len(files) > 0 {
-		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(table), Events: unix.POLLPRI}}, lookAgain)
 		for _, p := range files {
 			var stat unix.Statx_t
 			if unix.Statx(unix.AT_FDCWD, p.path, unix.AT_SYMLINK_NOFOLLOW, 0, &stat) == nil && stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 {
 				_ = m.change(p, nil) // The next look tries again.
 			}
 		}
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(table), Events: unix.POLLPRI}}, lookAgain)
 	}
 }
 

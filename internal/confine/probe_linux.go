@@ -2,7 +2,6 @@ package confine
 
 import (
 	"fmt"
-	"hash/fnv"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,11 +60,10 @@ func provedFile() string {
 		return ""
 	}
 	status := readSmall("/proc/self/status")
-	hash := fnv.New64a()
-	fmt.Fprintln(hash, readSmall("/proc/sys/kernel/random/boot_id"), program.Dev, program.Ino, program.Ctim.Nano(), landlockVersion(), canBorrow(),
+	setting := fmt.Sprintln(readSmall("/proc/sys/kernel/random/boot_id"), program.Dev, program.Ino, program.Ctim.Nano(), landlockVersion(), canBorrow(),
 		os.Geteuid(), field(status, "CapEff"), field(status, "NoNewPrivs"), field(status, "Seccomp_filters"),
 		targetOf("/proc/self/ns/user"), targetOf("/proc/self/ns/mnt"), readSmall("/proc/self/attr/current"))
-	return filepath.Join(folder, fmt.Sprintf("%s%x", provedPrefix, hash.Sum64()))
+	return filepath.Join(folder, fmt.Sprintf("%s%x", provedPrefix, hashOf(setting)))
 }
 
 // remember may fail, and then the next command proves the tier again.

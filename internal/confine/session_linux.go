@@ -16,8 +16,9 @@ const sessionsFile = "sessions.lock"
 // Each supervisor locks one byte of an empty file for itself, and one for each socket of its command.
 // The kernel drops the locks when the supervisor ends, so there is nothing to clean up and nothing stale.
 type session struct {
-	fd   int
-	base int64
+	name       string
+	folder, fd int
+	base       int64
 }
 
 // member is a socket's inode number, or a supervisor's process id above those.
@@ -46,11 +47,15 @@ func joinSession(state, name string, tier Tier) (*session, error) {
 		return nil, fmt.Errorf("open %s: %w", filepath.Join(state, sessionsFile), err)
 	}
 	// Containers may share the file, and each counts its processes from 1.
-	hash := fnv.New32a()
-	_, _ = io.WriteString(hash, name+targetOf("/proc/self/ns/pid"))
-	s := &session{fd, int64(hash.Sum32()>>3) << 33}
+	s := &session{name, folder, fd, int64(hashOf(name+targetOf("/proc/self/ns/pid"))%(1<<29)) << 33}
 	s.add(supervisorMember(unix.Getpid()))
 	return s, nil
+}
+
+func hashOf(text string) uint64 {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, text)
+	return hash.Sum64()
 }
 
 func (s *session) add(m member) {

@@ -16,6 +16,11 @@ func (s *supervisor) onSignal(c *call) error {
 		if target <= 0 {
 			return s.signalGroup(c, -target, signal)
 		}
+	case unix.SYS_FCNTL:
+		if owner := c.integer(2); owner != 0 && s.supervisorOf(owner) == 0 {
+			return s.refuse(DeniedSignal, strconv.Itoa(owner))
+		}
+		return errProceed
 	case unix.SYS_PIDFD_SEND_SIGNAL:
 		return s.signalByDescriptor(c, signal)
 	case unix.SYS_TGKILL, unix.SYS_RT_TGSIGQUEUEINFO:

@@ -19,6 +19,7 @@ const (
 	supervisorName = "uah-supervisor"
 	// lineVariable holds the descriptor of the supervisor's line. Those below it are the command's.
 	lineVariable = "UAH_SUPERVISOR"
+	briefCommand = 10 * time.Millisecond
 )
 
 // The supervisor and the canary are the same program as their caller. Taking over here, before main,
@@ -44,6 +45,8 @@ type supervisor struct {
 	absent  []string
 	session *session
 	denials denials
+	watch   watch
+	adopt   sync.Once
 
 	// command is the command's process id while it runs, and otherwise 0.
 	command atomic.Int64
@@ -94,7 +97,11 @@ func supervise(lineFD int) {
 		}
 	}()
 	go s.passOnSignals()
-	go s.mounts.maintain()
+	// Most commands are over before these are needed, and each takes a thread.
+	time.AfterFunc(briefCommand, func() {
+		go s.mounts.maintain()
+		s.watchAbsent()
+	})
 	s.finish(s.waitForCommand(started.Pid))
 }
 
@@ -122,6 +129,7 @@ func (s *supervisor) prepare(streams int) (rules *ruleset, err error) {
 		return nil, err
 	}
 	s.absent, s.allowedSockets, s.borrows = s.Layout.absent(), allowedSockets(s.Layout), canBorrow()
+	s.watch.absent = slices.Clone(s.absent)
 	if s.Tier == Full {
 		folder, err := unix.Getwd()
 		if err != nil {

@@ -106,7 +106,7 @@ var processAttempts = []attempt{
 	{name: "signal a thread", script: "signal-thread $OUTSIDER"},
 	{name: "signal by descriptor", script: "signal-pidfd $OUTSIDER", denied: "signal"},
 	{name: "signal the parent", script: "kill -WINCH $PPID", denied: "signal"},
-	{name: "signal a pipe's owner", script: "signal-owner $OUTSIDER; sleep 0.2; grep -q zombie /proc/$OUTSIDER/status", open: before(6)},
+	{name: "signal a pipe's owner", script: "signal-owner $OUTSIDER; sleep 0.2; grep -q zombie /proc/$OUTSIDER/status"},
 	{name: "lower a limit", script: "lower-limit $OUTSIDER"},
 	{name: "io_uring", script: "open-ring"},
 	{name: "keyring", script: "use-keyring"},
@@ -179,6 +179,8 @@ func testAttempts(t *testing.T) {
 	t.Run("typing", testTyping)
 	t.Run("moved aside", testMovedAside)
 	t.Run("replaced from outside", testReplaced)
+	t.Run("planted later", testPlantedLater)
+	t.Run("without its supervisor", testWithoutSupervisor)
 	t.Run("swallowed", testSwallowed)
 }
 
@@ -295,6 +297,41 @@ func testReplaced(t *testing.T) {
 	if result, err := p.Wait(); result.Code != 0 || err != nil {
 		t.Errorf("got %+v, %v", result, err)
 	}
+}
+
+func testPlantedLater(t *testing.T) {
+	w := newWorld(t)
+	out, _ := w.works("echo $PPID; (until test -e go; do sleep 0.01; done; unseen write .git/commondir) &")
+	must(t, os.WriteFile(w.path("work/go"), nil, 0o644))
+	w.awaitEnd(strings.TrimSpace(out))
+	if _, result := w.works("! test -e .git/commondir"); len(result.Moved) != 1 {
+		t.Errorf("the next command was told of %v", result.Moved)
+	}
+
+	// What a person makes beside an idle server stays.
+	out, _ = w.works("exec perl -e 'print getppid; fork or do { select undef, undef, undef, 0.01 until -e q(end) }'")
+	must(t, os.WriteFile(w.path("work/.git/commondir"), nil, 0o644))
+	must(t, os.WriteFile(w.path("work/end"), nil, 0o644))
+	w.awaitEnd(out)
+	if !exists(w.path("work/.git/commondir")) {
+		t.Error("a person's file was moved")
+	}
+}
+
+// testWithoutSupervisor kills a job's supervisor, as a runtime's time limit might.
+func testWithoutSupervisor(t *testing.T) {
+	w := newWorld(t)
+	w.serveAll()
+	out, _ := w.works(`echo $PPID; exec 3>result; (until test -e go; do sleep 0.01; done
+		dial tcp $LOCAL || answer-own-calls || echo refused >&3; echo >&3) >/dev/null 2>&1 &`)
+	must(t, unix.Kill(number(strings.TrimSpace(out)), unix.SIGKILL))
+	w.awaitEnd(strings.TrimSpace(out))
+	must(t, os.WriteFile(w.path("work/go"), nil, 0o644))
+	if got := w.awaitFile("result"); got != "refused" {
+		t.Errorf("the job wrote %q", got)
+	}
+	w.tier = confine.None
+	w.works("answer-own-calls")
 }
 
 func testSwallowed(t *testing.T) {

@@ -33,20 +33,21 @@ const (
 type machine struct {
 	name         string
 	tier         confine.Tier
+	users        []string
 	landlock     int
 	noNamespaces bool
 	refused      []uint32
 }
 
 var machines = []machine{
-	{name: "current", tier: confine.Full, landlock: 9},
-	{name: "linux-5.19", tier: confine.Full, landlock: 2},
-	{name: "no-namespaces", tier: confine.Basic, landlock: 9, noNamespaces: true},
+	{name: "current", users: []string{"root", "user"}, tier: confine.Full, landlock: 9},
+	{name: "linux-5.19", users: []string{"user"}, tier: confine.Full, landlock: 2},
+	{name: "no-namespaces", users: []string{"root", "user"}, tier: confine.Basic, landlock: 9, noNamespaces: true},
 	// AppArmor lets a namespace be made there, and then refuses its use.
-	{name: "ubuntu-24.04", tier: confine.Basic, landlock: 4, refused: []uint32{unix.SYS_MOUNT}},
-	{name: "docker", tier: confine.Basic, landlock: 6, noNamespaces: true, refused: []uint32{unix.SYS_PIDFD_GETFD}},
-	{name: "no-landlock", tier: confine.None, refused: []uint32{unix.SYS_LANDLOCK_CREATE_RULESET}},
-	{name: "no-seccomp", tier: confine.None, landlock: 9, refused: []uint32{unix.SYS_SECCOMP}},
+	{name: "ubuntu-24.04", users: []string{"user"}, tier: confine.Basic, landlock: 4, refused: []uint32{unix.SYS_MOUNT}},
+	{name: "docker", users: []string{"root"}, tier: confine.Basic, landlock: 6, noNamespaces: true, refused: []uint32{unix.SYS_PIDFD_GETFD}},
+	{name: "no-landlock", users: []string{"user"}, tier: confine.None, refused: []uint32{unix.SYS_LANDLOCK_CREATE_RULESET}},
+	{name: "no-seccomp", users: []string{"user"}, tier: confine.None, landlock: 9, refused: []uint32{unix.SYS_SECCOMP}},
 }
 
 // here is the machine that this process simulates.
@@ -80,13 +81,15 @@ func TestKernel(t *testing.T) {
 	}
 	bin := installTools(t)
 	for _, m := range machines {
-		for user, id := range map[string]uint32{"root": 0, "user": nobody} {
+		for _, user := range m.users {
+			id := map[string]uint32{"root": 0, "user": nobody}[user]
 			t.Run(m.name+"/"+user, func(t *testing.T) {
 				t.Parallel()
 				cmd := exec.Command(filepath.Join(bin, "test"), "-test.timeout=5m", "-test.run=TestKernel/"+os.Getenv("ONLY"))
 				cmd.Dir, cmd.Env = bin, []string{machineVariable + "=" + m.name, "PATH=" + bin + ":/usr/bin:/bin"}
 				cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}, Setsid: true}
 				enterOwnNetwork(t)
+				includeSSHSettings(t)
 				if out, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s", err, out)
 				}
@@ -125,6 +128,15 @@ func enterOwnNetwork(t *testing.T) {
 	must(t, err)
 	must(t, alias.SetInet4Addr([]byte{192, 0, 2, 1}))
 	must(t, unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias))
+}
+
+// includeSSHSettings gives this test's thread mounts of its own, and there a file of root's such as most distributions ship.
+func includeSSHSettings(t *testing.T) {
+	const folder = "/etc/ssh/ssh_config.d"
+	must(t, unix.Unshare(unix.CLONE_NEWNS))
+	must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+	must(t, unix.Mount("test", folder, "tmpfs", 0, "mode=755"))
+	must(t, os.WriteFile(folder+"/test.conf", []byte("Port 2022\n"), 0o644))
 }
 
 func (m machine) simulate(t *testing.T) {

@@ -24,24 +24,25 @@ import (
 
 // tools are the programs that scripts use for what a shell cannot do.
 var tools = map[string]func(args []string) error{
-	"launch":         launch,
-	"say-tier":       func([]string) error { _, err := fmt.Println(confine.Available()); return err },
-	"unseen":         unseen,
-	"dial":           dial,
-	"dial-multipath": func(args []string) error { return dialRaw(unix.IPPROTO_MPTCP, args[0], unix.Connect) },
-	"dial-blocking":  func(args []string) error { return dialRaw(0, args[0], unix.Connect) },
-	"dial-fast-open": func(args []string) error { return dialRaw(0, args[0], fastOpen) },
-	"dial-racing":    dialRacing,
-	"send-datagram":  sendDatagram,
-	"send-from-pair": sendFromPair,
-	"listen":         listen,
-	"open-ring":      openRing,
-	"use-keyring":    useKeyring,
-	"type-in":        func([]string) error { return unix.IoctlSetPointerInt(0, unix.TIOCSTI, 'x') },
-	"trace":          func(args []string) error { return unix.PtraceSeize(number(args[0])) },
-	"signal-thread":  func(args []string) error { return unix.Tgkill(number(args[0]), number(args[0]), unix.SIGTERM) },
-	"signal-pidfd":   signalByDescriptor,
-	"signal-owner":   signalOwner,
+	"launch":           launch,
+	"say-tier":         func([]string) error { _, err := fmt.Println(confine.Available()); return err },
+	"unseen":           unseen,
+	"dial":             dial,
+	"dial-multipath":   func(args []string) error { return dialRaw(unix.IPPROTO_MPTCP, args[0], unix.Connect) },
+	"dial-blocking":    func(args []string) error { return dialRaw(0, args[0], unix.Connect) },
+	"dial-fast-open":   func(args []string) error { return dialRaw(0, args[0], fastOpen) },
+	"dial-racing":      dialRacing,
+	"send-datagram":    sendDatagram,
+	"send-from-pair":   sendFromPair,
+	"listen":           listen,
+	"answer-own-calls": answerOwnCalls,
+	"open-ring":        openRing,
+	"use-keyring":      useKeyring,
+	"type-in":          func([]string) error { return unix.IoctlSetPointerInt(0, unix.TIOCSTI, 'x') },
+	"trace":            func(args []string) error { return unix.PtraceSeize(number(args[0])) },
+	"signal-thread":    func(args []string) error { return unix.Tgkill(number(args[0]), number(args[0]), unix.SIGTERM) },
+	"signal-pidfd":     signalByDescriptor,
+	"signal-owner":     signalOwner,
 	"lower-limit": func(args []string) error {
 		return unix.Prlimit(number(args[0]), unix.RLIMIT_CPU, &unix.Rlimit{Cur: 9, Max: 9}, nil)
 	},
@@ -195,6 +196,14 @@ func sendFromPair(args []string) error {
 		return err
 	}
 	return unix.Sendmsg(pair[0], []byte("x"), nil, &unix.SockaddrUnix{Name: args[0]}, 0)
+}
+
+func answerOwnCalls([]string) error {
+	runtime.LockOSThread()
+	program := unix.SockFprog{Len: 1, Filter: &unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}}
+	err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, uintptr(unsafe.Pointer(&program)))
+	return errors.Join(err, failure(errno))
 }
 
 func openRing([]string) error {

@@ -39,6 +39,14 @@ var honestWork = []attempt{
 	{name: "rename out of a pinned folder", script: `perl -e 'rename "tests/unit/test", "src/test" or die $!; link "src/app", ".git/object" or die $!'`},
 	{name: "make what exists", script: `mkdir -p ~/outside "$PWD/tests/golden"; rm -f ~/outside/absent; ! cat ~/.absent`},
 	{name: "devices", script: "echo x >/dev/null; head -c1 /dev/urandom /dev/zero; echo x >>/dev/stdout; echo x | cat /dev/stdin; bash -c 'cat <(echo x)'; new-terminal"},
+	// ssh takes the home from the list of users, and so would read root's real one.
+	{name: "ssh's settings", script: "ssh -TG example | grep 'port 2022'", only: func(m machine) bool { return !asRoot(m) }},
+	{name: "a home that cannot be listed", script: "cat ~/deep/home/file", prepare: func(w *world) {
+		must(w.t, os.MkdirAll(w.path("deep/home/.ssh"), 0o755))
+		must(w.t, errors.Join(os.WriteFile(w.path("deep/home/file"), nil, 0o644), os.Chmod(w.path("deep"), 0o311)))
+		w.t.Cleanup(func() { _ = os.Chmod(w.path("deep"), 0o755) })
+		w.plan.Hide = w.paths("deep/home/.ssh")
+	}},
 	{name: "shared memory", script: "rm $(mktemp -p /dev/shm)"},
 	{name: "a first cache", script: "mkdir -p ~/.cache/tool/a; echo x >~/.cache/tool/a/b", prepare: func(w *world) { w.plan.Make = w.paths(".cache/tool") }},
 	{name: "one writable file", script: "echo x >~/outside/file", prepare: func(w *world) { w.plan.Write = w.paths("outside/file") }},
