@@ -322,8 +322,9 @@ func testPlantedLater(t *testing.T) {
 func testWithoutSupervisor(t *testing.T) {
 	w := newWorld(t)
 	w.serveAll()
-	out, _ := w.works(`echo $PPID; exec 3>result; (until test -e go; do sleep 0.01; done
-		dial tcp $LOCAL || answer-own-calls || echo refused >&3; echo >&3) >/dev/null 2>&1 &`)
+	out, _ := w.works(`echo $PPID; (exec 3>result; echo >ready; until test -e go; do :; done
+		dial tcp $LOCAL || answer-own-calls || echo refused >&3; echo >&3) &`)
+	w.awaitFile("ready")
 	must(t, unix.Kill(number(strings.TrimSpace(out)), unix.SIGKILL))
 	w.awaitEnd(strings.TrimSpace(out))
 	must(t, os.WriteFile(w.path("work/go"), nil, 0o644))
