@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/gates/internal/saved"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 )
 
@@ -29,7 +30,10 @@ func (a *attempt) saveCarried(files []inputs.Input) error {
 		return nil
 	}
 	files = slices.DeleteFunc(slices.Clone(files), func(file inputs.Input) bool { return !a.carries(file) })
-	return saved.WriteCarried(a.Save, a.gate.name, a.repo.Root, a.snapshot.ID, files)
+	if err := a.checkSaveFolder(); err != nil {
+		return err
+	}
+	return saved.WriteCarried(a.Save, a.gate.name, a.source.Root, a.snapshot.ID, files)
 }
 
 func (a *attempt) readCarried() error {
@@ -47,4 +51,12 @@ func (a *attempt) readCarried() error {
 // usesCarried reports whether some of what a gate reads is another job's word.
 func (a *attempt) usesCarried(files []inputs.Input) bool {
 	return len(a.carried) > 0 && slices.ContainsFunc(files, func(file inputs.Input) bool { return file.Folder == a.carried[0].Folder })
+}
+
+// checkSaveFolder keeps a confined command from having uah write for it, through a link where results are saved.
+func (a *attempt) checkSaveFolder() error {
+	if link := paths.LinkUnder(a.repo.Root, a.Save); a.confines() && link != "" {
+		return gateErrorf("not-saved", "--save would write through the symbolic link %s", link)
+	}
+	return nil
 }

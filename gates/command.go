@@ -57,7 +57,7 @@ func (a *attempt) savedResults() ([]inputs.Input, error) {
 	if err != nil {
 		return nil, gateErrorf("not-run", "%v", err)
 	}
-	a.out.Command.Args = a.redactArgs(run.Args)
+	a.out.Command.Args, a.out.Command.Tier, a.out.Command.Plan = a.redactArgs(run.Args), run.Tier, a.redact(run.Plan)
 	a.tail, a.facts.Missing, a.facts.Absent = run.Output, run.Missing, run.Absent
 	for i, absent := range run.Absent {
 		a.facts.Absent[i].Path = a.redact(absent.Path)
@@ -77,7 +77,7 @@ func (a *attempt) identify() saved.Run {
 
 func (a *attempt) exited(code int) {
 	a.out.Command.Exit = &code
-	a.facts.Command = &commandFacts{Args: a.out.Command.Args, Exit: code, Ran: !a.NoRun}
+	a.facts.Command = &commandFacts{Args: a.out.Command.Args, Exit: code, Ran: !a.NoRun, Tier: cmp.Or(a.out.Command.Tier, "none")}
 	if code == 0 {
 		return
 	}
@@ -88,6 +88,9 @@ func (a *attempt) exited(code int) {
 
 func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 	if a.Save != "" {
+		if err := a.checkSaveFolder(); err != nil {
+			return nil, err
+		}
 		if err := saved.Forget(a.Save, a.gate.name); err != nil {
 			return nil, err
 		}
@@ -97,23 +100,18 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 		return nil, err
 	}
 	a.progress(a.gate.name, strings.Join(a.out.Command.Args, " "))
-	expand := strings.NewReplacer(inputs.ScratchName, a.source.Scratch).Replace
-	cmd := command.Command{
-		Dir: filepath.Join(a.repo.Root, a.gate.Dir), Timeout: cmp.Or(a.gate.Timeout.Duration, commandTime),
-		Stdout: a.source.Scratch + ".stdout", Stderr: a.source.Scratch + ".stderr",
-	}
-	for _, arg := range a.gate.Command {
-		cmd.Args = append(cmd.Args, expand(arg))
-	}
-	for name, value := range a.gate.Env {
-		cmd.Env = append(cmd.Env, name+"="+expand(value))
+	cmd, err := a.prepareCommand()
+	if err != nil {
+		return nil, err
 	}
 	before := a.lastSeen()
 	outcome, err := cmd.Run(ctx)
+	a.out.Command.Tier, a.out.Command.Plan = outcome.Tier, outcome.Plan
 	if a.tail = outcome.Tail; err != nil {
 		return nil, err
 	}
 	a.exited(outcome.Exit)
+	a.facts.Command.Refused = a.redact(outcome.Refused)
 	if err := a.watchTree(ctx, before); err != nil {
 		a.addError(err)
 	}
@@ -128,6 +126,9 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 		}
 		return leftOver
 	})
+	if err := a.returnReports(files); err != nil {
+		return nil, err
+	}
 	for role, file := range map[string]string{"stdout": cmd.Stdout, "stderr": cmd.Stderr} {
 		files = append(files, inputs.Input{Path: "(" + role + ")", Role: role, Folder: a.scratch, Name: filepath.Base(file)})
 	}
@@ -135,9 +136,29 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 	if a.Save == "" || len(a.facts.Errors) > 0 {
 		return files, nil
 	}
+	if err := a.checkSaveFolder(); err != nil {
+		return nil, err
+	}
 	run := a.identify()
+	run.Tier, run.Plan = outcome.Tier, outcome.Plan
 	run.Exit, run.Output, run.Missing, run.Absent, run.Inputs = outcome.Exit, a.lastLines(a.tail), a.facts.Missing, a.facts.Absent, files
-	return files, saved.Write(a.Save, a.gate.name, a.repo.Root, run)
+	return files, saved.Write(a.Save, a.gate.name, a.source.Root, run)
+}
+
+func (a *attempt) prepareCommand() (command.Command, error) {
+	expand := strings.NewReplacer(inputs.ScratchName, a.source.Scratch).Replace
+	cmd := command.Command{
+		Dir: filepath.Join(a.source.Root, a.gate.Dir), Timeout: cmp.Or(a.gate.Timeout.Duration, commandTime),
+		Stdout: a.source.Scratch + ".stdout", Stderr: a.source.Scratch + ".stderr",
+	}
+	for _, arg := range a.gate.Command {
+		cmd.Args = append(cmd.Args, expand(arg))
+	}
+	for name, value := range a.gate.Env {
+		cmd.Env = append(cmd.Env, name+"="+expand(value))
+	}
+	err := a.confine(&cmd)
+	return cmd, err
 }
 
 func (a *attempt) clearReports() (map[string]fs.FileInfo, error) {
@@ -152,6 +173,13 @@ func (a *attempt) clearReports() (map[string]fs.FileInfo, error) {
 				return nil, err
 			}
 			maps.Copy(spared, kept)
+			// An old report in the worktree must not outlast a run in the copy that writes none.
+			if worktree := a.source; worktree.Root != a.repo.Root {
+				worktree.Root = a.repo.Root
+				if _, err := worktree.Clear(glob, inputs.Tracked(a.snapshot)); err != nil {
+					return nil, err
+				}
+			}
 		}
 	}
 	return spared, nil

@@ -49,8 +49,11 @@ type facts struct {
 type commandFacts struct {
 	Args []string `json:"args"`
 	// Ran is false when the exit code is another job's word.
-	Ran      bool           `json:"ran"`
-	Exit     int            `json:"exit"`
+	Ran  bool   `json:"ran"`
+	Exit int    `json:"exit"`
+	Tier string `json:"tier"`
+	// Refused is what a confined command was denied.
+	Refused  string         `json:"refused,omitempty"`
 	NotFound *notFoundFacts `json:"not_found,omitempty"`
 }
 

@@ -39,7 +39,11 @@ func (a *attempt) declared(ctx context.Context, produced bool) ([]inputs.Input, 
 			return nil, gateErrorf("missing-file", "no file matches the gate's %s: %s", role, strings.Join(a.gate.Reads[role], ", "))
 		}
 	}
-	return a.fill(ctx, files)
+	files, err := a.fill(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	return a.secure(files)
 }
 
 // match looks for a glob's files on the disk, in what git holds beside that, and at last in what another job saved.

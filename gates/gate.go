@@ -32,6 +32,8 @@ type attempt struct {
 	awaited []Gate
 	// tail is the end of what the command printed.
 	tail string
+	// held is nil unless the gate works in files that confined commands can write.
+	held *confinement
 	// carried holds the files that another job saved for this gate, beside its command's results.
 	carried []inputs.Input
 }
@@ -133,7 +135,7 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 		return err
 	}
 	a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
-	if err := a.readCarried(); err != nil {
+	if err := errors.Join(a.readCarried(), a.enterConfinement()); err != nil {
 		return err
 	}
 	files, err := a.results(ctx)

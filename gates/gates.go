@@ -6,9 +6,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
@@ -16,6 +16,7 @@ import (
 	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/gates/internal/report"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -53,6 +54,9 @@ type Rules struct {
 	Notes []string
 	// Earlier, if set, visits the results of earlier checks, newest first. Claims may rest on them.
 	Earlier func(visit func(*Result, time.Time)) error
+	// Confine and Preview are set together, by the engine, if the profile confines commands.
+	Confine launch.Confiner
+	Preview launch.Previewer
 }
 
 // Options say how to check. The zero value runs every gate on every file.
@@ -98,6 +102,10 @@ type check struct {
 	baseGates map[string]baseGate
 	result    *Result
 
+	// confinement is prepared by the first gate that has a command, which sets commandsBegan.
+	confinement   func() (*confinement, error)
+	commandsBegan atomic.Bool
+
 	mu sync.Mutex
 	// latest is the worktree as the last command to end left it.
 	latest *tree.Snapshot
@@ -119,10 +127,12 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 		return nil, err
 	}
 	c.result = &Result{Version: report.Version, Staged: options.Staged, Omitted: omitted, Notes: slices.Clone(rules.Notes), Policies: rules.Policies}
-	if c.scratch, err = tree.TempDir("uah-gates-"); err != nil {
+	removeScratch, err := c.makeScratch()
+	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(c.scratch)
+	defer removeScratch()
+	c.confinement = sync.OnceValues(func() (*confinement, error) { return c.prepareConfinement(ctx) })
 
 	// Loading a module takes longest, so it starts first. The tree is hashed and the Rego compiled meanwhile.
 	c.modules = newModules(rules.Files, options.Signing)

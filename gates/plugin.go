@@ -29,7 +29,7 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	for _, file := range files {
 		a.facts.Files[file.Role]++
 	}
-	served, err := inputs.Serve(a.repo.Root, files)
+	served, err := inputs.Serve(a.source.Root, files)
 	if err != nil {
 		return sdk.Report{}, gateErrorf("unreadable-file", "%v", err)
 	}
@@ -59,7 +59,7 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 func (a *attempt) call(ctx context.Context, module *sandbox.Module, files []inputs.Served) (sdk.Report, error) {
 	request := sdk.Request{Version: sdk.Version, Plugin: a.gate.Plugin, Gate: a.gate.name, Dir: a.gate.Dir, Files: []sdk.File{}}
 	if builtin(a.gate.Plugin) {
-		request.Root = a.repo.Root
+		request.Root = a.source.Root
 	}
 	var job sandbox.Job
 	var size int64

@@ -20,9 +20,20 @@ func (c *check) lastSeen() *tree.Snapshot {
 
 // watchTree fails if tracked files differ from how they were before a command:
 // the result would then speak of a tree that no gate has seen whole.
-func (c *check) watchTree(ctx context.Context, before *tree.Snapshot) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (a *attempt) watchTree(ctx context.Context, before *tree.Snapshot) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.held != nil && a.held.copy != nil {
+		if changed := a.held.copy.Changed(); len(changed) > 0 {
+			slices.Sort(changed)
+			return gateErrorf("tree-changed", "tracked files changed in the scratch copy while the command ran: %s; a check must leave the work as it is", some(changed))
+		}
+		return nil
+	}
+	return a.compareWorktree(ctx, before)
+}
+
+func (c *check) compareWorktree(ctx context.Context, before *tree.Snapshot) error {
 	after, err := c.repo.Snapshot(ctx, c.leaveOut...)
 	if err != nil {
 		return err

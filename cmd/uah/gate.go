@@ -10,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -177,6 +178,10 @@ func (c gateCheckCmd) write(in *invocation, result *gates.Result) error {
 		errs = append(errs, result.Write(in.out, dialect(c.Format)))
 	}
 	for format, file := range c.Output {
+		if err := refusePlantedLink(in, result, file); err != nil {
+			errs = append(errs, err)
+			continue
+		}
 		errs = append(errs, writeResult(result, dialect(format), file, os.O_TRUNC))
 	}
 	if inGitHubActions() {
@@ -189,6 +194,25 @@ func (c gateCheckCmd) write(in *invocation, result *gates.Result) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// refusePlantedLink keeps a confined command from having uah write for it, through a link where the output goes.
+func refusePlantedLink(in *invocation, result *gates.Result, file string) error {
+	// A command that was stopped may have no tier, and a check that was interrupted has no gates.
+	mayBeConfined := func(gate gates.Gate) bool {
+		return gate.Command != nil && (gate.Command.Tier != "" || gate.Command.Exit == nil && gate.Evidence == "measured")
+	}
+	if in.ctx.Err() == nil && !slices.ContainsFunc(result.Gates, mayBeConfined) {
+		return nil
+	}
+	w, err := in.worktree()
+	if err != nil {
+		return err
+	}
+	if link := paths.LinkUnder(w.Repo.Root, file); link != "" {
+		return fmt.Errorf("--output: %s was not written, because %s is a symbolic link", file, link)
+	}
+	return nil
 }
 
 func inGitHubActions() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }

@@ -79,7 +79,7 @@ func (s *Snapshot) noteUntracked(ctx context.Context, found *indexState, name st
 	}
 	if nested {
 		// A repository inside this one counts as its commit, so before its first it has no id.
-		if head, _ := (Repo{Root: s.repo.path(name)}).Head(ctx); head == "" {
+		if head, _ := (Repo{Root: s.repo.path(name)}).git(git.Offline).Lookup(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}"); head == "" {
 			s.LeftOut = append(s.LeftOut, File{Path: name, Mode: modeSubmodule, Untracked: true})
 			return
 		}

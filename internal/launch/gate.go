@@ -22,6 +22,18 @@ type Command struct {
 	Copy string
 	// Write lists more folders that the command may change, such as those for its reports.
 	Write []string
+	// Hide lists more files that it may not read, unless the profile grants them.
+	Hide []string
+}
+
+// A Previewer says what a gate's command would be held to in the real worktree. It records nothing.
+type Previewer func(ctx context.Context) (Preview, error)
+
+// Preview is the part of a plan that decides whether commands get a scratch copy, and what is in it.
+type Preview struct {
+	Tier string
+	// ReadOnly includes the protected paths that are absent. Read lists the exceptions to Hide. All are absolute.
+	Hide, Read, ReadOnly []string
 }
 
 // Outcome is how a gate's command ended, and what held it.

@@ -3,6 +3,7 @@ package checkout
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func Reaches(globs []string, folder string) bool {
 
 // SubmoduleFiles lists the plain files of a submodule that is checked out, from this repository's root.
 func (c *Checkout) SubmoduleFiles(ctx context.Context, submodule string) ([]string, error) {
-	out, err := git.Git{Root: c.path(submodule)}.Run(ctx, nil, "ls-files", "-z", "--recurse-submodules")
+	out, err := git.Git{Root: c.path(submodule), Env: []string{git.Offline}}.Run(ctx, nil, "ls-files", "-z", "--recurse-submodules")
 	var names []string
 	for _, name := range git.Records(out) {
 		if info, err := os.Lstat(c.path(submodule + "/" + name)); err == nil && info.Mode().IsRegular() {
@@ -112,30 +113,58 @@ func (c *Checkout) compareSubmodule(ctx context.Context, base, submodule string)
 	if err != nil || repo.Root != c.path(submodule) {
 		return Inner{}, errors.New("it is not checked out")
 	}
-	// For a submodule that the base lacks this is "", and all its files count as added.
-	before, err := git.Git{Root: c.Repo.Root}.Lookup(ctx, "rev-parse", "--quiet", "--verify", base+":"+submodule)
+	own, err := git.Foreign(ctx, repo.Root)
 	if err != nil {
 		return Inner{}, err
 	}
-	if base == "" {
-		before = ""
+	// If the base lacks the submodule, all its files count as added.
+	var before string
+	if base != "" {
+		before, err = git.Git{Root: c.Repo.Root}.Lookup(ctx, "rev-parse", "--quiet", "--verify", base+":"+submodule)
 	}
-	snapshot, err := repo.Snapshot(ctx)
+	if before == "" && err == nil {
+		before, err = own.Line(ctx, "hash-object", "-t", "tree", "--stdin")
+	}
 	if err != nil {
 		return Inner{}, err
 	}
-	defer snapshot.Close()
-	changes, err := snapshot.Changes(ctx, before)
+	committed, err := own.Run(ctx, nil, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", before, "HEAD", "--")
 	if err != nil {
 		return Inner{}, err
 	}
-	inner := (&Checkout{Repo: repo, Snapshot: snapshot}).Inside(ctx, before, changes, []string{"**"})
-	inner.Changes = append(changes, inner.Changes...)
-	for i := range inner.Changes {
-		inner.Changes[i].Path = submodule + "/" + inner.Changes[i].Path
+	edited, err := own.Run(ctx, nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	if err != nil {
+		return Inner{}, err
 	}
-	for i := range inner.Unknown {
-		inner.Unknown[i] = submodule + "/" + inner.Unknown[i]
+	return readInner(submodule, committed, edited), nil
+}
+
+// readInner joins git's raw diff of a submodule's commits with the status of its worktree.
+func readInner(submodule string, committed, edited []byte) Inner {
+	var inner Inner
+	kinds := map[string]string{}
+	kindOf := func(status string) string {
+		switch {
+		case strings.Contains(status, "D"):
+			return "deleted"
+		case strings.ContainsAny(status, "A?"):
+			return "added"
+		}
+		return "modified"
 	}
-	return inner, nil
+	for pair := range slices.Chunk(git.Records(committed), 2) {
+		name := submodule + "/" + pair[1]
+		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
+		kinds[name] = kindOf(fields[4])
+		if (tree.File{Mode: fields[0]}).Submodule() || (tree.File{Mode: fields[1]}).Submodule() {
+			inner.Unknown = append(inner.Unknown, name)
+		}
+	}
+	for _, record := range git.Records(edited) {
+		kinds[submodule+"/"+strings.TrimSuffix(record[3:], "/")] = kindOf(record[:2])
+	}
+	for _, name := range slices.Sorted(maps.Keys(kinds)) {
+		inner.Changes = append(inner.Changes, tree.Change{Path: name, Kind: kinds[name]})
+	}
+	return inner
 }

@@ -10,9 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/internal/process"
 )
 
@@ -32,11 +34,14 @@ type Command struct {
 	Timeout time.Duration
 	// Stdout and Stderr are the files to write.
 	Stdout, Stderr string
+	// Confine, if set, runs the command. Plan then holds what the gate adds to its plan.
+	Confine launch.Confiner
+	Plan    launch.Command
 }
 
 // Outcome is how a command ended.
 type Outcome struct {
-	Exit int
+	launch.Outcome
 	// Tail is the end of both streams, in the order of writing.
 	Tail string
 }
@@ -50,10 +55,6 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 		fmt.Errorf("the command timed out after %s and was stopped; if it needs longer, raise the gate's timeout", c.Timeout))
 	defer cancel()
 
-	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Env = c.Dir, append(environment(), c.Env...)
-	cmd.SysProcAttr = process.OwnGroup()
-	cmd.Cancel = func() error { return process.KillGroup(cmd.Process) }
 	var end tail
 	stdout, err := capture(c.Stdout, &end, abort)
 	if err != nil {
@@ -64,14 +65,21 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 		stdout.finish()
 		return Outcome{}, err
 	}
-	cmd.Stdout, cmd.Stderr = stdout.pipe, stderr.pipe
-	if err = cmd.Run(); cmd.Process != nil {
-		_ = process.KillGroup(cmd.Process) // Usually there is nothing left to kill.
+	request, run := c.Plan, c.Confine
+	request.Args, request.Dir, request.Env = c.Args, c.Dir, append(environment(), c.Env...)
+	request.Stdout, request.Stderr = stdout.pipe, stderr.pipe
+	for _, variable := range c.Env {
+		name, _, _ := strings.Cut(variable, "=")
+		request.Keep = append(request.Keep, name)
 	}
+	if run == nil {
+		run = runUnconfined
+	}
+	ended, err := run(ctx, request)
 	stdout.finish()
 	stderr.finish()
 
-	outcome := Outcome{Tail: end.String()}
+	outcome := Outcome{Outcome: ended, Tail: end.String()}
 	switch {
 	case ctx.Err() != nil:
 		return outcome, context.Cause(ctx)
@@ -79,11 +87,23 @@ func (c Command) Run(ctx context.Context) (Outcome, error) {
 		return outcome, fmt.Errorf("%s is not installed, or not on PATH", c.Args[0])
 	case errors.Is(err, fs.ErrPermission):
 		return outcome, fmt.Errorf("%s is not executable; fix that with: chmod +x %[1]s", c.Args[0])
-	case cmd.ProcessState == nil:
+	case err != nil:
 		return outcome, fmt.Errorf("could not start %s: %w", c.Args[0], err)
 	}
-	outcome.Exit = process.ExitCode(cmd.ProcessState)
 	return outcome, nil
+}
+
+func runUnconfined(ctx context.Context, c launch.Command) (launch.Outcome, error) {
+	cmd := exec.CommandContext(ctx, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = c.Dir, c.Env, c.Stdout, c.Stderr
+	cmd.SysProcAttr = process.OwnGroup()
+	cmd.Cancel = func() error { return process.KillGroup(cmd.Process) }
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
+		return launch.Outcome{}, err
+	}
+	_ = process.KillGroup(cmd.Process) // Usually there is nothing left to kill.
+	return launch.Outcome{Exit: process.ExitCode(cmd.ProcessState)}, nil
 }
 
 // stream copies a pipe to a file. The command is not given the file itself,

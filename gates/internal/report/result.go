@@ -125,6 +125,10 @@ type Command struct {
 	Dir  string   `json:"dir,omitempty"`
 	// Exit is absent when the command did not run to its end.
 	Exit *int `json:"exit,omitempty"`
+	// Tier is how the kernel held the command: "full", "basic" or "none". Plan is the digest of its plan.
+	// Both are absent if the profile does not confine commands.
+	Tier string `json:"tier,omitempty"`
+	Plan string `json:"plan,omitempty"`
 	// Output is the last lines of a command whose gate did not pass.
 	Output string `json:"output,omitempty"`
 }

@@ -30,6 +30,9 @@ type Run struct {
 	Detected string `json:"detected,omitempty"`
 	Exit     int    `json:"exit"`
 	Output   string `json:"output,omitempty"`
+	// Tier and Plan say what confined the command.
+	Tier string `json:"tier,omitempty"`
+	Plan string `json:"plan,omitempty"`
 	// Files are kept beside the index, each under its position in this list.
 	Files   []file    `json:"files"`
 	Missing []Missing `json:"missing,omitempty"`
@@ -73,7 +76,8 @@ func Write(dir, gate, root string, run Run) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	// The command may have left links here.
+	if err := errors.Join(Forget(dir, gate), os.MkdirAll(folder, 0o755)); err != nil {
 		return fmt.Errorf("save the results: %w", err)
 	}
 	run.Version = version
@@ -160,6 +164,8 @@ func read(dir, gate, tree string) (Run, error) {
 		return Run{}, fmt.Errorf("%s has format version %d, and this uah knows version %d", name, run.Version, version)
 	case err != nil:
 		return Run{}, fmt.Errorf("read %s: %w", name, err)
+	case !slices.Contains([]string{"", "none", "basic", "full"}, run.Tier):
+		return Run{}, fmt.Errorf("%s names the tier %.20q, which there is not", name, run.Tier)
 	case run.Tree != tree:
 		return Run{}, fmt.Errorf("the results in %s are for tree %.12s, and this is tree %.12s; check out the same commit in both jobs", dir, run.Tree, tree)
 	}

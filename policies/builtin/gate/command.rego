@@ -38,3 +38,8 @@ ended_on_missing_program if input.command.exit == 127
 
 # A package manager hides the shell's exit code, and adds a few lines of its own.
 ended_on_missing_program if input.command.not_found.after <= 3
+
+# METADATA
+# title: command-refused
+# description: What a confined command was denied is shown even if it passed, since a test may have skipped its work.
+warn contains {"rule": "command-refused", "message": input.command.refused}

@@ -38,3 +38,8 @@ test_a_command_that_ends_on_a_missing_program_could_not_run if {
 }
 
 test_a_command_that_went_on_after_a_missing_program_fails if verdict_on(missed(1, 4)) == "fail"
+
+test_a_denial_is_shown_though_the_command_passes if {
+	decision := judged({"plugin": "command", "command": {"args": ["make"], "exit": 0, "refused": "reading .env"}})
+	[decision.detail.verdict, decision.warn] == ["pass", {{"rule": "command-refused", "message": "reading .env"}}]
+}
