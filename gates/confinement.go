@@ -196,7 +196,7 @@ func (a *attempt) secure(files []inputs.Input) ([]inputs.Input, error) {
 		if err != nil {
 			return nil, err
 		}
-		target, err := os.Readlink(fmt.Sprint("/proc/self/fd/", opened.Fd()))
+		target, err := workcopy.Locate(opened)
 		if err == nil && nearest(hidden, target) > nearest(a.held.Read, target) {
 			err = gateErrorf("unreadable-file", "%s leads to a file that commands may not read", file.Path)
 		}

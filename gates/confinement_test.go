@@ -51,7 +51,10 @@ const writeReport = "mkdir -p out; echo report >out/r.xml"
 
 func TestAtTierBasicCommandsWorkInACopyWithoutSecretFiles(t *testing.T) {
 	repo := withSecretFile(t)
-	gate, asked := checkScript(t, repo, "basic", `test ! -e .env; test -e built; test -z "$(git status --porcelain)"; git rev-parse main; touch a.txt new; `+writeReport)
+	if err := os.Symlink("../.env", filepath.Join(repo.GitDir, "sharedindex.1")); err != nil {
+		t.Fatal(err)
+	}
+	gate, asked := checkScript(t, repo, "basic", `test ! -e .env; test ! -e .git/sharedindex.1; test -e built; test -z "$(git status --porcelain)"; git rev-parse main; touch a.txt new; `+writeReport)
 	if gate.Verdict != Pass || gate.Command.Tier != "basic" || asked.Copy == "" || asked.Dir != asked.Copy {
 		t.Fatalf("got %+v %+v, after asking for %+v", gate, gate.Command, asked)
 	}

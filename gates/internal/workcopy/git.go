@@ -56,9 +56,7 @@ func mirrorRepository(ctx context.Context, from, to string) error {
 		copied[name] = repo.GitDir
 	}
 	for name, folder := range copied {
-		if failure := duplicate(filepath.Join(folder, name), filepath.Join(dir, name)); !errors.Is(failure, fs.ErrNotExist) {
-			err = errors.Join(err, failure)
-		}
+		err = errors.Join(err, copyFile(filepath.Join(folder, name), filepath.Join(dir, name), Duplicate))
 	}
 	return err
 }

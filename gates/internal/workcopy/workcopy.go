@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
@@ -80,12 +81,7 @@ func Make(ctx context.Context, repo tree.Repo, files []tree.File, root string, t
 }
 
 func isSubmodule(files []tree.File, dir string) bool {
-	for _, file := range files {
-		if file.Submodule() && !file.Untracked && file.Path == dir {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(files, func(file tree.File) bool { return file.Submodule() && !file.Untracked && file.Path == dir })
 }
 
 func (c *Copy) add(name string, entry fs.DirEntry, treatment Treatment) error {
@@ -104,24 +100,27 @@ func (c *Copy) add(name string, entry fs.DirEntry, treatment Treatment) error {
 			target = filepath.Join(c.Root, rest)
 		}
 		return os.Symlink(target, to)
-	case !entry.Type().IsRegular() || treatment == Share && os.Link(from, to) == nil:
+	case !entry.Type().IsRegular():
 		return nil
 	}
-	if err := duplicate(from, to); !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return nil
+	return copyFile(from, to, treatment)
 }
 
-// duplicate keeps a file's time, by which build tools tell what is up to date.
-func duplicate(from, to string) error {
-	source, err := os.Open(from)
+// copyFile passes over a file that is gone or cannot be read. It keeps the time, by which build tools tell what is up to date.
+func copyFile(from, to string, treatment Treatment) error {
+	source, err := openExactly(from)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
 	defer source.Close()
+	if treatment == Share && link(source, to) == nil {
+		return nil
+	}
 	info, err := source.Stat()
-	if err != nil {
+	if err != nil || !info.Mode().IsRegular() {
 		return err
 	}
 	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
