@@ -151,3 +151,34 @@ func TestAChangedJournalIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestACallThatCannotBeReadIsJournalledAsBlocked(t *testing.T) {
+	t.Parallel()
+	huge := strings.Repeat("a", 9<<20)
+	const head = `{"session_id": "mine", "hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": `
+	for cause, payload := range map[string]string{
+		"limit of 8 MiB":  head + `{"content": "` + huge + `"}}`,
+		"it is not JSON":  head + `{"content": `,
+		"has no text in":  head + `{}}`,
+		"nested deeper":   head + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}",
+		"1000 paths, or ": head + `{"file_path": "` + huge[:5000] + `"}}`,
+	} {
+		s := newSite(t, "")
+		s.alike("claude", payload)
+		s.expectEvents(2)
+		got := s.run("", "uah", "log", "--format", "json").stdout
+		if !strings.Contains(got, cause) || !strings.Contains(got, `"mine"`) || !strings.Contains(got, `"Write"`) || len(got) > 5000 {
+			t.Errorf("%s: the journal has %.2000s", cause, got)
+		}
+	}
+}
+
+func TestAResultIsJournalledHoweverLongItsOutput(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	payload := `{"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat big"}, "tool_response": "` + strings.Repeat("a", 9<<20) + `"}`
+	if got := s.alike("claude", payload); got != (said{}) {
+		t.Errorf("got %+v", got)
+	}
+	s.expectEvents(2)
+}

@@ -3,11 +3,14 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -149,7 +152,7 @@ func TestAUahThatCrashesOrIsMissingBlocks(t *testing.T) {
 	s := newSite(t, "")
 	s.install("uah-hook")
 	s.env = append(s.env, "PATH=/nonexistent")
-	for _, script := range []string{"", "exit 1", "kill -9 $$", "echo 'fatal error: stack overflow' >&2; exit 2"} {
+	for _, script := range []string{"", "exit 0", "echo hello", "echo {}", "exit 1", "kill -9 $$", "echo 'fatal error: stack overflow' >&2; exit 2"} {
 		if script != "" {
 			if err := os.WriteFile(filepath.Join(s.bin, "uah"), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
 				t.Fatal(err)
@@ -175,6 +178,111 @@ func TestAServerNeverWritesToAJournalThatIsGone(t *testing.T) {
 		s.expect("allow", "ls "+gone+"after")
 		if got := s.run("", "uah", "log"); !strings.Contains(got.stdout, "ls "+gone+"after") {
 			t.Errorf("without %q: got %+v", gone, got)
+		}
+	}
+}
+
+// slowGit puts a git on the site's PATH whose first run notes its parent, and waits until the returned function is called.
+func (s *site) slowGit() (parent func() int, release func()) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	dir := filepath.Join(s.dir, "slow")
+	script := fmt.Sprintf("#!/bin/sh\necho $PPID >>%[1]s/parents\nwhile [ -e %[1]s/wait ]; do sleep 0.1; done\nexec %s \"$@\"\n", dir, git)
+	write := exec.Command("sh", "-c", `mkdir "$0" && cat >"$0/git" && chmod +x "$0/git" && touch "$0/wait"`, dir)
+	write.Stdin = strings.NewReader(script)
+	if err := write.Run(); err != nil {
+		s.t.Fatal(err)
+	}
+	s.env = append(s.env, "PATH="+dir+":"+os.Getenv("PATH"))
+	s.write(".uah/goal.cue", `id: "a", outcome: "It is done.", acceptance: [{id: "c", gate: "secrets"}]`)
+	s.write("changed.txt", "")
+	parent = func() int {
+		for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(20 * time.Millisecond) {
+			text, _ := os.ReadFile(filepath.Join(dir, "parents"))
+			parents := slices.Compact(strings.Fields(string(text)))
+			if len(parents) > 1 {
+				s.t.Errorf("the work was started again: git was run by %v", parents)
+			}
+			if len(parents) > 0 {
+				pid, _ := strconv.Atoi(parents[0])
+				return pid
+			}
+		}
+		s.t.Error("git never ran")
+		return 0
+	}
+	return parent, func() { _ = os.Remove(filepath.Join(dir, "wait")) }
+}
+
+const stopEvent = `{"hook_event_name": "Stop", "session_id": "s"}`
+
+func TestSlowWorkIsWaitedForAndNotStartedAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	parent, release := s.slowGit()
+	defer release()
+	answered := make(chan said)
+	go func() { answered <- s.run(stopEvent, "uah-hook", "claude") }()
+	parent()
+	time.Sleep(8 * time.Second) // a hook gives a silent server 7
+	release()
+	if got := <-answered; !strings.Contains(got.stdout, "stale-proof") || !slices.Contains(s.servers(), parent()) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWorkEndsWithItsHook(t *testing.T) {
+	t.Parallel()
+	for name, spoil := range map[string]func(*site){
+		"in a server": func(*site) {},
+		// A server's folder must be private.
+		"with no server": func(s *site) {
+			servers := filepath.Join(s.dir, "home/.local/state/uah/servers")
+			if err := errors.Join(os.MkdirAll(servers, 0o755), os.Chmod(servers, 0o755)); err != nil {
+				t.Fatal(err)
+			}
+		},
+	} {
+		if name == "with no server" && runtime.GOOS != "linux" {
+			continue
+		}
+		s := newSite(t, "")
+		spoil(s)
+		parent, release := s.slowGit()
+		hook := exec.Command(filepath.Join(s.bin, "uah-hook"), "claude")
+		hook.Dir, hook.Env, hook.Stdin = s.repo, s.env, strings.NewReader(stopEvent)
+		if err := hook.Start(); err != nil {
+			t.Fatal(err)
+		}
+		parent()
+		_, _ = hook.Process.Kill(), hook.Wait()
+		time.Sleep(time.Second)
+		release()
+		time.Sleep(time.Second)
+		if got := s.run("", "uah", "log"); strings.Contains(got.stdout, "stale-proof") {
+			t.Errorf("%s, an answer that nobody got was journalled: %s", name, got.stdout)
+		}
+	}
+}
+
+func TestNothingOfAnotherHooksSurroundingsStaysWithTheServer(t *testing.T) {
+	t.Parallel()
+	for _, spoil := range []string{"PATH=/nonexistent", "export GIT_CONFIG_COUNT=none", "ulimit -f 1", "ulimit -n 12", "export GOMAXPROCS=1 A_SECRET=b"} {
+		s := newSite(t, "")
+		s.write(".uah/goal.cue", `id: "a", outcome: "It is done.", acceptance: [{id: "c", gate: "secrets"}]`)
+		first := exec.Command("sh", "-c", spoil+`; exec "$0" claude`, filepath.Join(s.bin, "uah-hook"))
+		first.Dir, first.Env, first.Stdin = s.repo, s.env, strings.NewReader(`{"hook_event_name": "Notification"}`)
+		_ = first.Run()
+		s.write("changed.txt", "")
+		if got := s.run(stopEvent, "uah-hook", "claude"); !strings.Contains(got.stdout, "stale-proof") {
+			t.Errorf("after %s: got %+v", spoil, got)
+		}
+		for _, pid := range s.servers() {
+			if env, _ := os.ReadFile(fmt.Sprint("/proc/", pid, "/environ")); strings.Contains(string(env), "A_SECRET") {
+				t.Errorf("the server kept %q", env)
+			}
 		}
 	}
 }

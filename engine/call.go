@@ -38,6 +38,10 @@ const (
 // CallEnv lists the environment variables that decide where a call's paths lead.
 func CallEnv() []string { return call.Env() }
 
+// FolderAfter returns the folder that a shell call leaves its shell in, or "" if that cannot be told.
+// Succeeded says that the call ended with exit code 0.
+func FolderAfter(c Call, succeeded bool) string { return call.FolderAfter(c, succeeded) }
+
 // Decide judges a tool call, and journals the decision before it returns.
 // With an error, the verdict denies.
 func (w *Worktree) Decide(ctx context.Context, from Caller, c Call) (Verdict, error) {

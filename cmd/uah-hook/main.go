@@ -9,16 +9,13 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
@@ -36,20 +33,16 @@ func main() {
 		fmt.Fprintln(os.Stderr, "uah: error:", err)
 		os.Exit(2)
 	}
-	agent.Run(func(payload []byte) (runtimes.Reply, error) {
+	agent.Run(func(payload []byte, began time.Time) (runtimes.Reply, error) {
 		uah, err := findUah()
 		if err != nil {
 			return runtimes.Reply{}, err
 		}
-		dir, _ := syscall.Getwd() // the payload usually names one
-		request := wire.Request{
-			Runtime: args[0], IfGoverned: len(args) == 2, Dir: dir, Env: os.Environ(), Payload: payload,
-			Delivery: strconv.FormatInt(time.Now().UnixNano(), 36) + "." + strconv.FormatInt(int64(os.Getpid()), 36),
-		}
+		request := wire.NewRequest(args[0], len(args) == 2, payload, began)
 		if reply, err := wire.Ask(uah, request); err == nil {
 			return reply, nil
 		}
-		return runUah(uah, args, request)
+		return wire.AskOnce(uah, request)
 	})
 }
 
@@ -70,21 +63,4 @@ func findUah() (string, error) {
 		return "", errors.New("uah is neither beside uah-hook nor on PATH\nnext: a person must install both programs in one folder")
 	}
 	return path, nil
-}
-
-// runUah gets the answer from a process of its own, where there is no server to give it.
-func runUah(uah string, args []string, request wire.Request) (runtimes.Reply, error) {
-	var stdout, stderr strings.Builder
-	cmd := exec.Command(uah, append([]string{"hook", "--retry", request.Delivery}, args...)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(request.Payload), &stdout, &stderr
-	err := cmd.Run()
-	reply := runtimes.Reply{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
-	// Any other failure is a crash, which most runtimes would take for a pass.
-	blocked := reply.Code == 2 && strings.HasPrefix(reply.Stderr, "uah: ")
-	refused := reply.Code == 1 && request.Runtime == "universal" && reply.Stdout != ""
-	if err == nil || blocked || refused {
-		return reply, nil
-	}
-	cause, _, _ := strings.Cut(reply.Stderr, "\n")
-	return runtimes.Reply{}, fmt.Errorf("%s failed: %w %.200s\nnext: a person can look for the fault with: uah doctor", uah, err, cause)
 }

@@ -1,10 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"runtime/debug"
 	"strings"
-	"syscall"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server"
@@ -19,6 +20,7 @@ type hookCmd struct {
 	Runtime    string `arg:"" optional:"" help:"The agent whose payload is on standard input."`
 	IfGoverned bool   `help:"Do nothing unless the worktree has a .uah folder."`
 	Retry      string `hidden:"" help:"The delivery that a server may have answered already."`
+	Relayed    bool   `hidden:"" help:"Take a request from uah-hook, and give it a response."`
 }
 
 func (hookCmd) Help() string {
@@ -38,12 +40,18 @@ func (c hookCmd) Run(in *invocation) error {
 	// One answer allocates a few tens of megabytes, and is done before collecting them would pay.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(256 << 20)
-	runtime.Run(func(payload []byte) (runtimes.Reply, error) {
-		dir, _ := syscall.Getwd() // the payload usually names one
-		return server.Answer(in.ctx, wire.Request{
-			Runtime: c.Runtime, IfGoverned: c.IfGoverned, Delivery: c.Retry, Retry: c.Retry != "",
-			Dir: dir, Env: os.Environ(), Payload: payload,
-		}), nil
+	if c.Relayed {
+		request, err := wire.ReceiveRequest(os.Stdin)
+		if err != nil {
+			return err
+		}
+		request.Retry = true
+		return wire.Response{Reply: server.Answer(in.ctx, request)}.Send(os.Stdout)
+	}
+	runtime.Run(func(payload []byte, began time.Time) (runtimes.Reply, error) {
+		request := wire.NewRequest(c.Runtime, c.IfGoverned, payload, began)
+		request.Delivery, request.Retry = cmp.Or(c.Retry, request.Delivery), c.Retry != ""
+		return server.Answer(in.ctx, request), nil
 	})
 	return nil
 }

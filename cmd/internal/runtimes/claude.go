@@ -29,7 +29,10 @@ var claudeStages = stages{
 
 // Copilot sends these names with its own arguments, which are listed after Claude's.
 var claudeTools = tools{
+	{names: "Monitor", when: "command", kind: shell, command: "command"},
+	{names: "Monitor", when: "ws", kind: fetch, urls: "ws.url", content: "ws.protocols"},
 	{names: "Bash Monitor", kind: shell, command: "command"},
+	{names: "ExitWorktree", when: "action=remove discard_changes", kind: shell, line: "git worktree remove --force ."},
 	{names: "PowerShell", kind: shell, command: "command", language: "powershell"},
 	{names: "Read NotebookRead", kind: read, paths: "file_path notebook_path path"},
 	{names: "Grep", kind: search, paths: "path paths", pattern: "pattern", glob: "glob"},
@@ -39,10 +42,18 @@ var claudeTools = tools{
 	{names: "NotebookEdit", kind: edit, paths: "notebook_path", content: "new_source"},
 	{names: "WebFetch", kind: fetch, urls: "url"},
 	{names: "WebSearch", kind: fetch, content: "query"},
+	{names: "ReadMcpResourceTool ReadMcpResource ReadMcpResourceDirTool ReadMcpResourceDir", kind: mcp},
+	{names: "Workflow", when: "scriptPath", kind: read, paths: "scriptPath"},
+	{names: "SendUserMessage", when: "attachments", kind: read, paths: "attachments"},
+	// What these three do in any other way publishes something, or runs elsewhere, and so asks.
+	{names: "Artifact", when: "action=list,list_assets,list_types,read,status,unwatch,watch", kind: bookkeeping},
+	{names: "Projects", when: "method=project_info,project_read,project_search,project_memory_list,project_memory_read", kind: bookkeeping},
+	{names: "RemoteTrigger", when: "action=get,get_run_log,list,list_runs", kind: bookkeeping},
 	{kind: bookkeeping, names: `Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
-		ExitPlanMode ExitWorktree KillShell LSP ListAgents ListMcpResourcesTool ReportFindings ScheduleWakeup SendMessage
-		Skill SlashCommand StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoRead
-		TodoWrite ToolSearch Workflow`},
+		ExitPlanMode ExitWorktree KillShell LSP ListAgents ListMcpResources ListMcpResourcesTool OfferChromeSetup ProposeGoal
+		ProposeSkills PushNotification ReadNotifications RefreshMcpTools ReportFindings ScheduleWakeup SendMessage
+		SendUserMessage SetGoal ShowOnboardingRolePicker Skill SlashCommand StructuredOutput Task TaskCreate TaskGet TaskList
+		TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers Workflow propose_skills`},
 }
 
 func parseClaude(p object) (Event, error) {

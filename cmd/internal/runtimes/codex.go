@@ -20,8 +20,16 @@ var codexTools = tools{
 	{names: "apply_patch", kind: patch, patch: "command input"},
 	{names: "view_image", kind: read, paths: "path"},
 	{names: "web_search", kind: fetch, content: "query"},
-	{kind: bookkeeping, names: `Agent close_agent create_goal get_goal list_agents list_mcp_resource_templates list_mcp_resources
-		request_user_input resume_agent send_input send_message spawn_agent tool_search update_goal update_plan wait wait_agent`},
+	{names: "write_stdin", when: "chars", kind: shell, command: "chars"},
+	{names: "read_mcp_resource", kind: mcp},
+	{kind: bookkeeping, names: `Agent close_agent create_goal followup_task get_context_remaining get_goal interrupt_agent
+		list_agent_models list_agents list_available_plugins_to_install list_mcp_resource_templates list_mcp_resources new_context
+		report_agent_job_result request_user_input request_user_input_async resume_agent send_input send_message
+		send_message_to_user_async sleep spawn_agent tool_search update_goal update_plan wait wait_agent write_stdin`},
+	// A hook gets the name of a tool's group and its own as one word.
+	{kind: bookkeeping, names: `clockcurr_time clocksleep collaborationclose_agent collaborationfollowup_task
+		collaborationinterrupt_agent collaborationlist_agent_models collaborationlist_agents collaborationsend_message
+		collaborationspawn_agent collaborationwait_agent`},
 }
 
 func parseCodex(p object) (Event, error) {

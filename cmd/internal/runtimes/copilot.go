@@ -21,6 +21,9 @@ var copilotTools = tools{
 	{names: "bash", kind: shell, command: "command"},
 	{names: "write_bash", kind: shell, command: "input"},
 	{names: "powershell", kind: shell, command: "command", language: "powershell"},
+	{names: "write_powershell", kind: shell, command: "input", language: "powershell"},
+	{names: "str_replace_editor", when: "command=view", kind: read, paths: "path"},
+	{names: "str_replace_editor", kind: edit, paths: "path", content: "file_text new_str"},
 	{names: "view", kind: read, paths: "path"},
 	{names: "grep rg", kind: search, paths: "paths path", pattern: "pattern", glob: "glob"},
 	{names: "glob", kind: list, paths: "paths path", glob: "pattern"},
@@ -29,9 +32,12 @@ var copilotTools = tools{
 	{names: "apply_patch", kind: patch, patch: "input patch"},
 	{names: "web_fetch", kind: fetch, urls: "url"},
 	{names: "web_search", kind: fetch, content: "query"},
-	{kind: bookkeeping, names: `ask_user exit_plan_mode fetch_copilot_cli_documentation list_agents list_bash list_powershell
-		read_agent read_bash read_powershell report_intent session_store_sql skill sql stop_bash stop_powershell store_memory
-		task task_complete update_todo write_agent`},
+	{kind: bookkeeping, names: `ask_user catalog_search context_board execution_subagent exit_plan_mode fetch_copilot_cli_documentation
+		get_context_remaining list_agents list_bash list_canvas_capabilities list_powershell manage_schedule new_context read_agent
+		read_bash read_inbox read_memories read_powershell report_intent search_code_subagent send_inbox session_history
+		session_store_sql skill sql stop_bash stop_powershell store_memory task task_complete tool_search_tool
+		tool_search_tool_regex update_todo vote_memory write_agent`},
+	{names: "lsp", when: "operation=find*,goTo*,hover,documentSymbol,workspaceSymbol,incomingCalls,outgoingCalls", kind: bookkeeping},
 }
 
 // Copilot's own payloads name no event. The first of these fields that is present tells it.

@@ -32,15 +32,17 @@ var cursorTools = tools{
 	{names: "Delete", kind: remove, paths: "file_path path"},
 	{names: "WebFetch", kind: fetch, urls: "url"},
 	{names: "WebSearch", kind: fetch, content: "search_term query"},
-	{names: "AskQuestion CreatePlan ReadLints SemanticSearch SwitchMode Task TodoWrite", kind: bookkeeping},
+	{names: "FetchMcpResource", when: "downloadPath", kind: write, paths: "downloadPath"},
+	{names: "FetchMcpResource", kind: mcp},
+	{names: "AskQuestion Await AwaitShell CreatePlan ListMcpResources ReadLints SemanticSearch SwitchMode Task TodoWrite", kind: bookkeeping},
 }
 
 func parseCursor(p object) (Event, error) {
 	e, err := cursorStages.event(p.text("hook_event_name"))
 	e.Runtime, e.doubles = "cursor", true
 	e.Session, e.Error = p.text("conversation_id", "session_id"), p.text("error_message")
-	if roots := p.texts("workspace_roots"); len(roots) > 0 {
-		e.Project = roots[0]
+	if e.Roots = p.texts("workspace_roots"); len(e.Roots) > 0 {
+		e.Project = e.Roots[0]
 	}
 	e.Dir, e.Again = cmp.Or(p.text("cwd"), e.Project), p.nonZero("loop_count")
 	// A person who interrupts the agent wants it to stop.
@@ -48,6 +50,10 @@ func parseCursor(p object) (Event, error) {
 	if e.hasCall() {
 		e.Call, err = cursorCall(e.name, p)
 		e.Call.ID = p.text("tool_use_id")
+	}
+	// Its shell keeps its folder from one command to the next, and the payload may leave that out.
+	if e.Call.Kind == shell && e.Call.Dir == "" && p.text("cwd") == "" {
+		e.Terminal = Terminal{Follows: true, Moves: true, Finished: e.Stage == PostTool}
 	}
 	return e, err
 }

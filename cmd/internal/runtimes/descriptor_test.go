@@ -56,7 +56,7 @@ func TestOneDescriptorIsAllThatARuntimeNeeds(t *testing.T) {
 	}
 
 	probe := must(json.Marshal(must(runtimes.Named("acme")).Setup.Probe("s", w.Repo.Root, "uah uninstall")))
-	reply := server.Answer(t.Context(), wire.Request{Runtime: "acme", Env: os.Environ(), Payload: probe})
+	reply := server.Answer(t.Context(), wire.NewRequest("acme", false, probe, time.Now()))
 	if !strings.Contains(reply.Stdout, `"action":"block"`) {
 		t.Errorf("the hook answered %+v", reply)
 	}
@@ -70,7 +70,8 @@ func TestOneDescriptorIsAllThatARuntimeNeeds(t *testing.T) {
 	sh(t, dir, "git add -A; git -c user.name=t -c user.email=t@example.com commit -qm Start")
 	result := must(runner.Run(t.Context(), w, runner.Options{
 		Producers: []string{"acme"}, Timeout: time.Minute, MaxTurns: 1, MaxSteps: 1,
-		Began: func(journal.Turn) {}, Ended: func(journal.Turn) {}, Moved: func(journal.Action, engine.Outcome) {},
+		Stopped: func([]runner.RefusedCall) {},
+		Began:   func(journal.Turn) {}, Ended: func(journal.Turn) {}, Moved: func(journal.Action, engine.Outcome) {},
 	}))
 	if len(result.Turns) != 1 || result.Turns[0].Runtime != "acme" || *result.Turns[0].InputTokens != 7 {
 		t.Errorf("the run gave %+v", result.Turns)

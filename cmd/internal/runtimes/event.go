@@ -32,7 +32,12 @@ type Event struct {
 	Session      string
 	// Dir is the agent's working directory, and Project where it was started. Either may be empty.
 	Dir, Project string
-	Call         Call
+	// DirUnknown says that Dir is only where the agent was last known to be.
+	DirUnknown bool
+	// Roots are the folders of a workspace that a person has put together from several.
+	Roots    []string
+	Call     Call
+	Terminal Terminal
 	// Error says why a tool failed.
 	Error string
 	// Refusable is true of a stop that the runtime can be sent back from, and
@@ -41,9 +46,25 @@ type Event struct {
 	// Asks is true if the runtime can put a question to its user.
 	Asks bool
 
-	name    string // as the runtime spells it
-	doubles bool   // whether the runtime also obeys another's settings
+	name       string // as the runtime spells it
+	doubles    bool   // whether the runtime also obeys another's settings
+	unreadable bool   // whether the rest is only what could be told from a broken payload
 }
+
+// Terminal is for a runtime whose shell stays where the last command left it, while its payloads do not say where.
+type Terminal struct {
+	// Follows is true if the call's relative paths start from that folder, and Moves if the call can change it.
+	Follows, Moves bool
+	// Start is a variable that may name the folder where the shell starts.
+	Start string
+	// The rest is known after the call. Finished is false for a command that was cut short.
+	Finished, Succeeded bool
+	// Reported is where the command ended, if the runtime says so.
+	Reported string
+}
+
+// MayBeCall is true of a tool call that is about to run, and of an event that cannot be told from one.
+func (e Event) MayBeCall() bool { return e.Stage == PreTool || e.Stage == "" || e.unreadable }
 
 func (e Event) hasCall() bool {
 	return e.Stage == PreTool || e.Stage == PostTool || e.Stage == ToolFailure

@@ -1,6 +1,9 @@
 package runtimes
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 var gemini = Runtime{
 	Name: "gemini", marks: "GEMINI_CLI",
@@ -29,8 +32,11 @@ var geminiTools = tools{
 	{names: "replace", kind: edit, paths: "file_path", content: "new_string"},
 	{names: "web_fetch", kind: fetch, urls: "url", content: "prompt"},
 	{names: "google_web_search", kind: fetch, content: "query"},
+	{names: "read_mcp_resource", kind: mcp},
 	{kind: bookkeeping, names: `activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
-		get_internal_docs invoke_agent list_background_processes read_background_output save_memory update_topic write_todos`},
+		get_internal_docs invoke_agent list_background_processes list_mcp_resources read_background_output save_memory
+		tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize
+		update_topic write_todos`},
 }
 
 func parseGemini(p object) (Event, error) {
@@ -42,12 +48,33 @@ func parseGemini(p object) (Event, error) {
 	if e.Call.Tool == "web_fetch" {
 		e.Call.URLs = append(e.Call.URLs, urlsIn(e.Call.Content)...)
 	}
+	if e.Call.Tool == "read_many_files" {
+		e.Call.searchByPatterns()
+	}
 	if response := p.object("tool_response"); e.Stage == PostTool && response.has("error") {
 		e.Stage, e.Error = ToolFailure, response.object("error").text("message")
 	} else if failure, failed := exitCode(response.text("llmContent"), "\nExit Code: "); e.Stage == PostTool && e.Call.Kind == shell && failed {
 		e.Stage, e.Error = ToolFailure, failure
 	}
 	return e, err
+}
+
+// searchByPatterns turns the reading of files that are named by patterns into a search of their folders.
+func (c *Call) searchByPatterns() {
+	var names []string
+	for i, pattern := range c.Paths {
+		wildcard := strings.IndexAny(pattern, "*?{")
+		if wildcard < 0 {
+			continue
+		}
+		c.Kind, c.Pattern, c.Paths[i] = search, ".", path.Dir(pattern[:wildcard+1])
+		if name := path.Base(pattern); strings.Trim(name, "*") != "" {
+			names = append(names, name)
+		}
+	}
+	if c.Glob = strings.Join(names, ","); len(names) > 1 {
+		c.Glob = "{" + c.Glob + "}"
+	}
 }
 
 // urlsIn finds the addresses in prose.

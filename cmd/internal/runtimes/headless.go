@@ -62,24 +62,6 @@ func (o object) add(total **float64, paths ...string) {
 	}
 }
 
-// at follows a dotted path.
-func (o object) at(path string) any {
-	key, rest, deeper := strings.Cut(path, ".")
-	if deeper {
-		return o.object(key).at(rest)
-	}
-	return o[key]
-}
-
-// textAt returns the text or the number at a dotted path.
-func (o object) textAt(path string) string {
-	if number, ok := o.at(path).(json.Number); ok {
-		return number.String()
-	}
-	text, _ := o.at(path).(string)
-	return text
-}
-
 // Documents returns the JSON objects in output, whether it is one, a line each, or mixed with other text.
 func Documents(output string) (found []json.RawMessage) {
 	// Each false start may read to the end, so what they read in all is bounded.

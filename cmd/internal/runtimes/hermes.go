@@ -1,5 +1,7 @@
 package runtimes
 
+import "strings"
+
 var hermes = Runtime{
 	Name: "hermes", marks: "HERMES_SESSION_ID", sessionMark: "HERMES_SESSION_ID",
 	parse: parseHermes, reply: replyHermes,
@@ -20,16 +22,26 @@ var hermesStages = stages{
 
 var hermesTools = tools{
 	{names: "terminal", kind: shell, command: "command", dir: "workdir"},
-	{names: "process process_manage", kind: bookkeeping, command: "data"},
+	{names: "process process_manage", when: "data", kind: shell, command: "data"}, // typed into a running process
 	{names: "execute_code", kind: code, content: "code", language: "python"},
 	{names: "read_file", kind: read, paths: "path"},
 	{names: "search_files", kind: search, paths: "path", pattern: "pattern", glob: "file_glob"},
 	{names: "write_file", kind: write, paths: "path", content: "content"},
 	{names: "patch", kind: edit, paths: "path", content: "new_string", patch: "patch"},
-	{names: "web_extract browser_navigate", kind: fetch, urls: "urls url"},
-	{names: "web_search", kind: fetch, content: "query"},
-	{names: `browser_back browser_get_images browser_scroll browser_snapshot browser_vision clarify delegate_task memory session_search
-		skill_view skills_list todo todo_list`, kind: bookkeeping},
+	{names: "web_extract browser_navigate kanban_attach_url", kind: fetch, urls: "urls url"},
+	{names: "web_search x_search", kind: fetch, content: "query"},
+	{names: "vision_analyze", when: "image_url=http://*,https://*", kind: fetch, urls: "image_url"},
+	{names: "vision_analyze", when: "image_url=data:*", kind: bookkeeping},
+	{names: "video_analyze", when: "video_url=http://*,https://*", kind: fetch, urls: "video_url"},
+	{names: "vision_analyze video_analyze", kind: read, paths: "image_url video_url"},
+	{names: "kanban_complete", when: "artifacts", kind: read, paths: "artifacts"},
+	{names: "browser_console", when: "expression"}, // it runs in the page, where it cannot be followed
+	{names: "cronjob cronjob_manage", when: "action=list", kind: bookkeeping},
+	{kind: bookkeeping, names: `browser_back browser_close browser_console browser_get_images browser_scroll browser_snapshot
+		browser_vision clarify delegate_task focus_pane ha_get_state ha_list_entities ha_list_services kanban_attachments
+		kanban_block kanban_comment kanban_complete kanban_create kanban_heartbeat kanban_link kanban_list
+		kanban_request_changes kanban_request_review kanban_show kanban_unblock memory process process_manage project_list
+		react_to_message read_terminal session_search show_tip skill_view skills_list todo todo_list tool_describe tool_search`},
 }
 
 func parseHermes(p object) (Event, error) {
@@ -43,13 +55,35 @@ func parseHermes(p object) (Event, error) {
 	case e.Stage == PostTool && !lists("ok success", extra.text("status")) && extra.has("status"):
 		e.Stage, e.Error = ToolFailure, extra.text("error_message", "status")
 	}
-	switch call := &e.Call; {
-	case call.Kind == bookkeeping && call.Command != "":
-		call.Kind = shell // typed into a running process
-	case call.Tool == "patch" && p.object("tool_input").text("mode") == "patch":
-		call.Kind = patch // whatever path is given beside it
+	if e.Call.Tool == "patch" && p.object("tool_input").text("mode") == "patch" {
+		e.Call.Kind = patch // whatever path is given beside it
 	}
+	for i, path := range e.Call.Paths {
+		if strings.HasSuffix(e.Call.Tool, "_analyze") {
+			e.Call.Paths[i] = strings.TrimPrefix(path, "file://")
+		}
+	}
+	// The payload's folder is that of Hermes's own process.
+	e.Project, e.Terminal = e.Dir, hermesTerminal(e, p)
 	return e, err
+}
+
+// Hermes's file tools follow its terminal. A command with a folder of its own, or in the background, does not move it.
+func hermesTerminal(e Event, p object) Terminal {
+	t := Terminal{Follows: true, Start: "TERMINAL_CWD"}
+	extra := p.object("extra")
+	if e.Call.Tool != "terminal" || e.Call.Dir != "" || p.object("tool_input").nonZero("background") || extra.text("status") == "blocked" {
+		return t
+	}
+	result := extra.object("result")
+	if result == nil {
+		result, _ = decodePayload([]byte(extra.text("result"))) // there is none before the call
+	}
+	t.Moves, t.Reported = true, result.text("cwd")
+	t.Succeeded = e.Stage == PostTool && !result.nonZero("exit_code")
+	// These codes stand for a command that could not start, ran out of time, or was interrupted.
+	t.Finished = t.Succeeded || result.has("exit_code") && !lists("-1 124 130", result.textAt("exit_code"))
+	return t
 }
 
 func replyHermes(e Event, a Answer) Reply {

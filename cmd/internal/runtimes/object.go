@@ -71,18 +71,36 @@ func (o object) object(key string) object {
 	return inner
 }
 
+// at follows a dotted path.
+func (o object) at(path string) any {
+	key, rest, deeper := strings.Cut(path, ".")
+	if deeper {
+		return o.object(key).at(rest)
+	}
+	return o[key]
+}
+
+// textAt returns the text or the number at a dotted path.
+func (o object) textAt(path string) string {
+	if number, ok := o.at(path).(json.Number); ok {
+		return number.String()
+	}
+	text, _ := o.at(path).(string)
+	return text
+}
+
 // nonZero reports whether key holds true, or a number other than 0.
 func (o object) nonZero(key string) bool {
 	number, isNumber := o[key].(json.Number)
 	return o[key] == true || isNumber && number != "0"
 }
 
-// texts gathers every string below the space-separated keys. All of them count,
+// texts gathers every string below the space-separated keys, which may be dotted. All of them count,
 // because it is not known which one the tool will prefer.
 func (o object) texts(keys string) []string {
 	var found []string
 	for key := range strings.FieldsSeq(keys) {
-		found = appendTexts(found, o[key])
+		found = appendTexts(found, o.at(key))
 	}
 	return found
 }

@@ -28,7 +28,9 @@ var openCodeTools = tools{
 	{names: "apply_patch patch", kind: patch, patch: "patchText"},
 	{names: "webfetch", kind: fetch, urls: "url"},
 	{names: "websearch codesearch", kind: fetch, content: "query"},
-	{names: "invalid lsp plan_enter plan_exit question skill task todoread todowrite", kind: bookkeeping},
+	{names: "read_mcp_resource", kind: mcp},
+	{kind: bookkeeping, names: `invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter plan_exit question skill
+		StructuredOutput task todoread todowrite`},
 }
 
 func parseOpenCode(p object) (Event, error) {

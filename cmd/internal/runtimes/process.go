@@ -36,7 +36,9 @@ func jsonReply(fields object) Reply {
 
 // Run is the life of a hook's process: it reads the payload, prints what answer
 // makes of it, and exits. An error, a panic or the deadline blocks instead.
-func (r Runtime) Run(answer func(payload []byte) (Reply, error)) {
+// The answer is told when the process began, which is when its time started to run.
+func (r Runtime) Run(answer func(payload []byte, began time.Time) (Reply, error)) {
+	began := time.Now()
 	var (
 		exiting sync.Mutex
 		known   atomic.Value
@@ -45,7 +47,7 @@ func (r Runtime) Run(answer func(payload []byte) (Reply, error)) {
 		exiting.Lock()
 		if err != nil {
 			payload, _ := known.Load().([]byte)
-			reply = r.Fail(payload, err)
+			reply = r.FailUnread(payload, err)
 		}
 		os.Exit(reply.print())
 	}
@@ -57,7 +59,7 @@ func (r Runtime) Run(answer func(payload []byte) (Reply, error)) {
 		exit(Reply{}, fmt.Errorf("read the hook's input: %w", err))
 	}
 	known.Store(payload)
-	exit(answer(payload))
+	exit(answer(payload, began))
 }
 
 // readPayload returns at most one byte more than the limit.

@@ -8,10 +8,13 @@ package runtimes
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/encoded"
 )
 
 // Runtime is all that uah knows of one agent. Each is described in a file of its own, and listed in [all].
@@ -93,17 +96,19 @@ func Named(name string) (Runtime, error) {
 	return Runtime{}, fmt.Errorf("%q is not a runtime: use one of %s", name, strings.Join(Names(), ", "))
 }
 
-// Parse reads one hook payload.
+// Parse reads one hook payload. With an error, the event holds what could still be told of who sent it.
 func (r Runtime) Parse(payload []byte) (Event, error) {
 	e, err := r.read(payload)
-	if err != nil {
-		return Event{}, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.Name, err)
+	if err == nil {
+		return e, nil
 	}
-	e.Runtime = cmp.Or(e.Runtime, r.Name)
-	if e.doubles {
-		e.Via = r.Name + "/" + e.name
+	e, complete := r.outline(payload, MaxPayload)
+	// What makes a later event too large is a tool's output or the agent's answer, and neither is needed.
+	if complete && len(payload) > MaxPayload && e.Stage != PreTool {
+		return e, nil
 	}
-	return e, nil
+	e.unreadable = true
+	return e, fmt.Errorf("read the %s hook's input: %w\nnext: a person can check the hook's settings with: uah doctor", r.Name, err)
 }
 
 func (r Runtime) read(payload []byte) (Event, error) {
@@ -114,8 +119,15 @@ func (r Runtime) read(payload []byte) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
+	return r.interpret(fields)
+}
+
+func (r Runtime) interpret(fields object) (Event, error) {
 	e, err := r.parse(fields)
-	names := slices.Concat([]string{e.Session, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths)
+	if e.Runtime = cmp.Or(e.Runtime, r.Name); e.doubles {
+		e.Via = r.Name + "/" + e.name
+	}
+	names := slices.Concat([]string{e.Session, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths, e.Roots)
 	if err == nil && (len(e.Call.Paths) > maxPaths || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName })) {
 		err = fmt.Errorf("it is over the limit of %d paths, or of %d bytes for a path or a name", maxPaths, maxName)
 	}
@@ -137,14 +149,20 @@ func (r Runtime) Reply(e Event, a Answer) Reply {
 	return r.reply(e, a)
 }
 
-// Fail words the reply to a payload that could not be decided. A tool call, or
+// FailUnread is [Runtime.Fail] for a payload that has not been parsed. It takes no time, whatever the size.
+func (r Runtime) FailUnread(payload []byte, cause error) Reply {
+	e, complete := r.outline(payload, quickOutline)
+	e.unreadable = !complete || len(payload) <= quickOutline && !json.Valid(encoded.Decode(payload))
+	return r.Fail(e, cause)
+}
+
+// Fail words the reply to an event that could not be decided. A tool call, or
 // what may be one, is blocked. No other event is held up more than once, because
 // some runtimes would try to stop without end.
-func (r Runtime) Fail(payload []byte, cause error) Reply {
+func (r Runtime) Fail(e Event, cause error) Reply {
 	text := "uah: error: " + cause.Error()
-	e, err := r.Parse(payload)
 	switch {
-	case err != nil || e.Stage == PreTool:
+	case e.MayBeCall():
 		text = "uah: blocked, because the call could not be checked: " + cause.Error() +
 			"\nA person can lift the checks for a while with: uah pause"
 		if r.fail != nil {

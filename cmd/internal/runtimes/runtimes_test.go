@@ -148,7 +148,7 @@ func TestWhatCannotBeReadIsBlocked(t *testing.T) {
 			`{"version":1,"event":"pre_tool","call":{"kind":"search","path":".env"}}`,
 		} {
 			r := named(t, name)
-			if _, err := r.Parse([]byte(payload)); err == nil || !blocks(name, r.Fail([]byte(payload), err)) {
+			if e, err := r.Parse([]byte(payload)); err == nil || !blocks(name, r.Fail(e, err)) {
 				t.Errorf("%s: %.80q gave %v", name, payload, err)
 			}
 		}
@@ -159,7 +159,7 @@ func TestAFailureBlocksEveryCallButHoldsNoStopTwice(t *testing.T) {
 	for _, name := range everyPayload(t) {
 		r, payload := runtimeOf(t, name), load(t, name)
 		e, _ := r.Parse(payload)
-		reply := r.Fail(payload, errors.New("the cause"))
+		reply := r.FailUnread(payload, errors.New("the cause"))
 		if !strings.Contains(reply.Stdout+reply.Stderr, "the cause") || blocks(r.Name, reply) != (e.Stage == PreTool) {
 			t.Errorf("%s: got %+v", name, reply)
 		}

@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,8 +30,12 @@ type tool struct {
 	names, kind                         string
 	command, dir, paths, content, patch string
 	urls, pattern, glob                 string
-	// language is a value, not an argument's name.
-	language string
+	server                              string
+	// when limits the entry to some calls of the tool. It holds conditions that must all be met: an argument's
+	// name, if that must be given, or NAME=VALUE,VALUE. A value may end in *. The first entry that fits is used.
+	when string
+	// These are values, not arguments' names. line is the command that does what the tool does.
+	language, line string
 }
 
 type tools []tool
@@ -46,16 +51,54 @@ func (ts tools) call(name string, arguments any) (Call, error) {
 			arguments = map[string]any(inner)
 		}
 	}
-	i := slices.IndexFunc(ts, func(t tool) bool { return lists(t.names, name) })
-	if i < 0 {
+	args, _ := arguments.(map[string]any)
+	i := slices.IndexFunc(ts, func(t tool) bool { return lists(t.names, name) && t.fits(args) })
+	if i < 0 || ts[i].kind == "" {
 		encoded, err := json.Marshal(arguments)
 		return Call{Tool: name, Arguments: encoded}, err
+	}
+	if ts[i].kind == mcp {
+		return resourceCall(name, args)
 	}
 	call := ts[i].read(name, arguments)
 	if lacks := ts[i].lacks(call, arguments); lacks != "" {
 		return Call{}, fmt.Errorf("the %s call has no text in %q", name, strings.Fields(lacks)[0])
 	}
 	return call, nil
+}
+
+// resourceCall is the reading of an MCP server's resource. Only some of their names are addresses.
+func resourceCall(tool string, args object) (Call, error) {
+	name := args.text("uri")
+	arguments := object{"resource": name}
+	for _, scheme := range []string{"file://", "http://", "https://"} {
+		// Gemini CLI may put the server's name first.
+		if i := strings.Index(name, scheme); i >= 0 {
+			arguments = object{"uri": name[i:]}
+			break
+		}
+	}
+	encoded, err := json.Marshal(arguments)
+	return Call{Tool: tool, Kind: mcp, Server: args.text("server"), ServerTool: tool, Arguments: encoded}, err
+}
+
+func (t tool) fits(args object) bool {
+	for condition := range strings.FieldsSeq(t.when) {
+		key, values, compares := strings.Cut(condition, "=")
+		list, isList := args[key].([]any)
+		given := len(list) > 0 || !isList && args[key] != nil && args[key] != false && args[key] != ""
+		if !given || compares && !isOneOf(args.text(key), values) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOneOf(text, values string) bool {
+	return slices.ContainsFunc(strings.Split(values, ","), func(value string) bool {
+		prefix, open := strings.CutSuffix(value, "*")
+		return text == value || open && strings.HasPrefix(text, prefix)
+	})
 }
 
 func (t tool) read(name string, arguments any) Call {
@@ -67,7 +110,7 @@ func (t tool) read(name string, arguments any) Call {
 	lines := func(keys string) string { return strings.Join(texts(keys), "\n") }
 	call := Call{
 		Tool: name, Kind: t.kind, Language: t.language,
-		Dir: object(args).text(strings.Fields(t.dir)...), Command: commandLine(args[t.command]),
+		Dir: object(args).text(strings.Fields(t.dir)...), Command: cmp.Or(t.line, commandLine(args[t.command])),
 		Paths: texts(t.paths), URLs: texts(t.urls),
 		Content: lines(t.content), Patch: lines(t.patch), Pattern: lines(t.pattern), Glob: lines(t.glob),
 	}

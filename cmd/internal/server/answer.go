@@ -1,80 +1,124 @@
 // Package server answers hooks: once in "uah hook", or again and again in the
-// resident process that uah-hook talks to. Both go through [Answer]'s one path.
+// resident process that uah-hook talks to. Both go through [answerInTime].
 package server
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
 // Answer answers one hook in this process.
 func Answer(ctx context.Context, request wire.Request) runtimes.Reply {
-	return answer(ctx, request, nil).Reply
+	answered := make(chan wire.Response, 1)
+	go answerInTime(ctx, request, nil, func(response wire.Response) { answered <- response })
+	return (<-answered).Reply
+}
+
+// hook is one request, and what is known of it so far.
+type hook struct {
+	request wire.Request
+	runtime runtimes.Runtime
+
+	// The deadline reads these from another goroutine. Each is set once.
+	event    atomic.Pointer[runtimes.Event]
+	worktree atomic.Pointer[engine.Worktree]
 }
 
 // answer gives the same reply with or without a resident worktree, but leaves other worktrees to their own servers.
-func answer(ctx context.Context, request wire.Request, resident *engine.Worktree) (response wire.Response) {
-	runtime, err := runtimes.Named(request.Runtime)
-	fail := func(err error) wire.Response { return wire.Response{Reply: runtime.Fail(request.Payload, err)} }
-	if err != nil {
-		return fail(err)
-	}
+func (h *hook) answer(ctx context.Context, resident *engine.Worktree) (response wire.Response, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			response = fail(fmt.Errorf("uah crashed: %v", cause))
+			err = fmt.Errorf("uah crashed: %v", cause)
 		}
 	}()
-	event, unreadable := runtime.Parse(request.Payload)
-	noObjection := wire.Response{Reply: runtime.Reply(event, runtimes.Answer{Verdict: runtimes.Pass})}
-	if event.Stage == runtimes.Ignored {
-		return noObjection
+	if h.runtime, err = runtimes.Named(h.request.Runtime); err != nil {
+		return response, err
 	}
-	event.Dir = absolute(request.Dir, cmp.Or(event.Dir, event.Project))
-	repo, governed, err := locate(request, event)
-	if request.IfGoverned && !governed {
-		return noObjection
+	event, unreadable := h.runtime.Parse(h.request.Payload)
+	event.Dir = absolute(h.request.Dir, cmp.Or(event.Dir, event.Project))
+	if event.Stage == runtimes.Ignored && unreadable == nil {
+		return h.noObjection(event), nil
 	}
-	if err != nil {
-		return fail(cmp.Or(unreadable, err))
-	}
-	w := resident
-	if w == nil {
-		w = &engine.Worktree{Repo: repo}
-		defer w.Close()
+	terminal := followTerminal(h.request, &event)
+	h.event.Store(&event)
+	repo, governed, err := locate(h.request, event)
+	switch {
+	case h.request.IfGoverned && !governed:
+		terminal.move(h.request, event)
+		return h.noObjection(event), nil
+	case err != nil:
+		return response, cmp.Or(unreadable, err)
+	case resident == nil:
+		resident = &engine.Worktree{Repo: repo}
 		if event.Stage == runtimes.PreTool {
 			policies.Warm("tool")
 		}
-	} else if w.Repo != repo {
-		return wire.Response{Elsewhere: repo.Root}
+	case resident.Repo != repo:
+		return wire.Response{Elsewhere: repo.Root}, nil
 	}
-	reply := runtimes.Answer{}
-	if err = unreadable; err == nil {
-		reply, err = handle(ctx, w, request, event)
+	h.worktree.Store(resident)
+	if unreadable != nil {
+		return response, unreadable
 	}
-	if err == nil {
-		if reply.Verdict < runtimes.Pass && isOutside(repo) {
-			reply.Text += "\nThe agent is in no git repository, so its journal is in " + repo.Root + ": run uah there."
-		}
-		return wire.Response{Reply: runtime.Reply(event, reply)}
+	terminal.move(h.request, event)
+	reply, err := handle(ctx, resident, h.request, event)
+	if err != nil {
+		return response, withFix(err)
 	}
-	if _, paused := w.PausedUntil(); paused {
-		return noObjection
+	if reply.Verdict < runtimes.Pass && isOutside(repo) {
+		reply.Text += "\nThe agent is in no git repository, so its journal is in " + repo.Root + ": run uah there."
 	}
-	return fail(withFix(err))
+	return wire.Response{Reply: h.runtime.Reply(event, reply)}, nil
 }
 
-func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
-	from := engine.Caller{
+func (h *hook) noObjection(e runtimes.Event) wire.Response {
+	return wire.Response{Reply: h.runtime.Reply(e, runtimes.Answer{Verdict: runtimes.Pass})}
+}
+
+// fail words a failure, and journals the call that it blocks, unless the engine has done so.
+func (h *hook) fail(ctx context.Context, cause error) wire.Response {
+	event, w := h.event.Load(), h.worktree.Load()
+	if event == nil {
+		runtime, _ := runtimes.Named(h.request.Runtime)
+		return wire.Response{Reply: runtime.FailUnread(h.request.Payload, cause)}
+	}
+	if w == nil {
+		return wire.Response{Reply: h.runtime.Fail(*event, cause)}
+	}
+	from, call := callerOf(h.request, *event), callOf(h.request, *event)
+	from.Retry = true
+	// Whether the journal takes the event or not, the answer is the same.
+	if _, paused := w.PausedUntil(); paused {
+		if event.MayBeCall() {
+			_, _ = w.Decide(ctx, from, call)
+		}
+		return h.noObjection(*event)
+	}
+	if event.MayBeCall() && !errors.Is(cause, engine.ErrDamaged) && !errors.Is(cause, journal.ErrUnavailable) {
+		_ = w.Block(ctx, from, call, cause.Error())
+	}
+	return wire.Response{Reply: h.runtime.Fail(*event, cause)}
+}
+
+func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
+	return engine.Caller{
 		Runtime: e.Runtime, Session: e.Session, Worker: request.Getenv("UAH_WORKER"),
 		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks,
 	}
+}
+
+func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
+	from := callerOf(request, e)
 	pass := runtimes.Answer{Verdict: runtimes.Pass}
 	var err error
 	switch e.Stage {

@@ -1,15 +1,19 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
 )
 
 func newWorktree(t testing.TB) *engine.Worktree {
@@ -32,6 +36,14 @@ func bash(w *engine.Worktree, command string, env ...string) wire.Request {
 	return wire.Request{Runtime: "claude", Dir: w.Repo.Root, Env: append(env, os.Environ()...), Payload: payload}
 }
 
+func answer(ctx context.Context, request wire.Request, w *engine.Worktree) (response wire.Response) {
+	if request.Began.IsZero() {
+		request.Began = time.Now()
+	}
+	answerInTime(ctx, request, w, func(sent wire.Response) { response = sent })
+	return response
+}
+
 func TestHomeIsTheCallersAndNotTheServers(t *testing.T) {
 	w := newWorktree(t)
 	const command = "touch /srv/agent/.local/state/uah/x"
@@ -48,11 +60,36 @@ func TestAnotherWorktreeIsLeftToItsOwnServer(t *testing.T) {
 	}
 }
 
-func TestAPanicBlocks(t *testing.T) {
+func TestAPanicIsAFailure(t *testing.T) {
 	w := newWorktree(t)
-	got := answer(nil, bash(w, "ls"), w) //nolint:staticcheck // The missing context is what panics.
-	if got.Code != 2 || !strings.Contains(got.Stderr, "uah crashed") {
+	h := &hook{request: bash(w, "ls")}
+	_, err := h.answer(nil, w) //nolint:staticcheck // The missing context is what panics.
+	if got := h.fail(t.Context(), err); got.Code != 2 || !strings.Contains(got.Stderr, "uah crashed") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestACallWhoseTimeIsUpIsJournalledOnceAsBlocked(t *testing.T) {
+	w := newWorktree(t)
+	request := bash(w, "ls")
+	request.Began, request.Delivery = time.Now().Add(-workTime), "late"
+	if got := answer(t.Context(), request, w); got.Code != 2 || !strings.Contains(got.Stderr, "no answer within") {
+		t.Errorf("got %+v", got)
+	}
+	j, err := w.Journal(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var calls []journal.Call
+	for e := range j.Events(t.Context(), journal.Filter{Kinds: []string{journal.KindCall}}) {
+		var call journal.Call
+		if err := e.Decode(&call); err != nil {
+			t.Fatal(err)
+		}
+		calls = append(calls, call)
+	}
+	if len(calls) != 1 || calls[0].Outcome == policies.Allow || !strings.Contains(calls[0].Error, "no answer within") {
+		t.Errorf("the journal has %+v", calls)
 	}
 }
 

@@ -1,12 +1,14 @@
 package server
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -21,21 +23,50 @@ import (
 const sessionMemory = 30 * 24 * time.Hour
 
 // locate finds the worktree whose rules apply, and says whether it has a .uah folder.
-//
-// That is the worktree of the event's directory. But changing directory is no way
+func locate(request wire.Request, e runtimes.Event) (tree.Repo, bool, error) {
+	project := request.Getenv("CLAUDE_PROJECT_DIR")
+	dir := callOf(request, e).Dir
+	if len(e.Roots) > 1 {
+		// Each root of a workspace is a project in its own right.
+		place := targets(request, e)[0]
+		if e.Call.Tool == "" {
+			place = cmp.Or(noteOf(e).recall(), place)
+		}
+		if root := rootHolding(e.Roots, place); root != "" {
+			e.Dir, e.Project, project = place, root, root
+			dir = place
+		}
+	}
+	// A call that is given a folder of its own is judged as if the agent had gone there.
+	if dir != e.Dir {
+		if _, governed := firstGoverned([]string{dir}); governed {
+			e.Dir, e.Project = dir, cmp.Or(e.Project, e.Dir)
+		}
+	}
+	repo, governed, err := locateAgent(request, e, project)
+	// An agent that is under no worktree's rules still meets those of a worktree that it reaches into.
+	if !governed && (request.IfGoverned || err == nil && isOutside(repo)) {
+		if named, ok := firstGoverned(slices.Concat(targets(request, e), mentions(request, e))); ok {
+			return named, true, nil
+		}
+	}
+	return repo, governed, err
+}
+
+// locateAgent finds the worktree of the event's directory. But changing directory is no way
 // out of the rules: in a folder with no repository, or a repository with no rules
 // of its own, the agent stays under the worktree that it came from.
-func locate(request wire.Request, e runtimes.Event) (repo tree.Repo, governed bool, err error) {
+func locateAgent(request wire.Request, e runtimes.Event, project string) (repo tree.Repo, governed bool, err error) {
 	note := noteOf(e)
 	here, inside := find(e.Dir)
 	if inside && hasRules(here) {
 		note.keep(here)
 		return here, true, nil
 	}
-	origins := []string{request.Getenv("CLAUDE_PROJECT_DIR"), e.Project}
+	origins := []string{project, e.Project}
 	if !inside {
 		origins = append(origins, note.recall(), request.Dir)
-	} else if started, ok := find(request.Dir); ok && started != here && started.Root == note.recall() {
+	} else if started, ok := find(request.Dir); ok && started != here && started.Root == note.recall() && rootHolding(e.Roots, e.Dir) == "" {
 		origins = append(origins, started.Root)
 	}
 	for _, dir := range origins {

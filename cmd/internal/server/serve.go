@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/cmd/internal/telemetry"
 	"github.com/universal-agent-harness/uah/engine"
@@ -22,6 +23,8 @@ import (
 const (
 	// watchEvery is how often a server looks whether it is still wanted.
 	watchEvery = 250 * time.Millisecond
+	// signEvery is how often a server shows a waiting hook that it is at work.
+	signEvery = 250 * time.Millisecond
 	// spareWorkers is how many goroutines stay after a rush of hooks.
 	spareWorkers = 2
 	// gcPercent halves the share of calls that meet a collection, for about 10 MB.
@@ -38,6 +41,8 @@ type server struct {
 	anchors map[string]os.FileInfo
 	// lastUsed is in Unix nanoseconds.
 	lastUsed atomic.Int64
+	// stuck is set once some work has outlived its hook.
+	stuck atomic.Bool
 
 	workers sync.WaitGroup
 	waiting atomic.Int32
@@ -77,7 +82,7 @@ func Serve(ctx context.Context, root, socket string, idle time.Duration) error {
 	go func() {
 		s.waitUntilUnwanted(ctx, idle)
 		s.retire(listener)
-		time.Sleep(wire.Patience) // by then no hook is waiting for a worker that is still busy
+		time.Sleep(runtimes.Deadline) // by then no hook is waiting for a worker that is still busy
 		os.Exit(0)
 	}()
 	debug.SetGCPercent(gcPercent)
@@ -112,24 +117,46 @@ func (s *server) addWorker(ctx context.Context, listener net.Listener) {
 func (s *server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	s.lastUsed.Store(time.Now().UnixNano())
-	_ = conn.SetDeadline(time.Now().Add(wire.Patience))
+	_ = conn.SetReadDeadline(time.Now().Add(wire.Patience))
 	request, err := wire.ReceiveRequest(conn)
 	if err != nil {
 		return
 	}
-	// Past this, the hook gets its answer elsewhere, and nothing may be recorded here.
-	ctx, cancel := context.WithDeadline(ctx, request.Sent.Add(wire.Patience))
-	defer cancel()
-	if response := answer(ctx, request, s.worktree); ctx.Err() == nil {
-		_ = response.Send(conn) // the hook tries again by itself
+	// A hook that has left gets its answer elsewhere, or needs none, so nothing may be recorded for it here.
+	ctx, hookLeft := context.WithCancel(ctx)
+	defer hookLeft()
+	if time.Since(request.Began) > signEvery && wire.KeepWaiting(conn) != nil {
+		return
 	}
+	var writing sync.Mutex
+	signs := time.AfterFunc(signEvery, func() {
+		for ctx.Err() == nil {
+			writing.Lock()
+			err := wire.KeepWaiting(conn)
+			if writing.Unlock(); err != nil {
+				hookLeft()
+			}
+			time.Sleep(signEvery)
+		}
+	})
+	defer signs.Stop()
+	// Work that cannot be stopped ends with the process, and the next hook starts another.
+	stuck := time.AfterFunc(time.Until(request.Began.Add(runtimes.Deadline)), func() { s.stuck.Store(true) })
+	defer stuck.Stop()
+	answerInTime(ctx, request, s.worktree, func(response wire.Response) {
+		writing.Lock()
+		defer writing.Unlock()
+		if ctx.Err() == nil {
+			_ = response.Send(conn) // the hook tries again by itself
+		}
+	})
 	if len(request.Payload) > largePayload {
 		debug.FreeOSMemory()
 	}
 }
 
 func (s *server) waitUntilUnwanted(ctx context.Context, idle time.Duration) {
-	for tick := time.Tick(watchEvery); time.Since(time.Unix(0, s.lastUsed.Load())) < idle; {
+	for tick := time.Tick(watchEvery); time.Since(time.Unix(0, s.lastUsed.Load())) < idle && !s.stuck.Load(); {
 		select {
 		case <-ctx.Done():
 			return

@@ -8,15 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
-// Address returns the socket of a worktree's server. Its name also covers the
-// build of uah and the variables that choose rules, so an upgrade or another
-// user's settings get a server of their own.
+// Address returns the socket of a worktree's server. Its name also covers the build
+// of uah and all that a server inherits, so no hook is answered in another's surroundings.
 func Address(uah, root string, env []string) (string, error) {
 	hook := Request{Env: env}
 	dir, err := paths.UserStateOf(hook.Getenv("XDG_STATE_HOME"), hook.Getenv("HOME"), paths.Servers)
@@ -31,18 +29,13 @@ func Address(uah, root string, env []string) (string, error) {
 	for _, n := range []int64{int64(build.Sys().(*syscall.Stat_t).Ino), build.Size(), build.ModTime().UnixNano()} {
 		identity = strconv.AppendInt(append(identity, 0), n, 36)
 	}
-	name := sum(identity)
+	name := sum(appendLimits(identity))
 	for _, variable := range env {
-		if choosesRules(variable) {
+		if isInherited(variable) {
 			name += sum([]byte(variable)) // in any order
 		}
 	}
 	return filepath.Join(dir, strconv.FormatUint(name, 36)+".sock"), nil
-}
-
-func choosesRules(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return name == "HOME" || name == "XDG_CONFIG_HOME" || strings.HasPrefix(name, "UAH_") && name != "UAH_WORKER"
 }
 
 // sum need not resist attack: a server checks that each request is for its own worktree.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -65,8 +64,7 @@ func spawn(uah, root, socket string, listener int) error {
 	for fd := 3; fd < maxInheritedFD; fd++ {
 		syscall.CloseOnExec(fd)
 	}
-	// A hook's temp folder may be gone long before the server is.
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TMPDIR=") })
+	env := slices.DeleteFunc(os.Environ(), func(variable string) bool { return !isInherited(variable) })
 	_, err = syscall.ForkExec(uah, []string{uah, "hook-server", root, socket}, &syscall.ProcAttr{
 		Dir: "/", Env: env, Files: []uintptr{null.Fd(), null.Fd(), null.Fd(), ListenerFD: uintptr(listener)},
 		Sys: &syscall.SysProcAttr{Setsid: true},

@@ -5,11 +5,14 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
+	"os"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
@@ -17,11 +20,13 @@ import (
 
 const (
 	// version opens every message. Other versions use other sockets, so they should never meet.
-	version    = "uah-hook/1"
+	version    = "uah-hook/2"
 	maxMessage = 2 * runtimes.MaxPayload
 
-	// Patience is how long a hook waits for a server. It leaves the time to get an answer elsewhere.
+	// Patience is how long a hook waits for a silent server. It leaves the time to get an answer elsewhere.
 	Patience = 7 * time.Second
+	// stillWorking is a byte that may come before a response, any number of times.
+	stillWorking = 0
 
 	// IfGoverned is the flag of a hook that is installed for every folder.
 	IfGoverned = "--if-governed"
@@ -34,11 +39,22 @@ type Request struct {
 	// Delivery is unique to the run. Retry says that a server may have answered it already.
 	Delivery string
 	Retry    bool
-	// Sent is filled in as the request is sent.
-	Sent    time.Time
+	// Began is when the hook's process started. Its deadline counts from then, whoever answers.
+	Began time.Time
+	// PID is the hook's process.
+	PID     int
 	Dir     string
 	Env     []string
 	Payload []byte
+}
+
+// NewRequest describes the run of a hook that this process is.
+func NewRequest(runtime string, ifGoverned bool, payload []byte, began time.Time) Request {
+	dir, _ := syscall.Getwd() // the payload usually names one
+	return Request{
+		Runtime: runtime, IfGoverned: ifGoverned, Began: began, PID: os.Getpid(), Dir: dir, Env: os.Environ(), Payload: payload,
+		Delivery: strconv.FormatInt(began.UnixNano(), 36) + "." + strconv.FormatInt(int64(os.Getpid()), 36),
+	}
 }
 
 // Getenv returns a variable of the hook's environment.
@@ -59,16 +75,17 @@ type Response struct {
 
 // Send writes the request in one piece.
 func (r Request) Send(w io.Writer) error {
-	return send(w, r.Runtime, strconv.FormatBool(r.IfGoverned), r.Delivery,
-		strconv.FormatInt(time.Now().UnixNano(), 10), r.Dir, strings.Join(r.Env, "\x00"), string(r.Payload))
+	return send(w, r.Runtime, strconv.FormatBool(r.IfGoverned), r.Delivery, strconv.FormatInt(r.Began.UnixNano(), 10),
+		strconv.Itoa(r.PID), r.Dir, strings.Join(r.Env, "\x00"), string(r.Payload))
 }
 
 // ReceiveRequest reads what [Request.Send] wrote.
 func ReceiveRequest(from io.Reader) (r Request, err error) {
-	var ifGoverned, sent, env, payload string
-	err = receive(from, &r.Runtime, &ifGoverned, &r.Delivery, &sent, &r.Dir, &env, &payload)
-	nanoseconds, _ := strconv.ParseInt(sent, 10, 64) // with none, it has waited too long
-	r.Sent = time.Unix(0, nanoseconds)
+	var ifGoverned, began, pid, env, payload string
+	err = receive(from, &r.Runtime, &ifGoverned, &r.Delivery, &began, &pid, &r.Dir, &env, &payload)
+	nanoseconds, _ := strconv.ParseInt(began, 10, 64) // with none, it has waited too long
+	r.Began = time.Unix(0, nanoseconds)
+	r.PID, _ = strconv.Atoi(pid)
 	r.IfGoverned, r.Env, r.Payload = ifGoverned == "true", strings.Split(env, "\x00"), []byte(payload)
 	return r, err
 }
@@ -76,6 +93,12 @@ func ReceiveRequest(from io.Reader) (r Request, err error) {
 // Send writes the response in one piece.
 func (r Response) Send(w io.Writer) error {
 	return send(w, r.Stdout, r.Stderr, strconv.Itoa(r.Code), r.Elsewhere)
+}
+
+// KeepWaiting tells a hook that its server is at work, and not stuck.
+func KeepWaiting(w io.Writer) error {
+	_, err := w.Write([]byte{stillWorking})
+	return err
 }
 
 // ReceiveResponse reads what [Response.Send] wrote. Half of one is an error, never a reply.
@@ -108,8 +131,12 @@ func send(w io.Writer, fields ...string) error {
 
 func receive(r io.Reader, fields ...*string) error {
 	var header [len(version) + lengthSize]byte
-	if _, err := io.ReadFull(r, header[:]); err != nil {
-		return err
+	for have := 0; have < len(header); {
+		n, err := r.Read(header[have:])
+		if n == 0 && err != nil {
+			return err
+		}
+		have = copy(header[:], bytes.TrimLeft(header[:have+n], string(rune(stillWorking))))
 	}
 	size := binary.BigEndian.Uint32(header[len(version):])
 	if string(header[:len(version)]) != version || size > maxMessage {

@@ -24,6 +24,20 @@ func TestPartOfAResponseIsNeverAReply(t *testing.T) {
 	}
 }
 
+func TestAResponseMayFollowSignsOfLife(t *testing.T) {
+	want := Response{Reply: runtimes.Reply{Stdout: "out"}}
+	for signs := range 40 {
+		var message bytes.Buffer
+		for range signs {
+			_ = KeepWaiting(&message)
+		}
+		_ = want.Send(&message)
+		if got, err := ReceiveResponse(&message); err != nil || got != want {
+			t.Errorf("after %d: got %+v, %v", signs, got, err)
+		}
+	}
+}
+
 func FuzzARequestThatIsReadCanBeSentAgain(f *testing.F) {
 	var seed bytes.Buffer
 	_ = Request{Runtime: "claude", IfGoverned: true, Delivery: "d", Dir: "/", Env: []string{"A=1", "B="}, Payload: []byte("{}")}.Send(&seed)
@@ -36,7 +50,7 @@ func FuzzARequestThatIsReadCanBeSentAgain(f *testing.F) {
 		var again bytes.Buffer
 		_ = first.Send(&again)
 		second, err := ReceiveRequest(&again)
-		if second.Sent = first.Sent; err != nil || !reflect.DeepEqual(first, second) {
+		if err != nil || !reflect.DeepEqual(first, second) {
 			t.Errorf("%+v came back as %+v, %v", first, second, err)
 		}
 	})
