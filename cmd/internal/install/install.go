@@ -94,7 +94,7 @@ func Init(ctx context.Context, w *engine.Worktree, options Options) (*Setup, err
 	if err := errors.Join(p.chooseProfile(options.Profile), p.detect(ctx)); err != nil {
 		return nil, err
 	}
-	if err := p.planAll(options.User, options.Force); err != nil {
+	if err := p.planAll(ctx, options.User, options.Force); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(p.plan.Changes, func(c Change) bool { return c.Path == gitlabJob }) {
@@ -104,12 +104,13 @@ func Init(ctx context.Context, w *engine.Worktree, options Options) (*Setup, err
 }
 
 // planAll plans for p.runtimes. With none, it takes everything out.
-func (p *project) planAll(user, force bool) (err error) {
+func (p *project) planAll(ctx context.Context, user, force bool) (err error) {
 	var shared, clone []part
 	if len(p.runtimes) > 0 {
 		if shared, err = p.sharedParts(); err != nil {
 			return err
 		}
+		p.noteIgnored(ctx, shared)
 		clone = p.cloneParts()
 	}
 	if err := p.clone.load(); err != nil {
@@ -136,7 +137,7 @@ func Uninstall(ctx context.Context, w *engine.Worktree) (*Plan, error) {
 	p.runtimes = nil
 	p.spareWhatTheProfileNeeds()
 	_, err = os.Stat(p.user.manifestPath)
-	return p.plan, p.planAll(err == nil, false)
+	return p.plan, p.planAll(ctx, err == nil, false)
 }
 
 // Drift returns how the committed files differ from what the profile and the templates give now.
@@ -161,5 +162,7 @@ func (p *project) drift() ([]Change, error) {
 	}
 	plan := newPlan()
 	err = plan.add(p.shared, parts, true)
-	return slices.DeleteFunc(plan.Changes, func(c Change) bool { return c.Manifest || c.seed && c.before != nil }), err
+	return slices.DeleteFunc(plan.Changes, func(c Change) bool {
+		return c.Manifest || c.seed && c.before != nil || c.before == nil && slices.Contains(p.Ignored, c.Path)
+	}), err
 }

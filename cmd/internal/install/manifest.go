@@ -28,6 +28,8 @@ type facts struct {
 	CI string `json:"ci,omitempty"`
 	// GitHooks is the folder of git hooks, if the repository commits them.
 	GitHooks string `json:"git_hooks,omitempty"`
+	// Ignored are the files to commit that git ignored.
+	Ignored []string `json:"ignored,omitempty"`
 	runtimes.Facts
 }
 

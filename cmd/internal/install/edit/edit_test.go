@@ -79,9 +79,14 @@ func someYAML(t *rapid.T) string {
 }
 
 func someTOML(t *rapid.T) string {
+	if rapid.Bool().Draw(t, "inline") {
+		return pick(t, "", "other = {features = {}, tty = false}\n") + pick(t,
+			"features = {}\n", "features = { }\n", "features={a=1}\n", "'features' = { web_search = true, b = { tty = false } } # mine\n",
+		) + pick(t, "", "projects = {}", `projects = { "/b" = { name = "}" } }`, `projects = {'/b'.name = 1, "/c" = {trust = "trusted"}}`)
+	}
 	return pick(t, "", "# mine\n", "model = 'é'\n", "text = '''\n[features]\ntty = false\n'''\n") + pick(t,
 		"", "features.other = 1\n", "[features]\n", "[ 'features' ] # mine\nother = nan\n", "[features.below]\ntty = false\n",
-	) + pick(t, "", "[projects]", "[projects.\"/b\"]\nname = 1979-05-27", "[projects.'/c']\ntrust = \"trusted\"", "[[list]]\na = [\n[1]]")
+	) + pick(t, "", `[projects]`+"\n"+`"/b" = {name = 1}`, `[projects]`+"\n"+`'/b'.name = 1`, "[projects]", "[projects.\"/b\"]\nname = 1979-05-27", "[projects.'/c']\ntrust = \"trusted\"", "[[list]]\na = [\n[1]]")
 }
 
 type fataler interface{ Fatalf(string, ...any) }

@@ -58,26 +58,67 @@ func (s tomlSyntax) linesNaming(text string, path []string, header bool) (offset
 	return offsets
 }
 
-func (s tomlSyntax) add(text, eol string, e Entry, _ int) (proposals []string) {
-	table, key := e.Path[:len(e.Path)-1], e.Path[len(e.Path)-1]
-	setting := tomlKey(key) + " = " + string(e.Value)
-	for _, offset := range s.linesNaming(text, table, true) {
-		proposals = append(proposals, addLine(text, offset, eol, setting))
+func (s tomlSyntax) add(text, eol string, e Entry, known int) (proposals []string) {
+	// setting is the entry as the table of its first keys would hold it.
+	setting := func(keys int) string { return tomlKey(e.Path[keys:]...) + " = " + string(e.Value) }
+	last := len(e.Path) - 1
+	for _, offset := range s.linesNaming(text, e.Path[:last], true) {
+		proposals = append(proposals, addLine(text, offset, eol, setting(last)))
 	}
-	return append(proposals,
-		addLastLine(text, eol, "["+tomlKey(table...)+"]"+eol+setting),
-		tomlKey(e.Path...)+" = "+string(e.Value)+eol+text) // for a table that is written with dots
+	proposals = append(proposals, addLastLine(text, eol, "["+tomlKey(e.Path[:last]...)+"]"+eol+setting(last)))
+	// A table that is written with dots, or in braces, can take no header.
+	proposals = append(proposals, setting(0)+eol+text)
+	for keys := known; keys > 0; keys-- {
+		for _, offset := range s.linesNaming(text, e.Path[:keys], true) {
+			proposals = append(proposals, addLine(text, offset, eol, setting(keys)))
+		}
+		for _, inside := range inlineTables(text, e.Path[keys-1]) {
+			if strings.HasPrefix(strings.TrimSpace(text[inside:]), "}") {
+				proposals = append(proposals, text[:inside]+" "+setting(keys)+text[inside:])
+			} else {
+				proposals = append(proposals, text[:inside]+" "+setting(keys)+","+text[inside:])
+			}
+		}
+	}
+	return proposals
+}
+
+// maxInlineTables bounds the guesses at which table of one name is meant.
+const maxInlineTables = 64
+
+// inlineTables returns the offset after each brace that seems to open a table called key.
+func inlineTables(text, key string) (offsets []int) {
+	spellings := regexp.QuoteMeta(key) + "'?|" + regexp.QuoteMeta(quoted(key))
+	for _, match := range regexp.MustCompile(`(?:`+spellings+`)[ \t]*=[ \t]*\{`).FindAllStringIndex(text, maxInlineTables) {
+		offsets = append(offsets, match[1])
+	}
+	return offsets
 }
 
 func (s tomlSyntax) remove(text string, path []string, _ int) (proposals []string) {
 	if len(path) == 0 {
 		return nil
 	}
-	for _, offsets := range [][]int{
-		s.linesNaming(text, path[len(path)-1:], false), s.linesNaming(text, path, false), s.linesNaming(text, path, true),
-	} {
-		for _, offset := range offsets {
-			proposals = append(proposals, cutLines(text, offset, offset))
+	var offsets []int
+	for keys := len(path) - 1; keys >= 0; keys-- {
+		proposals = append(proposals, cutInline(text, path[keys:])...)
+		offsets = append(offsets, s.linesNaming(text, path[keys:], false)...)
+	}
+	for _, offset := range append(offsets, s.linesNaming(text, path, true)...) {
+		proposals = append(proposals, cutLines(text, offset, offset))
+	}
+	return proposals
+}
+
+// cutInline proposes texts without a setting that stands in braces, and without one comma beside it.
+func cutInline(text string, path []string) (proposals []string) {
+	setting := regexp.MustCompile(`[{,]([ \t]*` + regexp.QuoteMeta(tomlKey(path...)) + `[ \t]*=[ \t]*(?:"(?:[^"\\]|\\.)*"|\w+))`)
+	for _, match := range setting.FindAllStringSubmatchIndex(text, maxInlineTables) {
+		head, tail := text[:match[2]], text[match[3]:]
+		if rest, more := strings.CutPrefix(strings.TrimLeft(tail, " \t"), ","); more {
+			proposals = append(proposals, head+rest)
+		} else {
+			proposals = append(proposals, strings.TrimSuffix(head, ",")+tail)
 		}
 	}
 	return proposals
