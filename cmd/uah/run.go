@@ -2,9 +2,11 @@ package main
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runner"
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -25,7 +27,7 @@ type runCmd struct {
 }
 
 func (runCmd) Help() string {
-	return `A worker is claude, codex, copilot, cursor, gemini, hermes or opencode, with any arguments of its own, or else
+	return `A worker is one of ` + strings.Join(runtimes.Clients(), ", ") + `, with any arguments of its own, or else
 a command line, which reads the prompt on standard input and prints its answer. The work is committed before closure.
 Ctrl-C pauses the cycle, and the same command resumes it. Exit codes: 0 closed, 1 blocked or failed, 2 paused or could not run.
 
@@ -54,7 +56,7 @@ func (c runCmd) Run(in *invocation) error {
 	result, err := runner.Run(in.ctx, w, runner.Options{
 		Producers: append([]string{c.Producer}, c.Fallback...), Reviewer: c.Reviewer,
 		Timeout: c.Timeout, MaxTurns: c.MaxTurns, MaxSteps: c.MaxSteps, Seal: w.Seal(signing),
-		Began: in.err.TurnBegan, Ended: in.err.TurnEnded, Moved: in.err.RunMoved,
+		Began: in.err.TurnBegan, Ended: in.err.TurnEnded, Moved: in.err.RunMoved, Stopped: in.err.CallsRefused,
 	})
 	switch {
 	case err != nil:

@@ -35,12 +35,16 @@ type Options struct {
 	// Began and Ended are told of each session, and Moved of each step that is asked of the engine.
 	Began, Ended func(journal.Turn)
 	Moved        func(journal.Action, engine.Outcome)
+	// Stopped is told, after a session, of the calls that were refused in it.
+	Stopped func([]RefusedCall)
 }
 
 // Result is where a run left the cycle.
 type Result struct {
 	engine.Status
 	Turns []journal.Turn `json:"turns"`
+	// RefusedCalls are those of all the turns.
+	RefusedCalls []RefusedCall `json:"refused_calls"`
 	// Refused holds the engine's reasons, if it would not let the run take the cycle.
 	Refused []policies.Reason `json:"refused,omitempty"`
 }
@@ -79,7 +83,7 @@ func (refusal) Error() string { return "refused" }
 // Run starts or resumes the worktree's cycle, and goes on until it is closed or cannot continue.
 // When ctx ends, the cycle is paused.
 func Run(ctx context.Context, w *engine.Worktree, options Options) (Result, error) {
-	r := &run{Options: options, worktree: w, result: Result{Turns: []journal.Turn{}}}
+	r := &run{Options: options, worktree: w, result: Result{Turns: []journal.Turn{}, RefusedCalls: []RefusedCall{}}}
 	if err := r.hire(ctx); err != nil {
 		return r.result, err
 	}

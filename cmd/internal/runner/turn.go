@@ -75,6 +75,12 @@ func (r *run) turn(ctx context.Context, w *worker, status engine.Status, prompt 
 	}
 	r.result.Turns = append(r.result.Turns, t)
 	r.Ended(t)
+	refused, err := r.refusedCalls(context.WithoutCancel(ctx), t, status.Events)
+	if err != nil {
+		return "", t, err
+	}
+	r.result.RefusedCalls = append(r.result.RefusedCalls, refused...)
+	r.Stopped(refused)
 	if t.Ending == done && w.runtime != "" && r.count(ctx, status.Events, journal.KindSessionStart, journal.KindCall) == 0 && ctx.Err() == nil {
 		return "", t, stop{journal.ActionBlock, w.name + " worked without running its hooks: see uah doctor"}
 	}

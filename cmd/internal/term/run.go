@@ -27,6 +27,20 @@ func (s *Stream) TurnEnded(t journal.Turn) {
 	}
 }
 
+// CallsRefused prints what a worker did not get in its session.
+func (s *Stream) CallsRefused(calls []runner.RefusedCall) {
+	const shown = 10
+	for _, call := range calls[:min(len(calls), shown)] {
+		s.Printf(runRow+" %s: %s\n", "", Bad.Of("refused:"), call.Call, call.Why)
+		if call.Request != "" {
+			s.Printf(runRow+"\n", "", Faint.Of("to allow it: uah approve "+call.Request))
+		}
+	}
+	if len(calls) > shown {
+		s.Printf(runRow+"\n", "", fmt.Sprintf("and %d more: see uah log", len(calls)-shown))
+	}
+}
+
 // spent sums what was reported, and says nothing of the rest.
 func spent(turns ...journal.Turn) string {
 	var text strings.Builder
@@ -65,6 +79,9 @@ func (s *Stream) RunMoved(action journal.Action, outcome engine.Outcome) {
 // Ran prints where a run left the cycle.
 func (s *Stream) Ran(r runner.Result) {
 	s.Printf("\nSessions: %d%s.\n", len(r.Turns), spent(r.Turns...))
+	if n := len(r.RefusedCalls); n > 0 {
+		s.Printf("Calls %s: %d. The work went on without them; uah log lists each.\n", Bad.Of("refused"), n)
+	}
 	switch r.State {
 	case "archived":
 		if !slices.Contains(r.Path, "review") {
