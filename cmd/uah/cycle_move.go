@@ -7,32 +7,12 @@ import (
 	"os/user"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
-
-// agentMarks are the variables by which a command can tell that an agent runs it.
-var agentMarks = []struct{ runtime, mark, session string }{
-	{"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
-	{"codex", "CODEX_SANDBOX", ""},
-	{"gemini", "GEMINI_CLI", ""},
-	{"cursor", "CURSOR_AGENT", ""},
-	{"copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
-	{"opencode", "OPENCODE", ""},
-	{"hermes", "HERMES_SESSION_ID", "HERMES_SESSION_ID"},
-	{"claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
-}
-
-func runningAgent() (runtime, session string) {
-	for _, agent := range agentMarks {
-		if os.Getenv(agent.mark) != "" {
-			return agent.runtime, os.Getenv(agent.session)
-		}
-	}
-	return "", ""
-}
 
 func userName() string {
 	if name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME")); name != "" {
@@ -55,7 +35,7 @@ func (f moveFlags) take(in *invocation, move engine.Move) error {
 	if err != nil {
 		return err
 	}
-	move.Runtime, move.Session = runningAgent()
+	move.Runtime, move.Session = runtimes.Enclosing(os.Getenv), runtimes.EnclosingSession(os.Getenv)
 	move.Worker = cmp.Or(f.Worker, move.Runtime, userName())
 	progress := in.err.Progress()
 	move.Progress = progress.Set

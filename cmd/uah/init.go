@@ -8,6 +8,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/install"
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 )
 
@@ -17,7 +18,7 @@ func init() {
 
 type initCmd struct {
 	Profile string   `placeholder:"NAME|PATH" help:"minimal, software, expert, or a team's profile. The default is the repository's, or software."`
-	Runtime []string `placeholder:"NAME" help:"claude, codex, copilot, cursor, gemini, hermes, opencode or universal. The default is those in use."`
+	Runtime []string `placeholder:"NAME" help:"The agents to govern. The default is those in use."`
 	User    bool     `help:"Also take the steps that runtimes need in your own settings, such as trusting the hooks."`
 	Force   bool     `help:"Overwrite edits that were made inside uah's own parts."`
 	planFlags
@@ -31,7 +32,8 @@ type planFlags struct {
 }
 
 func (initCmd) Help() string {
-	return `A second run changes nothing, and "uah uninstall" takes it all out again.
+	return `Runtimes: ` + strings.Join(runtimes.Names(), ", ") + `.
+A second run changes nothing, and "uah uninstall" takes it all out again.
 
 Examples:
 

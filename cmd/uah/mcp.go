@@ -9,6 +9,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/mcp"
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 )
 
@@ -36,7 +37,7 @@ func (c mcpCmd) session(in *invocation) (mcp.Session, error) {
 	if err != nil {
 		return mcp.Session{}, err
 	}
-	runtime, session := runningAgent()
+	runtime, session := runtimes.Enclosing(os.Getenv), runtimes.EnclosingSession(os.Getenv)
 	dir, err := os.Getwd()
 	caller := engine.Caller{Runtime: cmp.Or(runtime, "mcp"), Session: cmp.Or(session, rand.Text()[:12]), Worker: c.Worker}
 	return mcp.Session{Worktree: w, Caller: caller, Dir: dir}, err
