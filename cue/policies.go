@@ -22,6 +22,7 @@ type Source struct {
 	URL      string   `json:"url"`
 	Key      string   `json:"key"`
 	Revision string   `json:"revision,omitempty"`
+	Scope    string   `json:"scope,omitempty"`
 	Refresh  Duration `json:"refresh"`
 	MaxAge   Duration `json:"max_age"`
 	Grace    Duration `json:"grace"`

@@ -61,7 +61,7 @@ func (m *modules) get(gate cue.Gate) *sandbox.Module {
 }
 
 func (m *modules) verified(gate cue.Gate) (sandbox.Code, error) {
-	wasm, err := m.read(gate.Plugin)
+	wasm, err := m.read(gate)
 	if err != nil {
 		return sandbox.Code{}, gateErrorf("plugin-missing", "%v", err)
 	}
@@ -73,9 +73,13 @@ func (m *modules) verified(gate cue.Gate) (sandbox.Code, error) {
 	return sandbox.Code{WASM: wasm, SHA256: digest}, nil
 }
 
-func (m *modules) read(plugin string) ([]byte, error) {
+func (m *modules) read(gate cue.Gate) ([]byte, error) {
+	plugin := gate.Plugin
 	if builtin(plugin) {
 		return plugins.Module()
+	}
+	if wasm, found := carried(gate.SHA256); found {
+		return wasm, nil
 	}
 	file, err := m.files.Open(plugin)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -86,6 +90,16 @@ func (m *modules) read(plugin string) ([]byte, error) {
 	}
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, sandbox.MaxModule+1))
+}
+
+// carried returns the module with this digest, if a policy bundle has brought it.
+func carried(digest string) (wasm []byte, found bool) {
+	file, err := paths.CarriedPlugin(digest)
+	if digest == "" || err != nil {
+		return nil, false
+	}
+	wasm, err = os.ReadFile(file)
+	return wasm, err == nil
 }
 
 func (m *modules) close() {

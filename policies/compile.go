@@ -1,7 +1,6 @@
 package policies
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +12,6 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/storage"
 	"github.com/open-policy-agent/opa/v1/storage/inmem"
-	"github.com/open-policy-agent/opa/v1/util"
 )
 
 // sharedFolder holds built-in rules that more than one subject uses.
@@ -73,6 +71,9 @@ func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, 
 			return nil, nil, Finding{name, 1, 1, false, fmt.Sprintf("this file takes the Rego past the limit of %d MiB", maxRegoSize>>20)}
 		}
 		options := ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), ProcessAnnotation: metadata}
+		if version, named := layer.RegoVersions[file]; named {
+			options.RegoVersion = ast.RegoVersionFromInt(version)
+		}
 		module, err := ast.ParseModuleWithOpts(name, layer.Files[file], options)
 		modules[name], faults = module, append(faults, located(err))
 	}
@@ -112,38 +113,6 @@ func compileTeam(layer Layer, subjects []string) (*compiled, error) {
 		}
 	}
 	return c, nil
-}
-
-func addData(data map[string]any, dir, text string) error {
-	var fields map[string]any
-	if err := util.Unmarshal([]byte(text), &fields); err != nil {
-		return fmt.Errorf("a data file holds one JSON or YAML object: %w", err)
-	}
-	if !json.Valid([]byte(text)) {
-		if documents, err := yamlDocuments(text); err != nil || len(documents) > 1 {
-			return errors.New("a data file holds one JSON or YAML object, and this one goes on after it")
-		}
-	}
-	for folder := range strings.SplitSeq(dir, "/") {
-		if folder == "." {
-			continue
-		}
-		if data[folder] == nil {
-			data[folder] = map[string]any{}
-		}
-		inner, ok := data[folder].(map[string]any)
-		if !ok {
-			return fmt.Errorf("another data file already defines %q", folder)
-		}
-		data = inner
-	}
-	for name, value := range fields {
-		if _, taken := data[name]; taken {
-			return fmt.Errorf("another data file already defines %q", name)
-		}
-		data[name] = value
-	}
-	return nil
 }
 
 // located rewords OPA's errors as file:line:column: message, one a line.

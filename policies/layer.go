@@ -22,6 +22,8 @@ type Layer struct {
 	Dir string `json:"dir"`
 	// Files holds each .rego, data.json and data.yaml file by its path below Dir. Tests are left out.
 	Files map[string]string `json:"files"`
+	// RegoVersions names the files that a bundle's manifest says are not in Rego v1.
+	RegoVersions map[string]int `json:"rego_versions,omitempty"`
 }
 
 const (

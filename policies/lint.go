@@ -32,8 +32,8 @@ func findingAt(at *ast.Location, format string, args ...any) Finding {
 }
 
 // Lint looks in the policies below dir for rules that would never fire: a misspelt
-// input field, or a file, package or rule that nothing reads. It also points out
-// rules about tool calls that OPA cannot index.
+// input field, or a file, package or rule that nothing reads. It finds rules that would make
+// a decision fail, and points out rules about tool calls that OPA cannot index.
 func Lint(fsys fs.FS, dir string) ([]Finding, error) {
 	layer, err := ReadLayer("", fsys, dir)
 	if err != nil {
@@ -51,7 +51,7 @@ func Lint(fsys fs.FS, dir string) ([]Finding, error) {
 			maps.Copy(asked, rules)
 			findings = append(findings, checkTypes(layer, subject, rules)...)
 		}
-		findings = slices.Concat(findings, c.unread(asked), c.unindexed())
+		findings = slices.Concat(findings, c.notSets(), c.badReasons(layer), c.unread(asked), c.unindexed())
 	}
 	slices.SortFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))

@@ -109,11 +109,12 @@ func (s *Set) Decide(ctx context.Context, subject string, input any) (Record, er
 	var decision Decision
 	for _, q := range queries {
 		if err := q.answer(ctx, parsed, &decision); err != nil {
-			return record, fmt.Errorf("evaluate the %s %s policies: %w", q.layer, subject, err)
+			return record, fmt.Errorf("evaluate the %s %s policies: %w", q.layer, subject, shortError{err})
 		}
 	}
 	decision.settle()
 	record.Decision = decision
+	record.Decision = record.Shortened()
 	return record, nil
 }
 

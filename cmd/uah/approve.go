@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/enrolment"
@@ -87,8 +88,8 @@ func (c approveCmd) list(in *invocation, w *engine.Worktree) error {
 func (c approveCmd) approve(in *invocation, w *engine.Worktree, request journal.Request) (journal.Grant, error) {
 	// A key in ssh-agent signs without a word, so the question is put here.
 	if in.prompt() != nil && !c.Yes {
-		if answer, err := in.answer("Approve this? [y/N] "); err != nil || answer != "y" && answer != "Y" && answer != "yes" {
-			return journal.Grant{}, errors.Join(err, term.Refusal{What: "nothing was approved"})
+		if err := confirmApproval(in, w, request); err != nil {
+			return journal.Grant{}, err
 		}
 	}
 	key, err := c.key(in, w)
@@ -104,6 +105,24 @@ func (c approveCmd) approve(in *invocation, w *engine.Worktree, request journal.
 		return grant, term.Refused
 	}
 	return grant, nil
+}
+
+// confirmApproval takes a no as turning the request down. Any other answer but yes leaves it waiting.
+func confirmApproval(in *invocation, w *engine.Worktree, request journal.Request) error {
+	answer, _ := in.answer("Approve this? [y/n, or Enter to decide later] ") // Ctrl-C is no answer
+	switch strings.ToLower(answer) {
+	case "y", "yes":
+		return nil
+	case "n", "no":
+		if err := w.Revoke(in.ctx, request); err != nil {
+			return err
+		}
+		return term.Refusal{What: "request " + request.ID + " is turned down, and no approval of it holds"}
+	}
+	return term.Refusal{
+		What: "nothing was approved, and request " + request.ID + " still waits",
+		Next: "to turn it down: uah approve " + request.ID + " --revoke",
+	}
 }
 
 // key finds the key to sign with, or enrols one.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/authoring"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
@@ -61,7 +62,7 @@ func (c policyBuildCmd) Run(in *invocation) error {
 
 // gather refuses what lint would, since a rule that never fires is worst when a whole fleet relies on it.
 func (c policyBuildCmd) gather(in *invocation) (bundle policies.Bundle, err error) {
-	_, fsys, dir, err := c.open(in)
+	w, fsys, dir, err := c.open(in)
 	if err != nil {
 		return bundle, err
 	}
@@ -81,12 +82,18 @@ func (c policyBuildCmd) gather(in *invocation) (bundle policies.Bundle, err erro
 	if c.Profile == "" && len(bundle.Layer.Files) == 0 {
 		return bundle, fmt.Errorf("there are no policies in %s, and no --profile", dir)
 	}
-	if c.Profile != "" {
-		floor, err := cue.LoadFloor(typedFiles{}, filepath.ToSlash(c.Profile))
-		bundle.Floor = floor.Fields
+	if c.Profile == "" {
+		return bundle, nil
+	}
+	floor, err := cue.LoadFloor(typedFiles{}, filepath.ToSlash(c.Profile))
+	if err != nil {
 		return bundle, err
 	}
-	return bundle, nil
+	warnings, err := authoring.AddFloor(&bundle, floor, w.Repo.Root)
+	for _, warning := range warnings {
+		in.err.Printf("uah: %s: %s\n", term.Notice.Of("warning"), warning)
+	}
+	return bundle, err
 }
 
 // typedFiles opens paths as the user typed them.

@@ -18,7 +18,7 @@ type signingFlags struct {
 	Keyless       bool   `group:"Evidence:" help:"Sign as the CI job's identity, through Sigstore."`
 	IdentityToken string `group:"Evidence:" placeholder:"TOKEN" help:"Sign keyless with this OIDC token, or the file that holds it."`
 	SigningConfig string `group:"Evidence:" placeholder:"FILE" help:"Use these Sigstore servers instead of the public ones."`
-	TrustedRoot   string `group:"Evidence:" placeholder:"FILE" help:"Verify a keyless signature against this root at once."`
+	TrustedRoot   string `group:"Evidence:" placeholder:"FILE" help:"Verify certificates, log entries and timestamps against this root at once."`
 	TimestampURL  string `group:"Evidence:" name:"timestamp-url" placeholder:"URL" help:"Have this RFC 3161 authority timestamp the signature."`
 }
 

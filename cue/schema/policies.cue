@@ -12,6 +12,9 @@ package schema
 		// revision accepts only this revision. Without it, any newer one is taken.
 		revision?: #Text
 
+		// scope accepts only a signature that claims this scope, for a key that signs for several audiences.
+		scope?: #Text
+
 		// refresh is how often to look for a newer bundle.
 		refresh: #Duration | *"10m"
 

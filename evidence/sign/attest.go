@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	protocommon "github.com/sigstore/protobuf-specs/gen/pb-go/common/v1"
 	sigstore "github.com/sigstore/sigstore-go/pkg/sign"
@@ -28,7 +29,7 @@ type Signer struct {
 	Services Services
 }
 
-// Attest wraps an in-toto statement in a signed Sigstore bundle.
+// Attest wraps an in-toto statement in a signed Sigstore bundle, and verifies that as its reader will.
 func (s Signer) Attest(ctx context.Context, statement []byte) ([]byte, error) {
 	options := s.Services.options(ctx)
 	pair, err := s.keypair(ctx, &options)
@@ -45,8 +46,29 @@ func (s Signer) Attest(ctx context.Context, statement []byte) ([]byte, error) {
 	}
 	// protojson varies its spacing from build to build, on purpose.
 	var compact bytes.Buffer
-	err = json.Compact(&compact, encoded)
-	return compact.Bytes(), err
+	if err := json.Compact(&compact, encoded); err != nil {
+		return nil, err
+	}
+	if err := s.verifyOwn(compact.Bytes()); err != nil {
+		return nil, fmt.Errorf("the evidence was signed, but would not verify: %w", err)
+	}
+	return compact.Bytes(), nil
+}
+
+// verifyOwn trusts whoever just signed, and checks all the rest that it has the means to.
+func (s Signer) verifyOwn(encoded []byte) error {
+	attestation, err := ParseAttestation(encoded)
+	if err != nil {
+		return err
+	}
+	trust := Trust{Root: s.Services.root, Identity: attestation.Claimed.Identity, Issuer: attestation.Claimed.Issuer}
+	if s.Key != nil {
+		trust.Keys = []TrustedKey{{Key: s.Key.Public}}
+	} else if trust.Root == nil {
+		return attestation.verifyUnderOwnCertificate()
+	}
+	_, err = attestation.Verify(trust, time.Now())
+	return err
 }
 
 // Check reports what would stop [Signer.Attest], as far as that is known without asking a server.
@@ -79,7 +101,7 @@ func (s Signer) keypair(ctx context.Context, options *sigstore.BundleOptions) (s
 	options.CertificateProvider = sigstore.NewFulcio(&sigstore.FulcioOptions{BaseURL: s.Services.fulcio, Retries: retries})
 	options.CertificateProviderOptions = &sigstore.CertificateProviderOptions{IDToken: token}
 	if s.Services.root != nil {
-		options.TrustedRoot = s.Services.root.material // has the result verified at once
+		options.TrustedRoot = s.Services.root.material // has every log entry and timestamp verified, where a reader needs one
 	}
 	return sigstore.NewEphemeralKeypair(nil)
 }

@@ -60,7 +60,8 @@ func githubToken(ctx context.Context, address, bearer string) (string, error) {
 	query.Set("audience", "sigstore")
 	request.URL.RawQuery = query.Encode()
 	request.Header.Set("Authorization", "Bearer "+bearer)
-	response, err := http.DefaultClient.Do(request)
+	client := http.Client{Transport: patientTransport}
+	response, err := client.Do(request)
 	if err != nil {
 		return "", err
 	}

@@ -17,9 +17,9 @@ import (
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
 	"github.com/sigstore/sigstore/pkg/signature"
-	"github.com/sigstore/sigstore/pkg/signature/kms"
 	"github.com/sigstore/sigstore/pkg/signature/options"
 
+	"github.com/universal-agent-harness/uah/internal/pemtext"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -46,6 +46,9 @@ type Key struct {
 // Sign returns a signature that [PublicKey.Verify] accepts.
 func (k *Key) Sign(ctx context.Context, message []byte) ([]byte, error) {
 	signed, err := k.sign(ctx, message)
+	if err == nil && k.Public.Verify(message, signed) != nil {
+		err = errors.New("the signature that came back does not verify with that key's public half")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("sign with the key %s: %w", k.Public.Fingerprint(), err)
 	}
@@ -76,6 +79,8 @@ func open(ctx context.Context, ref string, prompt Prompt) (*Key, error) {
 		return openSSH(text, ref, prompt)
 	case block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY"):
 		return openPEM(text, ref, prompt)
+	case block == nil && isKeyText(string(text)):
+		return nil, errDamagedPEM
 	}
 	public, err := parsePublicKey(text)
 	if err != nil {
@@ -103,17 +108,6 @@ func openPEM(text []byte, ref string, prompt Prompt) (*Key, error) {
 	return newKey(context.Background(), signer, protected && bytes.Contains(text, []byte("ENCRYPTED")))
 }
 
-func openKMS(ctx context.Context, uri string) (*Key, error) {
-	signer, err := kms.Get(ctx, uri, crypto.SHA256)
-	if _, missing := errors.AsType[*kms.ProviderNotFoundError](err); missing {
-		scheme, _, _ := strings.Cut(uri, "://")
-		return nil, fmt.Errorf("its plugin, sigstore-kms-%s, is not on PATH", scheme)
-	} else if err != nil {
-		return nil, err
-	}
-	return newKey(ctx, signer, true)
-}
-
 func newKey(ctx context.Context, signer signature.Signer, protected bool) (*Key, error) {
 	raw, err := signer.PublicKey(options.WithContext(ctx))
 	if err != nil {
@@ -135,6 +129,10 @@ func unlock(ref string, prompt Prompt, try func(password []byte) error) (protect
 	if given != "" && try([]byte(given)) == nil {
 		return true, nil
 	}
+	// A secret that was stored from a file or with echo ends in a line break.
+	if trimmed := strings.TrimRight(given, "\r\n"); trimmed != given && trimmed != "" && try([]byte(trimmed)) == nil {
+		return true, nil
+	}
 	if err = try([]byte{}); err == nil {
 		return false, nil
 	}
@@ -152,10 +150,6 @@ func unlock(ref string, prompt Prompt, try func(password []byte) error) (protect
 		return false, fmt.Errorf("that password does not open it (%w)", err)
 	}
 	return true, nil
-}
-
-func isKMS(ref string) bool {
-	return strings.Contains(ref, "://") && !strings.HasPrefix(ref, envScheme) && !isKeyText(ref)
 }
 
 func isKeyText(ref string) bool { return strings.Contains(ref, "-----BEGIN") }
@@ -198,13 +192,8 @@ func readAtMost(name string, limit int) ([]byte, error) {
 
 var errTooLarge = errors.New("larger than the limit")
 
-// cleanText undoes what editors and YAML files do to a key: encodings, line endings, indentation and blank lines.
-func cleanText(text []byte) []byte {
-	var clean []byte
-	for line := range bytes.Lines(sdk.Text(text)) {
-		if line = bytes.TrimSpace(line); len(line) > 0 {
-			clean = append(append(clean, line...), '\n')
-		}
-	}
-	return clean
-}
+// cleanText undoes what editors, YAML files and secret stores do to a key.
+func cleanText(text []byte) []byte { return pemtext.Clean(sdk.Text(text)) }
+
+// errDamagedPEM is for a text that starts as PEM and does not decode.
+var errDamagedPEM = errors.New("its PEM is damaged: the END line is missing, or a line between was cut or changed")

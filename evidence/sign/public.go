@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
-	"github.com/sigstore/sigstore/pkg/signature"
 	"golang.org/x/crypto/ssh"
 )
 
@@ -52,6 +51,9 @@ func ParsePublicKey(text string) (PublicKey, error) { return parsePublicKey(clea
 
 func parsePublicKey(text []byte) (PublicKey, error) {
 	block, rest := pem.Decode(text)
+	if block == nil && isKeyText(string(text)) {
+		return PublicKey{}, errDamagedPEM
+	}
 	if block == nil {
 		parsed, _, _, _, err := ssh.ParseAuthorizedKey(text)
 		if err != nil {
@@ -102,11 +104,7 @@ func (p PublicKey) Verify(message, signed []byte) error {
 	if bytes.HasPrefix(signed, []byte(sshMagic)) {
 		return p.verifySSH(message, signed)
 	}
-	verifier, err := signature.LoadDefaultVerifier(p.key)
-	if err != nil {
-		return err
-	}
-	return verifier.VerifySignature(bytes.NewReader(signed), bytes.NewReader(message))
+	return p.verifyPlain(message, signed)
 }
 
 func (p PublicKey) String() string {

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	retries = 2
+	retries          = 2
+	maxDocumentBytes = 1 << 20
 	// logTimeout is long because a tiled log answers only once it has published a checkpoint.
 	logTimeout = 90 * time.Second
 )
@@ -39,7 +40,7 @@ func ReadRoot(file string) (*Root, error) {
 }
 
 // ReadServices picks servers from a Sigstore signing config. With a trusted root,
-// which may be nil, a keyless signature is verified as soon as it is made.
+// which may be nil, certificates, log entries and timestamps are verified as soon as they are made.
 func ReadServices(file string, trusted *Root) (Services, error) {
 	config, err := readDocument("signing config", file, root.NewSigningConfigFromJSON)
 	if err != nil {
@@ -94,7 +95,7 @@ func (s Services) options(ctx context.Context) sigstore.BundleOptions {
 	options := sigstore.BundleOptions{Context: ctx}
 	for _, log := range s.logs {
 		options.TransparencyLogs = append(options.TransparencyLogs, sigstore.NewRekor(&sigstore.RekorOptions{
-			BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: logTimeout, Retries: retries,
+			BaseURL: log.URL, Version: log.MajorAPIVersion, Timeout: logTimeout, Retries: retries, ClientV2: tiledLog(log.URL),
 		}))
 	}
 	for _, authority := range s.timestamps {
@@ -105,7 +106,6 @@ func (s Services) options(ctx context.Context) sigstore.BundleOptions {
 }
 
 func readDocument[T any](what, file string, parse func([]byte) (*T, error)) (*T, error) {
-	const maxDocumentBytes = 1 << 20
 	text, err := readAtMost(file, maxDocumentBytes)
 	if err != nil {
 		return nil, fmt.Errorf("read the %s %s: %w", what, file, err)

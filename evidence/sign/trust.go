@@ -65,9 +65,8 @@ func (a *Attestation) Verify(trust Trust, stated time.Time) (Signatory, error) {
 	if len(known) == 0 {
 		return Signatory{}, fmt.Errorf("the signature names %s, which is not one that you trust", a.Claimed)
 	}
-	signed := sigstore.DSSEData{Data: a.Statement, PayloadType: payloadType}
-	if known[0].Key.Verify(signed.PreAuthEncoding(), a.bundle.GetDsseEnvelope().GetSignatures()[0].GetSig()) != nil {
-		return Signatory{}, errors.New("the signature does not match the statement")
+	if err := a.signedBy(known[0].Key); err != nil {
+		return Signatory{}, err
 	}
 	witnessed, err := a.timestamp(trust.Root)
 	if err != nil {
@@ -80,6 +79,27 @@ func (a *Attestation) Verify(trust Trust, stated time.Time) (Signatory, error) {
 		}
 	}
 	return Signatory{}, fmt.Errorf("it was signed on %s, outside the dates for which you trust %s", at.UTC().Format(time.DateOnly), a.Claimed)
+}
+
+func (a *Attestation) signedBy(key PublicKey) error {
+	signed := sigstore.DSSEData{Data: a.Statement, PayloadType: payloadType}
+	if key.Verify(signed.PreAuthEncoding(), a.bundle.GetDsseEnvelope().GetSignatures()[0].GetSig()) != nil {
+		return errors.New("the signature does not match the statement")
+	}
+	return nil
+}
+
+// verifyUnderOwnCertificate is as far as a keyless signature can be checked with no trusted root.
+func (a *Attestation) verifyUnderOwnCertificate() error {
+	content, err := a.bundle.VerificationContent()
+	if err != nil {
+		return err
+	}
+	key, err := newPublicKey(content.Certificate().PublicKey)
+	if err != nil {
+		return err
+	}
+	return a.signedBy(key)
 }
 
 // timestamp is zero when there is none, or no root to check it by.

@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,16 +14,18 @@ import (
 	"strings"
 	"time"
 
-	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-	"oras.land/oras-go/v2/registry/remote"
-	"oras.land/oras-go/v2/registry/remote/auth"
-	"oras.land/oras-go/v2/registry/remote/credentials"
+	"oras.land/oras-go/v2/registry/remote/retry"
 )
 
 const (
 	fetchTimeout  = 30 * time.Second
 	maxBundleSize = 16 << 20
 )
+
+// patientClient tries twice more when a server is busy or drops the connection. One that is not there fails at once.
+var patientClient = &http.Client{Transport: &retry.Transport{Policy: func() retry.Policy {
+	return &retry.GenericPolicy{Retryable: retry.DefaultPredicate, Backoff: retry.DefaultBackoff, MaxWait: 3 * time.Second, MaxRetry: 2}
+}}}
 
 // fetch returns the source's bundle and a tag for it, or nothing if it still has the tag that is held.
 func (s source) fetch(ctx context.Context, held string) (packed []byte, tag string, err error) {
@@ -84,7 +85,7 @@ func fetchHTTP(ctx context.Context, address *url.URL, held string) ([]byte, stri
 	}
 	// Otherwise Go would unpack a .tar.gz that is served with Content-Encoding.
 	request.Header.Set("Accept-Encoding", "identity")
-	response, err := http.DefaultClient.Do(request)
+	response, err := patientClient.Do(request)
 	if err != nil {
 		return nil, "", err
 	}
@@ -97,39 +98,4 @@ func fetchHTTP(ctx context.Context, address *url.URL, held string) ([]byte, stri
 	}
 	packed, err := readBundle(response.Body)
 	return packed, response.Header.Get("ETag"), err
-}
-
-// fetchOCI reads an artefact as OPA does: its first gzipped layer is the bundle.
-func fetchOCI(ctx context.Context, address *url.URL, held string) ([]byte, string, error) {
-	repository, err := remote.NewRepository(address.Host + address.Path)
-	if err != nil {
-		return nil, "", err
-	}
-	client := &auth.Client{Cache: auth.NewCache()}
-	if logins, err := credentials.NewStoreFromDocker(credentials.StoreOptions{}); err == nil {
-		client.Credential = credentials.Credential(logins)
-	}
-	repository.Client, repository.PlainHTTP = client, isLoopback(address)
-	descriptor, body, err := repository.FetchReference(ctx, repository.Reference.ReferenceOrDefault())
-	if err != nil {
-		return nil, "", err
-	}
-	text, err := readBundle(body)
-	if descriptor.Digest.String() == held || err != nil {
-		return nil, held, err
-	}
-	var manifest ocispec.Manifest
-	if err := json.Unmarshal(text, &manifest); err != nil {
-		return nil, "", fmt.Errorf("read the artefact's manifest: %w", err)
-	}
-	for _, layer := range manifest.Layers {
-		if strings.HasSuffix(layer.MediaType, "gzip") || len(manifest.Layers) == 1 {
-			if body, err = repository.Blobs().Fetch(ctx, layer); err != nil {
-				return nil, "", err
-			}
-			packed, err := readBundle(body)
-			return packed, descriptor.Digest.String(), err
-		}
-	}
-	return nil, "", errors.New("the artefact has no .tar.gz layer")
 }

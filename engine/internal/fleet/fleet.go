@@ -100,7 +100,7 @@ func (m Member) Govern(ctx context.Context) (g Governance, err error) {
 	for _, s := range p.sources {
 		bundle, until, err := s.open(ctx)
 		if err == nil && bundle.Floor != nil {
-			err = p.addSignedFloor(s, bundle.Floor)
+			err = errors.Join(p.addSignedFloor(s, bundle.Floor), keepPlugins(bundle.Plugins))
 		}
 		if err != nil {
 			return g, fmt.Errorf("policy source %s: %w", s.name, err)

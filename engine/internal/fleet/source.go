@@ -59,7 +59,11 @@ func (s *source) locate(cache, root string) {
 	if !s.remote() && !filepath.IsAbs(place) {
 		place = filepath.Join(root, place)
 	}
-	s.cache = filepath.Join(cache, fmt.Sprintf("%x.json", sha256.Sum256([]byte(place+"\n"+s.publicKey+"\n"+s.Revision))))
+	identity := place + "\n" + s.publicKey + "\n" + s.Revision
+	if s.Scope != "" {
+		identity += "\n" + s.Scope
+	}
+	s.cache = filepath.Join(cache, fmt.Sprintf("%x.json", sha256.Sum256([]byte(identity))))
 }
 
 func (s source) remote() bool { return strings.Contains(s.URL, "://") }
@@ -179,6 +183,8 @@ func (s source) accept(packed []byte, held string) (revision string, err error) 
 		return "", err
 	case s.Revision != "" && bundle.Revision != s.Revision:
 		return "", fmt.Errorf("it has revision %q, and the profile pins %q", bundle.Revision, s.Revision)
+	case s.Scope != "" && bundle.Scope != s.Scope:
+		return "", fmt.Errorf("its signature has the scope %q, and the profile demands %q", bundle.Scope, s.Scope)
 	case sortable(bundle.Revision) < sortable(held):
 		return "", fmt.Errorf("its revision %q is older than %q, which is in force", bundle.Revision, held)
 	}

@@ -147,6 +147,7 @@ func (p *replayer) set(digest string) (*policies.Set, error) {
 }
 
 func (p *replayer) note(seq int64, recorded policies.Record, replayed policies.Decision, failure error, loose bool) {
+	recorded.Decision = recorded.Shortened()
 	was, is := outline(recorded.Decision), outline(replayed)
 	same := was == is && (loose || equal(recorded.Decision, replayed))
 	switch {
