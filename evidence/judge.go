@@ -28,6 +28,8 @@ type facts struct {
 	Statement *bundle.Predicate `json:"statement"`
 	Signer    sign.Signatory    `json:"signer"`
 	Gates     []bundle.Gate     `json:"gates"`
+	Notes     []string          `json:"notes,omitempty"`
+	Hooks     *report.Hooks     `json:"hooks"`
 	Goal      *cue.Goal         `json:"goal,omitempty"`
 	Profile   json.RawMessage   `json:"profile,omitempty"`
 	Review    *bundle.Review    `json:"review,omitempty"`
@@ -45,7 +47,7 @@ func (v *Verifier) judge(ctx context.Context, r *Report) error {
 	c := r.Contents
 	record, err := v.policies.Decide(ctx, subject, facts{
 		Statement: r.Statement, Signer: r.Signer, Gates: c.Result.Gates, Goal: c.Goal, Profile: c.Files[bundle.ProfileFile],
-		Review: c.Review, Approvals: r.Approvals, Commit: r.Commit, Replay: r.Replay,
+		Notes: c.Result.Notes, Hooks: r.Hooks, Review: c.Review, Approvals: r.Approvals, Commit: r.Commit, Replay: r.Replay,
 		AllowPartial: v.options.AllowPartial, KnowsApprovers: len(v.options.Approvers) > 0,
 	})
 	if err != nil {

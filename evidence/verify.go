@@ -100,6 +100,7 @@ func (v *Verifier) verify(ctx context.Context, file string) (*Report, error) {
 	}
 	r.Authentic = r.Signature == report.Verified
 	r.Approvals = report.Approvals(b.Contents, v.options.Approvers)
+	r.Hooks = report.SeenByHooks(b.Contents)
 	if v.options.Commit != "" {
 		match, err := v.options.Repo.Match(ctx, v.options.Commit, b.Predicate.Source)
 		if err != nil {

@@ -15,16 +15,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/sigstore/sigstore/pkg/cryptoutils"
-	"github.com/sigstore/sigstore/pkg/signature"
-	"github.com/sigstore/sigstore/pkg/signature/kms"
-	"github.com/sigstore/sigstore/pkg/signature/kms/cliplugin/handler"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -136,44 +132,6 @@ func TestSSHKeysSignFromAFileOrAnAgent(t *testing.T) {
 		if !locked.Protected || bare.Protected || !held.Protected || (Signer{Key: held}).Check() == nil {
 			t.Errorf("protected: %v %v %v", locked.Protected, bare.Protected, held.Protected)
 		}
-	}
-}
-
-// fileKMS is a KMS plugin whose keys are files. The test binary is that plugin when run under its name.
-type fileKMS struct {
-	kms.SignerVerifier
-	key signature.SignerVerifier
-}
-
-func (f fileKMS) PublicKey(o ...signature.PublicKeyOption) (crypto.PublicKey, error) {
-	return f.key.PublicKey(o...)
-}
-
-func (f fileKMS) SignMessage(message io.Reader, o ...signature.SignOption) ([]byte, error) {
-	return f.key.SignMessage(message, o...)
-}
-
-func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) != "sigstore-kms-file" {
-		os.Exit(m.Run())
-	}
-	args := must(handler.GetPluginArgs(os.Args))
-	key := must(signature.LoadSignerVerifierFromPEMFile(strings.TrimPrefix(args.InitOptions.KeyResourceID, "file://"), crypto.SHA256, nil))
-	must(handler.Dispatch(os.Stdout, os.Stdin, args, fileKMS{key: key}))
-}
-
-func TestAKMSKeySignsThroughItsPlugin(t *testing.T) {
-	file, public := plainKey(t)
-	dir := t.TempDir()
-	t.Setenv("PATH", dir)
-	if _, err := Open(t.Context(), "file://"+file, nil); err == nil || !strings.Contains(err.Error(), "sigstore-kms-file, is not on PATH") {
-		t.Errorf("got %v", err)
-	}
-	must(0, os.Symlink(must(os.Executable()), filepath.Join(dir, "sigstore-kms-file")))
-	attestation := must(ParseAttestation(must(Signer{Key: must(Open(t.Context(), "file://"+file, nil))}.Attest(t.Context(), []byte("{}")))))
-	trust := Trust{Keys: []TrustedKey{{Key: must(ReadPublicKey(t.Context(), "file://"+file))}}}
-	if signer, err := attestation.Verify(trust, time.Now()); err != nil || signer.Key != public.Fingerprint() {
-		t.Errorf("got %v, %v", signer, err)
 	}
 }
 

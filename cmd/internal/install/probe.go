@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 )
 
 // probeSession is new each time, because a session stays with the worktree where it was first seen.
-var probeSession = "uah-doctor-" + strconv.FormatInt(time.Now().UnixMicro(), 36)
+var probeSession = journal.ProbeSession + strconv.FormatInt(time.Now().UnixMicro(), 36)
 
 // probe runs the installed hook as its runtime would. It takes two calls, since a broken hook blocks too.
 func (p *project) probe(ctx context.Context, r runtimes.Runtime) Check {

@@ -85,7 +85,7 @@ func (s *Stream) bundleFacts(r *evidence.Report) {
 		row("workers", "%s; reviewed by %s", strings.Join(workers, ", "), cmp.Or(cycle.Reviewer, "nobody"))
 	}
 	if calls := stated.Calls; calls.Total() > 0 {
-		row("calls", "%d allowed, %d asked, %d denied; hooks %s", calls.Allowed, calls.Asked, calls.Denied, stated.Hooks)
+		row("calls", "%d allowed, %d asked, %d denied; hooks %s", calls.Allowed, calls.Asked, calls.Denied, r.HookStanding())
 	}
 	row("checked", "files: %d, chained events: %d, approvals: %d", len(stated.Members), stated.Journal.Events(), len(r.Approvals))
 	if replay := r.Replay; replay != nil {
@@ -110,7 +110,7 @@ type BundleTable struct {
 	Bundles []BundleRow `json:"bundles"`
 }
 
-// Print gives one table, and under it what is wrong with each bundle.
+// Print gives one table, and under it what is wrong or weak in each bundle.
 func (v BundleTable) Print(s *Stream) {
 	table := [][]Styled{{Faint.Of("BUNDLE"), Faint.Of("AUTHENTIC"), Faint.Of("PASSED"), Faint.Of("DATE"), Faint.Of("EVIDENCE"), Faint.Of("TREE"), Faint.Of("SIGNER")}}
 	answer := map[bool]Styled{true: Good.Of("yes"), false: Bad.Of("no")}
@@ -131,6 +131,9 @@ func (v BundleTable) Print(s *Stream) {
 		}
 		for _, reason := range r.Reasons {
 			problems = append(problems, fmt.Sprintf("%s: %s (rule %s)", r.File, reason.Message, reason.Rule))
+		}
+		for _, warning := range r.Warnings {
+			problems = append(problems, fmt.Sprintf("%s: note: %s (rule %s)", r.File, warning.Message, warning.Rule))
 		}
 		if table = append(table, cells); r.Passed {
 			passed++

@@ -13,13 +13,18 @@ import (
 // logRow holds the fields, of any kind of event, that its line shows.
 type logRow struct {
 	journal.Gist
-	Request, Tool, Summary, Error, Approval string
-	Paused, Observed                        bool
-	Goal, By, Reason                        string
-	Until                                   time.Time
-	Action, From, To, Note, Text            string
-	Grant                                   struct{ Approver, Text string }
-	Result                                  struct {
+	Request, Tool, Summary, Error, Approval    string
+	Paused, Observed                           bool
+	Goal, By, Reason                           string
+	Until                                      time.Time
+	Action, From, To, Note, Text               string
+	Kind, Approver, Name, Role, Ending, Detail string
+	Held                                       bool
+	For, Tier, Why, Host                       string
+	Allowed                                    bool
+	Denied                                     []journal.Denial
+	Grant                                      struct{ Approver, Text string }
+	Result                                     struct {
 		Verdict string
 		Gates   []struct{ Name, Verdict string }
 	}
@@ -62,6 +67,16 @@ func (r logRow) describe(kind string) (Styled, string) {
 			gates = append(gates, gate.Name+" "+gate.Verdict)
 		}
 		return outcomeOf(r.Result.Verdict), "gate check: " + strings.Join(gates, ", ")
+	case journal.KindReceipt:
+		return r.describeReceipt()
+	case journal.KindLaunch, journal.KindDenial, journal.KindHost, journal.KindUnconfined:
+		return r.describeConfinement(kind, call)
+	case journal.KindTool:
+		return r.describeTool()
+	case journal.KindTurn:
+		return Strong.Of(kind), joined("the "+r.Role+"'s session ended as "+r.Ending, r.Detail)
+	case journal.KindBinding:
+		return Strong.Of(kind), "session " + r.Session + " works as " + r.Worker
 	case journal.KindCycle, journal.KindRefusal:
 		if r.Action += " at " + r.From; r.To != r.From {
 			r.Action = strings.TrimSuffix(r.Action, " at ") + ", to " + r.To
@@ -83,6 +98,49 @@ func (r logRow) describeCall(call string) (Styled, string) {
 		return Notice.Of("observed"), call
 	}
 	return outcomeOf(r.Outcome), call
+}
+
+// describeReceipt tells the use of an approval from its withdrawal.
+func (r logRow) describeReceipt() (Styled, string) {
+	switch {
+	case r.Kind == "revoked" && r.Approver == "":
+		return Notice.Of("revoked"), joined("request "+r.Request+" was turned down", r.Text)
+	case r.Kind == "revoked":
+		return Notice.Of("revoked"), joined("the approval by "+r.Approver+" was withdrawn", r.Text)
+	case r.Kind == "prompt":
+		return Strong.Of(journal.KindReceipt), joined("a yes in the runtime's own prompt, unsigned", r.Text)
+	}
+	return Strong.Of(journal.KindReceipt), joined("the approval by "+r.Approver+" was used", r.Text)
+}
+
+func (r logRow) describeTool() (Styled, string) {
+	switch {
+	case r.Held:
+		return Notice.Of("held"), "MCP tool " + r.Name + " has changed since it was pinned"
+	case r.Approval != "":
+		return Strong.Of("pinned"), "MCP tool " + r.Name + ", as changed, under approval " + r.Approval
+	}
+	return Strong.Of("pinned"), "MCP tool " + r.Name
+}
+
+func (r logRow) describeConfinement(kind, call string) (Styled, string) {
+	switch {
+	case kind == journal.KindUnconfined:
+		return Notice.Of(kind), call + ": it ran with no launch"
+	case kind == journal.KindHost && r.Allowed:
+		return outcomeOf("allow"), "host " + r.Host
+	case kind == journal.KindHost:
+		return outcomeOf("deny"), "host " + r.Host
+	case kind == journal.KindDenial:
+		var denied []string
+		for _, denial := range r.Denied {
+			denied = append(denied, denial.Access+" "+denial.Target)
+		}
+		return Bad.Of("denied"), joined(r.Summary, strings.Join(denied, ", "))
+	case r.Tier == "none":
+		return Notice.Of(journal.KindUnconfined), joined(r.Summary, r.Why)
+	}
+	return Faint.Of(kind), r.Summary + ", at tier " + r.Tier
 }
 
 // joined adds the first line of a note to what it is about.

@@ -16,6 +16,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,35 +34,50 @@ func offline(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("HTTPS_PROXY", proxy.URL)
 }
 
-// sigstore starts Fulcio, Rekor and a timestamp authority on loopback. It writes
-// trusted_root.json, signing_config.json and token, and sets ISSUER and TSA_URL.
-func sigstore(ts *testscript.TestScript, _ bool, _ []string) {
+// sigstore starts Fulcio, Rekor 2 and a timestamp authority on loopback or, with the argument "public", Rekor 1 and a
+// CT log as the public instance has. It writes trusted_root.json, signing_config.json and token, and sets ISSUER and TSA_URL.
+func sigstore(ts *testscript.TestScript, _ bool, args []string) {
+	const since = ",start-time=2020-01-01T00:00:00Z"
 	issuer := startIssuer(ts)
 	write(ts, "fulcio.yaml", fmt.Sprintf("oidc-issuers:\n  %s: {issuer-url: %[1]q, client-id: sigstore, type: email}\n", issuer))
-	public, private, _ := ed25519.GenerateKey(nil)
-	publicText, _ := cryptoutils.MarshalPublicKeyToPEM(public)
-	privateText, _ := cryptoutils.MarshalPrivateKeyToPEM(private)
-	write(ts, "rekor.pub", string(publicText))
-	write(ts, "rekor.key", string(privateText))
 
-	fulcio := serve(ts, "fulcio serve --ca=ephemeralca --ct-log-url= --config-path=fulcio.yaml --host=127.0.0.1 --port=%s "+
+	var rekor, ctLog string
+	var rekorVersion int
+	var logs []string
+	if slices.Contains(args, "public") {
+		rekor, rekorVersion, ctLog = startRekor1(ts), 1, startCTLog(ts)
+		logs = []string{"--rekor=url=" + rekor + ",public-key=rekor.pub" + since, "--ctfe=url=" + ctLog + ",public-key=ct.pub" + since}
+	} else {
+		rekor, rekorVersion = startRekor2(ts), 2
+		logs = []string{"--rekor=url=https://rekor.test,origin=rekor.test,public-key=rekor.pub" + since}
+	}
+	fulcio := serve(ts, "fulcio serve --ca=ephemeralca --ct-log-url="+ctLog+" --config-path=fulcio.yaml --host=127.0.0.1 --port=%s "+
 		"--grpc-host=127.0.0.1 --grpc-port=%s --metrics-port=%s --legacy-unix-domain-socket=@uah-fulcio-%[1]s")
-	rekor := serve(ts, "rekor-server serve --hostname=rekor.test --storage-dir=log --signer-filepath=rekor.key --checkpoint-interval=1s "+
-		"--http-port=%s --grpc-port=%s --http-metrics-port=%s")
 	authority := serve(ts, "timestamp-server serve --disable-ntp-monitoring --host=127.0.0.1 --port=%[1]s") + "/api/v1/timestamp"
 	write(ts, "fulcio.pem", await(ts, fulcio+"/api/v1/rootCert"))
 	write(ts, "tsa.pem", await(ts, authority+"/certchain"))
-	await(ts, rekor+"/healthz")
 
-	const since = ",start-time=2020-01-01T00:00:00Z"
-	ts.Check(ts.Exec("cosign", "trusted-root", "create", "--out=trusted_root.json",
-		"--fulcio=url="+fulcio+",certificate-chain=fulcio.pem"+since, "--tsa=url="+authority+",certificate-chain=tsa.pem"+since,
-		"--rekor=url=https://rekor.test,origin=rekor.test,public-key=rekor.pub"+since))
+	ts.Check(ts.Exec("cosign", append([]string{
+		"trusted-root", "create", "--out=trusted_root.json",
+		"--fulcio=url=" + fulcio + ",certificate-chain=fulcio.pem" + since, "--tsa=url=" + authority + ",certificate-chain=tsa.pem" + since,
+	}, logs...)...))
 	const service = "=url=%s,api-version=%d,operator=test" + since
 	ts.Check(ts.Exec("cosign", "signing-config", "create", "--out=signing_config.json", "--rekor-config=ANY", "--tsa-config=ANY",
-		fmt.Sprintf("--fulcio"+service, fulcio, 1), fmt.Sprintf("--rekor"+service, rekor, 2), fmt.Sprintf("--tsa"+service, authority, 1)))
+		fmt.Sprintf("--fulcio"+service, fulcio, 1), fmt.Sprintf("--rekor"+service, rekor, rekorVersion), fmt.Sprintf("--tsa"+service, authority, 1)))
 	ts.Setenv("ISSUER", issuer)
 	ts.Setenv("TSA_URL", authority)
+}
+
+// startRekor2 writes rekor.pub.
+func startRekor2(ts *testscript.TestScript) string {
+	public, private, _ := ed25519.GenerateKey(nil)
+	privateText, _ := cryptoutils.MarshalPrivateKeyToPEM(private)
+	writePublicKey(ts, "rekor.pub", public)
+	write(ts, "rekor.key", string(privateText))
+	rekor := serve(ts, "rekor-server serve --hostname=rekor.test --storage-dir=log --signer-filepath=rekor.key --checkpoint-interval=1s "+
+		"--http-port=%s --grpc-port=%s --http-metrics-port=%s")
+	await(ts, rekor+"/healthz")
+	return rekor
 }
 
 // startIssuer stands in for a CI system's OIDC provider, and writes a token of its for ci@example.com.

@@ -49,6 +49,7 @@ type Result struct {
 	TreeAfter string   `json:"tree_after,omitempty"`
 	Staged    bool     `json:"staged,omitempty"`
 	Omitted   []string `json:"omitted,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
 	Gates     []Gate   `json:"gates"`
 }
 
@@ -59,6 +60,7 @@ type Gate struct {
 	Verdict  string             `json:"verdict"`
 	Summary  string             `json:"summary,omitempty"`
 	Reasons  []string           `json:"reasons"`
+	Warnings []string           `json:"warnings,omitempty"`
 	Metrics  map[string]float64 `json:"metrics"`
 	Waivers  []cue.Waiver       `json:"waivers,omitempty"`
 	Plugin   string             `json:"plugin"`

@@ -33,6 +33,9 @@ type Story struct {
 	// Unlisted counts the refusals past the limit.
 	Unlisted int
 	Receipts []journal.Receipt
+	Watched  Watched
+	// UncheckedStops counts the turns that ended without passing their check.
+	UncheckedStops int
 
 	approvals []journal.Approval
 	proofs    map[int64]proof
@@ -69,7 +72,7 @@ type proof struct {
 
 // ReadStory follows the chain of journal.jsonl. It returns what it could read even with an error.
 func ReadStory(r io.Reader) (*Story, error) {
-	s := &Story{proofs: map[int64]proof{}}
+	s := &Story{proofs: map[int64]proof{}, Watched: Watched{written: map[string]bool{}, producers: map[string]bool{}}}
 	var last Event
 	for e, err := range Events(r) {
 		if err == nil {
@@ -113,6 +116,7 @@ func (s *Story) take(e Event) error {
 		err := e.Decode(&step.Step)
 		if step.Decided = nil; step.Cycle != "" {
 			s.Steps = append(s.Steps, step)
+			s.Watched.takeStep(step.Step)
 		}
 		return errors.Join(err, s.keep(len(e.Payload)-len(gjson.GetBytes(e.Payload, "decided").Raw)))
 	case journal.KindRefusal:
@@ -120,6 +124,8 @@ func (s *Story) take(e Event) error {
 		err := e.Decode(&step)
 		summary := fmt.Sprintf("uah cycle %s, in state %s", step.Action, step.From)
 		return errors.Join(err, s.refuse(e, step.Stamp, Refusal{Summary: summary, Outcome: policies.Deny.String()}))
+	case journal.KindUnverified:
+		s.UncheckedStops++
 	case journal.KindApproval:
 		var approval journal.Approval
 		err := e.Decode(&approval)
@@ -140,44 +146,6 @@ func (s *Story) keep(size int) error {
 		return fmt.Errorf("its steps, proofs and approvals are past the limit of %d MiB", maxStoryBytes>>20)
 	}
 	return nil
-}
-
-// takeCall decodes only the calls that were objected to: a journal is nearly all calls.
-func (s *Story) takeCall(e Event) error {
-	var outcome string
-	var unenforced bool
-	gjson.ParseBytes(e.Payload).ForEach(func(field, value gjson.Result) bool {
-		switch field.Str {
-		case "outcome":
-			outcome = value.Str
-		case "paused", "observed":
-			unenforced = unenforced || value.Bool()
-		}
-		return true
-	})
-	if unenforced {
-		s.Calls.Unenforced++
-	}
-	switch outcome {
-	case policies.Allow.String():
-		s.Calls.Allowed++
-		return nil
-	case policies.Ask.String():
-		s.Calls.Asked++
-	default:
-		s.Calls.Denied++
-	}
-	var call journal.Call
-	if len(s.Refusals) < maxRefusals {
-		if err := e.Decode(&call); err != nil {
-			return err
-		}
-	}
-	refusal := Refusal{Tool: call.Tool, Summary: call.Summary, Outcome: outcome, Unenforced: unenforced}
-	if call.Error != "" {
-		refusal.Reasons = []policies.Reason{{Rule: "could-not-decide", Message: call.Error}}
-	}
-	return s.refuse(e, call.Stamp, refusal)
 }
 
 func (s *Story) refuse(e Event, stamp journal.Stamp, r Refusal) error {

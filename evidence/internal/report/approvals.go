@@ -19,6 +19,8 @@ type Approval struct {
 	Reusable bool      `json:"reusable"`
 	Rollback string    `json:"rollback,omitempty"`
 	Uses     int       `json:"uses"`
+	// Revoked is true when the approval was withdrawn afterwards.
+	Revoked bool `json:"revoked,omitempty"`
 	// Signature is "verified"; "redacted" when the grant had to be scrubbed; or "none" for a yes in the runtime's own prompt.
 	Signature string `json:"signature"`
 	Key       string `json:"key,omitempty"`
@@ -36,12 +38,14 @@ func Approvals(c bundle.Contents, trusted []sign.TrustedKey) []Approval {
 	if len(c.Approvals) > 0 {
 		_ = json.Unmarshal(c.Files[bundle.ProfileFile], &profile) // without it, no key is in the profile
 	}
-	uses := map[string]int{}
+	uses, revoked := map[string]int{}, map[string]bool{}
 	var prompted []Approval
 	for _, receipt := range c.Story.Receipts {
 		switch receipt.Kind {
 		case "signed":
 			uses[receipt.Nonce]++
+		case "revoked":
+			revoked[receipt.Nonce] = true
 		case "prompt":
 			prompted = append(prompted, Approval{Request: receipt.Request, Text: receipt.Text, Time: receipt.Time, Uses: 1, Signature: "none"})
 		}
@@ -52,7 +56,7 @@ func Approvals(c bundle.Contents, trusted []sign.TrustedKey) []Approval {
 		grant := signed.Grant
 		a := Approval{
 			Request: grant.Request, Text: grant.Text, Approver: grant.Approver, Time: grant.Issued, Reusable: grant.Reusable,
-			Rollback: grant.Rollback, Uses: uses[grant.Nonce], Signature: Verified, Key: key.Fingerprint(),
+			Rollback: grant.Rollback, Uses: uses[grant.Nonce], Revoked: revoked[grant.Nonce], Signature: Verified, Key: key.Fingerprint(),
 		}
 		for _, text := range profile.Approvals.Keys {
 			listed, _ := sign.ParsePublicKey(text) // the zero key equals none
@@ -71,6 +75,13 @@ func Approvals(c bundle.Contents, trusted []sign.TrustedKey) []Approval {
 
 // Standing says in words how far the approval can be believed.
 func (a Approval) Standing() string {
+	if a.Revoked {
+		return a.signedHow() + ", and later revoked"
+	}
+	return a.signedHow()
+}
+
+func (a Approval) signedHow() string {
 	switch {
 	case a.Signature == "none":
 		return "a yes in the runtime's own prompt, unsigned"

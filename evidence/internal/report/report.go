@@ -41,6 +41,7 @@ type Report struct {
 
 	Statement *bundle.Predicate `json:"statement,omitempty"`
 	Approvals []Approval        `json:"approvals"`
+	Hooks     *Hooks            `json:"hooks,omitempty"`
 	Commit    *tree.Match       `json:"commit,omitempty"`
 	Replay    *replay.Result    `json:"replay,omitempty"`
 

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -129,10 +131,8 @@ func (r *Report) Changes() []FileChange {
 	inHunk := false
 	for line := range strings.Lines(string(r.Contents.Files[bundle.DiffFile])) {
 		line = strings.TrimSuffix(line, "\n")
-		if names, ok := strings.CutPrefix(line, "diff --git "); ok {
-			// Renames are never detected, so both halves name the same file.
-			name := strings.Trim(names[:len(names)/2], `"`)
-			files, inHunk = append(files, FileChange{Path: strings.TrimPrefix(name, "a/")}), false
+		if name, ok := fileOf(line); ok {
+			files, inHunk = append(files, FileChange{Path: name}), false
 			continue
 		}
 		inHunk = inHunk || strings.HasPrefix(line, "@@ ")
@@ -147,6 +147,36 @@ func (r *Report) Changes() []FileChange {
 		}
 	}
 	return files
+}
+
+// changedFiles lists a diff's files without keeping their lines.
+func changedFiles(diff []byte) (files []string) {
+	for line := range bytes.Lines(diff) {
+		if !bytes.HasPrefix(line, []byte(diffHeader)) {
+			continue
+		}
+		// A file that changes its type has two headers.
+		if name, _ := fileOf(strings.TrimSuffix(string(line), "\n")); len(files) == 0 || files[len(files)-1] != name {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+const diffHeader = "diff --git "
+
+// fileOf reads the line that starts a file's part of a diff.
+func fileOf(line string) (string, bool) {
+	names, ok := strings.CutPrefix(line, diffHeader)
+	if !ok {
+		return "", false
+	}
+	// Renames are never detected, so both halves name the same file.
+	name := names[:len(names)/2]
+	if unquoted, err := strconv.Unquote(name); err == nil {
+		name = unquoted
+	}
+	return strings.TrimPrefix(name, "a/"), true
 }
 
 // Detail is the report with all that the bundle tells, for programs.

@@ -9,12 +9,23 @@ warn contains {"rule": "waiver", "message": message} if {
 }
 
 # METADATA
-# title: hooks-not-enforcing
-# description: While hooks are paused or observing, a call goes ahead whatever the policies say.
-warn contains {"rule": "hooks-not-enforcing", "message": message} if {
-	n := input.statement.calls.unenforced
-	n > 0
-	message := sprintf("tool calls made while hooks were not enforcing: %d", [n])
+# title: gate-warning
+# description: A gate that passed may still have had something to say, such as a test that the change rewrote.
+warn contains {"rule": "gate-warning", "message": message} if {
+	some gate in input.gates
+	gate.verdict == "pass"
+	count(gate.warnings) > 0
+	message := sprintf("gate %s passed with warnings: %s", [gate.name, some_of(gate.warnings)])
+}
+
+# METADATA
+# title: check-note
+# description: A check notes a waiver of the floor, a policy source out of reach, and a base with no rules of its own.
+warn contains {"rule": "check-note", "message": note} if {
+	some note in input.notes
+
+	# The statement names the base.
+	not startswith(note, "Changes are measured against")
 }
 
 # METADATA
