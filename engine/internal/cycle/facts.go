@@ -57,6 +57,7 @@ type facts struct {
 
 type goalFacts struct {
 	ID         string          `json:"id"`
+	Outcome    string          `json:"outcome"`
 	Acceptance []cue.Criterion `json:"acceptance"`
 	Limits     any             `json:"limits"`
 }
@@ -110,7 +111,8 @@ func (t *turn) facts() facts {
 		}
 	}
 	if goal := t.rules.Goal; goal != nil {
-		f.Goal = &goalFacts{goal.ID, rules.RedactGoal(goal).Acceptance, goal.Limits}
+		redacted := rules.RedactGoal(goal)
+		f.Goal = &goalFacts{goal.ID, redacted.Outcome, redacted.Acceptance, goal.Limits}
 	}
 	if v := t.survey; v != nil {
 		f.Work = &workFacts{
