@@ -21,6 +21,7 @@ type Profile struct {
 	Waivers      []Waiver        `json:"waivers"`
 	Permissions  Permissions     `json:"permissions"`
 	Confine      Confine         `json:"confine"`
+	Session      Session         `json:"session,omitzero"`
 	Cycle        Cycle           `json:"cycle"`
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`

@@ -31,5 +31,9 @@ func (w *Worktree) Follow(ctx context.Context, search journal.Search, found func
 // Prune moves the payloads of old calls and proofs to an archive. It spares a
 // cycle that is not yet archived, since its bundle needs them all.
 func (w *Worktree) Prune(ctx context.Context, options PruneOptions) (Pruning, error) {
-	return w.rooms().cycle.Prune(ctx, options)
+	pruning, err := w.rooms().cycle.Prune(ctx, options)
+	if err == nil && options.Apply {
+		err = w.rooms().sessions.Forget(ctx, options.Before)
+	}
+	return pruning, err
 }

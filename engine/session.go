@@ -11,6 +11,8 @@ import (
 type (
 	// Caller is who reports an event, and how. Every field may be empty.
 	Caller = session.Caller
+	// Spend is what a runtime reports that a session has used.
+	Spend = session.Spend
 	// Attempt is how an agent tries to stop.
 	Attempt = session.Attempt
 )

@@ -28,6 +28,8 @@ type Hook struct {
 	// Via is the hook that it came through, for a runtime that has several. Delivery is the id of this one report.
 	Via      string `json:"via,omitempty"`
 	Delivery string `json:"delivery,omitempty"`
+	// Agent is the runtime's id for the subagent that it is about, if any.
+	Agent string `json:"agent,omitempty"`
 }
 
 // Call is a tool call and the answer that it got.
@@ -68,7 +70,7 @@ type Session struct {
 	Strays map[string]string `json:"strays,omitempty"`
 }
 
-// Stop is an agent's attempt to end its turn with a goal and a changed tree.
+// Stop is an agent's attempt to end its turn with a changed tree.
 type Stop struct {
 	Hook
 	Goal    string           `json:"goal"`
@@ -76,6 +78,8 @@ type Stop struct {
 	Outcome policies.Outcome `json:"outcome"`
 	// InARow counts the refusals of this turn, this one included.
 	InARow int `json:"in_a_row,omitempty"`
+	// Error is why the stop could not be checked.
+	Error string `json:"error,omitempty"`
 }
 
 // Pause is a person's lifting of the hooks' checks.

@@ -118,11 +118,15 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	switch {
 	case version == formatVersion:
+		// A journal of release 1 lacks this table. One that cannot be written can still be read without it.
+		if _, err := db.ExecContext(ctx, foldsTable); isBusy(err) {
+			return err
+		}
 		return nil
 	case version > formatVersion:
 		return fmt.Errorf("it has format version %d, and this uah knows version %d: upgrade uah", version, formatVersion)
 	}
-	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode = WAL; %s %s PRAGMA user_version = %d", tables, views, formatVersion))
+	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode = WAL; %s %s %s PRAGMA user_version = %d", tables, foldsTable, views, formatVersion))
 	return err
 }
 

@@ -1,11 +1,14 @@
 package call
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/engine/internal/approval"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -46,10 +49,6 @@ func (d *Decider) claimApproval(ctx context.Context, tx *journal.Tx, j *judgemen
 // inFull is all of a call that its digest covers, for the person who is asked to approve it.
 func (d *Decider) inFull(call Call) string {
 	var text strings.Builder
-	arguments, _ := json.MarshalIndent(call.MCP.Arguments, "", "  ") // what is not JSON is shown as it came
-	if len(call.MCP.Arguments) == 0 || arguments == nil {
-		arguments = call.MCP.Arguments
-	}
 	dir := call.Dir
 	if dir == d.Home.Repo.Root {
 		dir = ""
@@ -57,7 +56,7 @@ func (d *Decider) inFull(call Call) string {
 	for _, field := range [][2]string{
 		{"in", dir}, {"language", call.Language}, {"run", call.Command}, {"paths", strings.Join(call.Paths, "\n")},
 		{"glob", call.Glob}, {"pattern", call.Pattern}, {"urls", strings.Join(call.URLs, "\n")},
-		{"tool", strings.TrimSpace(call.MCP.Server + " " + call.MCP.Tool)}, {"arguments", string(arguments)},
+		{"tool", strings.TrimSpace(call.MCP.Server + " " + call.MCP.Tool)}, {"arguments", argumentLines(call.MCP.Arguments)},
 		{"content", call.Content}, {"patch", call.Patch},
 	} {
 		if value := strings.TrimRight(field[1], "\n"); strings.Contains(value, "\n") {
@@ -67,4 +66,18 @@ func (d *Decider) inFull(call Call) string {
 		}
 	}
 	return text.String()
+}
+
+// argumentLines puts each argument on a line of its own. Indenting nested ones too would let a small call fill the disk.
+func argumentLines(arguments json.RawMessage) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, arguments) != nil || !bytes.HasPrefix(compact.Bytes(), []byte(`{"`)) {
+		return string(arguments) // what is no object is shown as it came
+	}
+	var lines []string
+	gjson.ParseBytes(compact.Bytes()).ForEach(func(name, value gjson.Result) bool {
+		lines = append(lines, "  "+name.Raw+": "+value.Raw)
+		return true
+	})
+	return "{\n" + strings.Join(lines, ",\n") + "\n}"
 }

@@ -57,6 +57,8 @@ type Call struct {
 	// of Command when that is not a POSIX shell line ("powershell").
 	Language string `json:"language,omitempty"`
 	MCP      MCP    `json:"mcp,omitzero"`
+	// Delegates is true for a call that starts a subagent.
+	Delegates bool `json:"delegates,omitempty"`
 
 	// Env holds the agent's values of the variables in [Env]. One that is
 	// missing is taken from this process.

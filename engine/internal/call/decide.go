@@ -48,6 +48,7 @@ type judgement struct {
 	rules   *rules.Rules
 	input   *toolInput
 	inCycle *cycle.Call
+	session session.Summary
 	// snapshot is nil for a call that changes nothing, and for one that could not be recorded.
 	snapshot *undo.Snapshot
 
@@ -70,6 +71,7 @@ func (d *Decider) Decide(ctx context.Context, from session.Caller, call Call) (V
 		j := &judgement{from: from, call: call, event: event, state: state}
 		err = d.gatherFacts(ctx, j)
 		if err == nil {
+			d.noteStart(ctx, j)
 			d.takeSnapshot(ctx, j)
 			err = j.decide(ctx)
 		}
@@ -100,7 +102,12 @@ func (d *Decider) gatherFacts(ctx context.Context, j *judgement) (err error) {
 		return err
 	}
 	j.inCycle.Stamp(&j.event.Stamp)
-	j.input.Cycle, j.input.Session = j.inCycle.Cycle, j.inCycle.Session
+	j.input.Cycle = j.inCycle.Cycle
+	summary, err := d.Sessions.Of(ctx, j.from, j.event.Time)
+	if err != nil {
+		return err
+	}
+	j.setSession(summary)
 	return nil
 }
 

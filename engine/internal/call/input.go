@@ -24,17 +24,17 @@ const toolInputVersion = 1
 // toolInput is what policies see of a call, and what the journal keeps.
 // policies/schema/tool/input.json describes it for their authors.
 type toolInput struct {
-	Version     int                 `json:"version"`
-	Now         time.Time           `json:"now"`
-	Edition     int                 `json:"edition"`
-	Call        callInput           `json:"call"`
-	Repository  repositoryInput     `json:"repository"`
-	Goal        *goalInput          `json:"goal,omitempty"`
-	Permissions cue.Permissions     `json:"permissions"`
-	Effects     effects.Effects     `json:"effects"`
-	Cycle       *cycle.CallFacts    `json:"cycle,omitempty"`
-	Session     *cycle.SessionFacts `json:"session,omitempty"`
-	Undo        *undo.Facts         `json:"undo,omitempty"`
+	Version     int              `json:"version"`
+	Now         time.Time        `json:"now"`
+	Edition     int              `json:"edition"`
+	Call        callInput        `json:"call"`
+	Repository  repositoryInput  `json:"repository"`
+	Goal        *goalInput       `json:"goal,omitempty"`
+	Permissions cue.Permissions  `json:"permissions"`
+	Effects     effects.Effects  `json:"effects"`
+	Cycle       *cycle.CallFacts `json:"cycle,omitempty"`
+	Session     *sessionInput    `json:"session,omitempty"`
+	Undo        *undo.Facts      `json:"undo,omitempty"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 }
@@ -45,6 +45,7 @@ type callInput struct {
 	Tool      string         `json:"tool"`
 	Kind      Kind           `json:"kind"`
 	Arguments map[string]any `json:"arguments,omitempty"`
+	Delegates bool           `json:"delegates,omitempty"`
 }
 
 type repositoryInput struct {
@@ -61,13 +62,16 @@ type goalInput struct {
 // input gathers the facts about a call. It holds no secret, no file's contents
 // and no path that names the user.
 func (d *Decider) input(ctx context.Context, call Call, rules *rules.Rules, now time.Time) (*toolInput, error) {
+	if err := call.checkSize(); err != nil {
+		return nil, err
+	}
 	machine, err := d.places(call)
 	if err != nil {
 		return nil, err
 	}
 	in := &toolInput{
 		Version: toolInputVersion, Now: now.UTC(), Edition: max(rules.Profile.Edition, 1), Permissions: rules.Profile.Permissions,
-		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown")},
+		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown"), Delegates: call.Delegates},
 		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: d.Home.Repo.Branch()},
 	}
 	analysis := effects.New(effects.Env{

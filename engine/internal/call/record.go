@@ -38,6 +38,9 @@ func (d *Decider) record(ctx context.Context, j *judgement) error {
 }
 
 func (d *Decider) appendCall(ctx context.Context, tx *journal.Tx, j *judgement) error {
+	if err := j.recount(ctx, tx); err != nil {
+		return err
+	}
 	if j.event.Outcome == policies.Ask {
 		if err := d.claimApproval(ctx, tx, j); err != nil {
 			return err
@@ -47,6 +50,9 @@ func (d *Decider) appendCall(ctx context.Context, tx *journal.Tx, j *judgement) 
 		return err
 	}
 	if err := j.inCycle.Record(ctx, tx, j.event.Outcome); err != nil {
+		return err
+	}
+	if err := j.countInSession(ctx, tx); err != nil {
 		return err
 	}
 	_, err := tx.Append(ctx, journal.KindCall, j.event.Request, j.event)

@@ -99,7 +99,7 @@ func (c *Call) gather(ctx context.Context, r journal.Reader, found effects.Effec
 		ID: s.ID, State: s.Name, Holder: s.Holder, Producers: listed(s.Producers), HasRollback: s.Rollback != "", Rehearsed: []int{},
 		Edits: listed(edits),
 	}
-	c.Cycle.Sources = listed(slices.DeleteFunc(edits, func(name string) bool { return isDoc(c.rules.Profile.Cycle.Docs, name) }))
+	c.Cycle.Sources = listed(slices.DeleteFunc(edits, func(name string) bool { return IsDoc(c.rules.Profile.Cycle.Docs, name) }))
 	for i, run := range found.Runs {
 		if run.DryRun {
 			c.rehearsals = append(c.rehearsals, rehearsalKey(s, run))

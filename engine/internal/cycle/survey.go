@@ -99,7 +99,7 @@ func (m *Machine) place(v *survey, rules *rules.Rules, s *State) {
 		if !v.files.Watched.Match(name) && (rules.Goal.Scope.Exclude.Match(name) || !rules.Goal.Scope.Include.Match(name)) {
 			v.outOfScope = append(v.outOfScope, name)
 		}
-		if !isDoc(rules.Profile.Cycle.Docs, name) {
+		if !IsDoc(rules.Profile.Cycle.Docs, name) {
 			var file tree.File
 			if i, found := slices.BinarySearchFunc(v.snapshot.Files, name, func(f tree.File, name string) int { return strings.Compare(f.Path, name) }); found {
 				file = v.snapshot.Files[i]
@@ -125,8 +125,9 @@ func goalChanged(root fs.FS, files *inventory, profile cue.Profile, frozen strin
 	return err != nil || home.Digest(encoded) != frozen
 }
 
-// isDoc does not let a folder named like a document, such as NEWS/, turn the code in it into documentation.
-func isDoc(docs cue.Globs, name string) bool {
+// IsDoc reports whether a file is documentation.
+// It does not let a folder named like a document, such as NEWS/, turn the code in it into documentation.
+func IsDoc(docs cue.Globs, name string) bool {
 	return slices.ContainsFunc(docs, func(glob string) bool {
 		return doublestar.MatchUnvalidated(glob, name) || strings.HasPrefix(name, glob+"/")
 	})

@@ -20,6 +20,10 @@ type Caller struct {
 	Runtime, Session string
 	// Worker is the name that the agent was given to work under.
 	Worker string
+	// Agent is the runtime's id for the subagent that calls. It is empty for the session's own agent.
+	Agent string
+	// Spend is what the runtime says that the session and its subagents have used so far.
+	Spend Spend
 	// Asks is true when the runtime can put a question to a person.
 	Asks bool
 	// Via names the hook, where another may report the same event. The two reports are then decided once.
@@ -37,7 +41,7 @@ type Caller struct {
 // Stamp starts the event of what a caller reports now.
 func Stamp(c Caller) journal.Hook {
 	stamp := journal.Stamp{Time: time.Now().UTC(), Runtime: c.Runtime, Session: c.Session, Worker: c.Worker}
-	return journal.Hook{Stamp: stamp, Via: c.Via, Delivery: c.Delivery}
+	return journal.Hook{Stamp: stamp, Via: c.Via, Delivery: c.Delivery, Agent: c.Agent}
 }
 
 // Earlier finds the event that already stands for this report: its own first

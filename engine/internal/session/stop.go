@@ -2,17 +2,18 @@ package session
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"time"
 
+	"github.com/universal-agent-harness/uah/engine/internal/cycle"
+	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-const (
-	// maxRefusals ends a turn in which the agent changes the tree each time, but never proves it.
-	maxRefusals = 5
-	// lookBack bounds the search among the newest stops and proofs.
-	lookBack = 50
-)
+// lookBack bounds the search among the newest stops and proofs.
+const lookBack = 50
 
 // Attempt is how an agent tries to stop.
 type Attempt struct {
@@ -22,95 +23,114 @@ type Attempt struct {
 	Again bool
 }
 
-// Stop decides whether an agent may end its turn. It runs no gate: it compares
-// the journal's proofs with the tree. Whatever the rules say, it refuses once
-// for each tree, and then lets go and records that the work is unverified.
+// Stop decides whether an agent may end its turn. It runs no gate: it compares the journal's proofs with the tree.
+// An objection that the policies do not let it pass on is recorded as unverified work, and so is a stop that could not be checked.
 func (s *Sessions) Stop(ctx context.Context, from Caller, attempt Attempt) (policies.Decision, error) {
-	allow := policies.Decision{Outcome: policies.Allow}
-	rules, err := s.Cycle.RulesInForce(ctx)
-	if err != nil {
-		return policies.Decision{}, err
-	}
-	if rules.Goal == nil {
-		return allow, nil
-	}
-	facts, err := s.stopFacts(ctx, from, rules)
-	if err != nil {
-		return policies.Decision{}, err
-	}
-	if facts.Changed == 0 {
-		return allow, nil
-	}
-	record, err := rules.Policies.Decide(ctx, "stop", facts)
-	if err != nil {
-		return policies.Decision{}, err
-	}
 	if _, paused := s.PausedUntil(); paused {
 		attempt.Refusable = false
 	}
-	event := journal.Stop{Hook: Stamp(from), Goal: rules.Goal.ID, Tree: facts.Tree}
-	event.Decided = []policies.Record{record}
-	err = s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		first, found, err := Earlier(ctx, tx.Reader, from, event.Tree, journal.KindStop, journal.KindUnverified)
-		if err != nil {
-			return err
+	decision, err := s.decideStop(ctx, from, attempt)
+	if err == nil {
+		return decision, nil
+	}
+	// A damaged journal is left exactly as it is.
+	if !errors.Is(err, cycle.ErrDamaged) && !errors.Is(err, journal.ErrUnavailable) {
+		event := journal.Stop{Hook: Stamp(from), Outcome: policies.Allow, Error: s.Home.OneLine(err.Error(), "")}
+		kind := journal.KindUnverified
+		if attempt.Refusable && !attempt.Again {
+			kind, event.Outcome = journal.KindStop, policies.Deny // a failure holds the agent once
 		}
-		if found && record.Decision.Outcome != policies.Allow {
-			var was journal.Stop
-			err := first.Decode(&was)
-			event.Outcome = was.Outcome
-			return err
-		}
-		kind, err := settleStop(ctx, tx.Reader, &event, attempt)
-		if err == nil {
-			err = tx.KeepRules(ctx, rules.Policies.Digest(), rules.Policies.Bytes())
-		}
-		if err == nil {
-			_, err = tx.Append(ctx, kind, event.Tree, event)
-		}
-		return err
-	})
+		_ = s.RecordOnce(ctx, from, kind, "unchecked", event) // the first error says more
+	}
+	return policies.Decision{}, err
+}
+
+func (s *Sessions) decideStop(ctx context.Context, from Caller, attempt Attempt) (policies.Decision, error) {
+	allow := policies.Decision{Outcome: policies.Allow}
+	_ = undo.Of(s.Home.Repo).Settle(ctx, undo.Session{Runtime: from.Runtime, ID: from.Session}) // without it, more counts as the session's
+	inForce, err := s.Cycle.RulesInForce(ctx)
 	if err != nil {
+		return policies.Decision{}, err
+	}
+	summary, err := s.Of(ctx, from, time.Now().UTC())
+	if err == nil && from.Spend != (Spend{}) {
+		err = s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
+			return update(ctx, tx, from, func(*Summary) error { return nil })
+		})
+	}
+	if err != nil {
+		return policies.Decision{}, err
+	}
+	onlyRead := summary.Calls+summary.Refused > 0 && summary.Changing == 0
+	if profile := inForce.Profile; inForce.Goal == nil && (onlyRead || !profile.Switched(profile.Session.CheckStop)) {
+		return allow, nil
+	}
+	facts, err := s.stopFacts(ctx, from, attempt, summary, inForce)
+	if err != nil {
+		return policies.Decision{}, err
+	}
+	if facts.Changed == 0 && !facts.StartLost {
+		return allow, nil
+	}
+	record, err := inForce.Policies.Decide(ctx, "stop", facts)
+	if err != nil {
+		return policies.Decision{}, err
+	}
+	event := journal.Stop{Hook: Stamp(from), Goal: facts.Goal, Tree: facts.Tree, Outcome: policies.Allow}
+	event.Decided = []policies.Record{record}
+	if record.Decision.Outcome != policies.Allow {
+		sendBack, err := maySendBack(ctx, record, facts)
+		if err != nil {
+			return policies.Decision{}, err
+		}
+		if sendBack {
+			event.Outcome, event.InARow = policies.Deny, facts.Attempt.Refusals+1
+		}
+	}
+	if err := s.recordStop(ctx, from, inForce.Policies, &event); err != nil {
 		return policies.Decision{}, err
 	}
 	record.Decision.Outcome = event.Outcome
 	return record.Decision, nil
 }
 
-// settleStop sets the outcome that the agent gets, and returns the kind of its event.
-func settleStop(ctx context.Context, r journal.Reader, event *journal.Stop, attempt Attempt) (string, error) {
-	decision := event.Decided[0].Decision
-	event.Outcome = policies.Allow
-	if decision.Outcome == policies.Allow && len(decision.Warn) == 0 {
-		return journal.KindStop, nil
+// maySendBack reads the built-in rules' answer, which no team's rule can change, so none can make an agent loop.
+func maySendBack(ctx context.Context, record policies.Record, facts stopFacts) (bool, error) {
+	if record.Decision.Detail == nil {
+		// A cycle that release 1 started has frozen rules that do not say. This program's answer for them.
+		var err error
+		if record, err = policies.New().Decide(ctx, "stop", facts); err != nil {
+			return false, err
+		}
 	}
-	if decision.Outcome == policies.Allow || !attempt.Refusable {
-		return journal.KindUnverified, nil
+	var detail struct {
+		MaySendBack bool `json:"may_send_back"`
 	}
-	_, refused, err := newestStop(ctx, r, event.Tree, func(s journal.Stop) bool { return s.Goal == event.Goal && s.Outcome == policies.Deny })
-	if err != nil || refused {
-		return journal.KindUnverified, err
-	}
-	var last journal.Stop
-	if attempt.Again {
-		last, _, err = newestStop(ctx, r, "", func(s journal.Stop) bool { return s.Session == event.Session })
-	}
-	if err != nil || last.InARow >= maxRefusals {
-		return journal.KindUnverified, err
-	}
-	event.Outcome, event.InARow = policies.Deny, last.InARow+1
-	return journal.KindStop, nil
+	err := json.Unmarshal(record.Decision.Detail, &detail)
+	return detail.MaySendBack, err
 }
 
-func newestStop(ctx context.Context, r journal.Reader, tree string, wanted func(journal.Stop) bool) (journal.Stop, bool, error) {
-	for e, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindStop}, Key: tree, Newest: true, Limit: lookBack}) {
-		var stop journal.Stop
-		if err == nil {
-			err = e.Decode(&stop)
-		}
-		if err != nil || wanted(stop) {
-			return stop, err == nil, err
-		}
+// recordStop appends the event, unless another hook has reported this very stop. The event then takes that one's outcome.
+func (s *Sessions) recordStop(ctx context.Context, from Caller, set *policies.Set, event *journal.Stop) error {
+	decision, kind := event.Decided[0].Decision, journal.KindStop
+	if event.Outcome == policies.Allow && (decision.Outcome != policies.Allow || len(decision.Warn) > 0) {
+		kind = journal.KindUnverified
 	}
-	return journal.Stop{}, false, nil
+	return s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
+		first, found, err := Earlier(ctx, tx.Reader, from, event.Tree, journal.KindStop, journal.KindUnverified)
+		if err != nil {
+			return err
+		}
+		if found && decision.Outcome != policies.Allow {
+			var was journal.Stop
+			err := first.Decode(&was)
+			event.Outcome = was.Outcome
+			return err
+		}
+		if err := tx.KeepRules(ctx, set.Digest(), set.Bytes()); err != nil {
+			return err
+		}
+		_, err = tx.Append(ctx, kind, event.Tree, event)
+		return err
+	})
 }

@@ -105,6 +105,23 @@ tightens(d) if {
 	time.parse_duration_ns(d.profile) < time.parse_duration_ns(d.floor)
 }
 
+# A session's limit may be set, or lowered.
+tightens(d) if {
+	startswith(d.field, "session.limits")
+	d.floor == null
+}
+
+tightens(d) if {
+	startswith(d.field, "session.limits.")
+	amount(d.profile) < amount(d.floor)
+}
+
+tightens(d) if [d.path[0], d.profile] == ["session", true]
+
+amount(limit) := limit if is_number(limit)
+
+amount(limit) := time.parse_duration_ns(limit) if is_string(limit)
+
 # Each scale runs from loose to strict. An unset rule may already ask or deny, so only "deny" is surely stricter.
 scales := {
 	"edition": [1, 2],

@@ -1,17 +1,45 @@
 # METADATA
 # title: Stopping
 # description: |
-#   Asked when an agent with a goal and a changed tree tries to end its turn.
-#   The engine passes a refusal on once for each tree, so no rule can make it loop.
+#   Asked when an agent tries to end its turn with a changed tree, if it has a goal or the
+#   profile checks every stop. Only these rules say whether it is sent back, so no other can make it loop.
 package uah.builtin.stop
 
 # METADATA
 # title: decision
-# description: Every objection to stopping now.
+# description: Every objection to stopping now, and whether the agent may be sent back for them.
 # entrypoint: true
-decision := {"deny": set(), "ask": set(), "warn": deny} if {
+decision := {"deny": set(), "ask": set(), "warn": deny | warn, "detail": detail} if {
 	input.mode == "observe"
-} else := {"deny": deny, "ask": set(), "warn": set()}
+} else := {"deny": deny, "ask": set(), "warn": warn, "detail": detail}
+
+detail := {"may_send_back": may_send_back}
+
+default may_send_back := false
+
+# An agent is sent back once for each tree. After that it is let go, and its work is recorded as unverified.
+may_send_back if {
+	input.attempt.refusable
+	input.attempt.tree_refused == false
+	input.attempt.refusals < most_refusals
+}
+
+# The limit ends a turn in which the agent changes the tree each time, but never proves it.
+most_refusals := 5 if has_goal
+
+most_refusals := 1 if not has_goal
+
+has_goal if input.goal != ""
+
+needs_proof if has_goal
+
+needs_proof if input.code > 0
+
+# A goal may be to mend what failed before, so with one nothing is excused.
+excused contains name if {
+	not has_goal
+	some name in input.failed_before
+}
 
 # METADATA
 # title: stale-proof
@@ -21,6 +49,7 @@ deny contains {
 	"message": sprintf("The files as they are now have not been through these gates: %s.", [some_of(names)]),
 	"next": "uah gate check",
 } if {
+	needs_proof
 	names := {name | some name, verdict in input.gates; verdict == "stale"}
 	count(names) > 0
 }
@@ -33,8 +62,30 @@ deny contains {
 	"message": sprintf("These gates did not pass: %s. Fix what they report.", [some_of(names)]),
 	"next": "uah gate check",
 } if {
-	names := {name | some name, verdict in input.gates; not verdict in {"pass", "skipped", "stale"}}
+	needs_proof
+	names := {name | some name, verdict in input.gates; not verdict in {"pass", "skipped", "stale"}} - excused
 	count(names) > 0
+}
+
+# METADATA
+# title: failed-before
+# description: A failure that was there before the session began is reported, and is not the agent's to mend.
+warn contains {
+	"rule": "failed-before",
+	"message": sprintf("These gates fail as they did before this session began: %s.", [some_of(excused)]),
+} if {
+	needs_proof
+	count(excused) > 0
+}
+
+# METADATA
+# title: start-lost
+# description: Without the session's start, work that it has committed cannot be told from what was there before.
+warn contains {
+	"rule": "start-lost",
+	"message": "The start of this session is not on record, so what it committed may not have been checked.",
+} if {
+	input.start_lost
 }
 
 # METADATA

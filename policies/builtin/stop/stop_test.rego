@@ -2,7 +2,15 @@ package uah.builtin.stop_test
 
 import data.uah.builtin.stop
 
-clean := {"goal": "g", "frozen": [], "out_of_scope": [], "gates": {"tests": "pass", "licence": "skipped"}}
+clean := {
+	"goal": "g", "code": 0, "frozen": [], "out_of_scope": [], "failed_before": [],
+	"gates": {"tests": "pass", "licence": "skipped"},
+	"attempt": {"refusable": true, "tree_refused": false, "refusals": 0},
+}
+
+warnings(change) := {reason.rule | some reason in stop.decision.warn with input as object.union(clean, change)}
+
+sent_back(change) := detail.may_send_back if detail := stop.decision.detail with input as object.union(clean, change)
 
 reasons(change) := {reason.rule: reason.message | some reason in stop.deny with input as object.union(clean, change)}
 
@@ -35,4 +43,37 @@ test_observing_turns_refusals_into_warnings if {
 	enforced := stop.decision with input as red
 	observed := stop.decision with input as object.union(red, {"mode": "observe"})
 	[count(enforced.deny), count(observed.deny), observed.warn] == [1, 0, enforced.deny]
+}
+
+test_an_agent_is_sent_back_once_for_a_tree_and_five_times_in_a_turn if {
+	sent_back({}) == true
+	sent_back({"attempt": {"refusals": 4}}) == true
+	sent_back({"attempt": {"refusals": 5}}) == false
+	sent_back({"attempt": {"tree_refused": true}}) == false
+	sent_back({"attempt": {"refusable": false}}) == false
+}
+
+test_with_no_goal_an_agent_is_sent_back_once_in_a_turn if {
+	sent_back({"goal": ""}) == true
+	sent_back({"goal": "", "attempt": {"refusals": 1}}) == false
+}
+
+test_with_no_goal_only_code_needs_proof if {
+	red := {"goal": "", "gates": {"tests": "fail", "lint": "stale", "old": "fail"}, "failed_before": ["old"]}
+	reasons(red) == {}
+	warnings(red) == set()
+	object.keys(reasons(object.union(red, {"code": 1}))) == {"red-gate", "stale-proof"}
+}
+
+test_an_earlier_failure_is_reported_and_blamed_only_under_a_goal if {
+	old := {"code": 1, "gates": {"tests": "fail"}, "failed_before": ["tests"]}
+	[object.keys(reasons(old)), warnings(old)] == [{"red-gate"}, set()]
+	no_goal := object.union(old, {"goal": ""})
+	[reasons(no_goal), warnings(no_goal)] == [{}, {"failed-before"}]
+}
+
+test_a_lost_start_is_never_a_clean_stop if {
+	warnings({}) == set()
+	warnings({"start_lost": true}) == {"start-lost"}
+	warnings({"start_lost": true, "mode": "observe"}) == {"start-lost"}
 }

@@ -1,0 +1,72 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates"
+)
+
+// surveyed is the work so far.
+type surveyed struct {
+	base, tree string
+	// changed holds the files that differ from the base. A deleted one has no blob.
+	changed []tree.File
+}
+
+func (s *Sessions) survey(ctx context.Context, profile cue.Profile, since string) (surveyed, error) {
+	base, err := s.stopBase(ctx, since)
+	if err != nil {
+		return surveyed{}, err
+	}
+	snapshot, err := s.Home.Repo.Snapshot(ctx, gates.Reports(profile)...)
+	if err != nil {
+		return surveyed{}, err
+	}
+	defer snapshot.Close()
+	changes, err := snapshot.Changes(ctx, base)
+	work := surveyed{base: base, tree: snapshot.ID}
+	byPath := func(f tree.File, path string) int { return strings.Compare(f.Path, path) }
+	for _, change := range changes {
+		file := tree.File{Path: change.Path}
+		if i, ok := slices.BinarySearchFunc(snapshot.Files, change.Path, byPath); ok {
+			file = snapshot.Files[i]
+		}
+		work.changed = append(work.changed, file)
+	}
+	return work, err
+}
+
+// stopBase is the cycle's base, or else the merge base. With no other branch to
+// merge into, it is where the session began, so that committing a change does not hide it.
+func (s *Sessions) stopBase(ctx context.Context, since string) (string, error) {
+	state, err := s.Cycle.State(ctx)
+	if err != nil {
+		return "", err
+	}
+	if state.Live() {
+		return s.Home.Repo.Fork(ctx, state.Origin.Commit)
+	}
+	head, err := s.Home.Repo.Head(ctx)
+	if err != nil || head == "" {
+		return "", err
+	}
+	upstream, err := s.Home.Repo.Upstream(ctx)
+	if upstream == s.Home.Repo.Branch() {
+		upstream = ""
+	}
+	for _, ref := range []string{upstream, since} {
+		// A shallow clone, or history that was rewritten, may have no such commit.
+		if base, lost := s.Home.Repo.MergeBase(ctx, ref); ref != "" && lost == nil {
+			return base, err
+		}
+	}
+	return head, err
+}
+
+func inScope(goal *cue.Goal, path string) bool {
+	return goal.Scope.Include.Match(path) && !goal.Scope.Exclude.Match(path)
+}
