@@ -6,6 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
 
@@ -51,8 +53,16 @@ func (m *Machine) Prune(ctx context.Context, options PruneOptions) (p Pruning, e
 		p.Kept = why
 		p.Pruned, err = j.PlanPrune(ctx, options.Before, last)
 	}
-	if err == nil && options.Apply {
-		p.Pruned, err = j.Prune(ctx, p.Pruned)
+	if err != nil || !options.Apply {
+		return p, err
+	}
+	if p.Pruned, err = j.Prune(ctx, p.Pruned); err != nil {
+		return p, err
+	}
+	// Which requests wait depends on no rule, so rules that are broken do not stop a prune.
+	waiting, err := m.ApprovalsOf(state, &rules.Rules{}).Pending(ctx, j.Reader)
+	if err == nil {
+		approval.PruneDetails(m.home.Path(), options.Before, waiting)
 	}
 	return p, err
 }
