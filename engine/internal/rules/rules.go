@@ -54,7 +54,7 @@ type Loader struct {
 func NewLoader(h *home.Home) *Loader { return &Loader{home: h} }
 
 // Files returns the worktree's files, as rules are read from them.
-func (l *Loader) Files() fs.FS { return &watchedFiles{root: l.home.Repo.Root} }
+func (l *Loader) Files() fs.FS { return &watchedFiles{repo: l.home.Repo} }
 
 // Current returns the rules as the worktree's files give them now.
 func (l *Loader) Current() (*Rules, error) {
@@ -64,7 +64,7 @@ func (l *Loader) Current() (*Rules, error) {
 		return &l.current.Rules, nil
 	}
 	previous := l.current
-	l.current, l.watched = nil, &watchedFiles{root: l.home.Repo.Root}
+	l.current, l.watched = nil, &watchedFiles{repo: l.home.Repo}
 	rules, err := l.loadWithGoal(l.watched)
 	if err != nil {
 		return nil, err

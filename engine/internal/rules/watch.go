@@ -2,6 +2,7 @@ package rules
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/evidence/tree"
 )
 
 // maxRuleFile holds for files that have no lower limit of their own, such as baselines.
@@ -18,7 +20,7 @@ const maxRuleFile = 64 << 20
 // would give the same. Unlike other file systems it accepts paths that leave its
 // root, because a profile may extend one that is kept elsewhere.
 type watchedFiles struct {
-	root string
+	repo tree.Repo
 	seen map[string]*fileState
 }
 
@@ -31,18 +33,30 @@ type fileState struct {
 }
 
 func (w *watchedFiles) Open(name string) (fs.File, error) {
-	path := filepath.FromSlash(name)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(w.root, path)
+	file, err := w.openOnDisk(name)
+	if errors.Is(err, fs.ErrNotExist) && len(w.offDisk(name)) > 0 {
+		return w.committed().Open(name)
 	}
+	return file, err
+}
+
+// watch returns what is at a path, or nil. Looking before reading errs towards reading again.
+func (w *watchedFiles) watch(path string) fs.FileInfo {
 	if w.seen == nil {
 		w.seen = map[string]*fileState{}
 	}
-	// Looking before reading errs towards reading again.
 	if w.seen[path] == nil {
 		w.seen[path] = stateOf(path)
 	}
-	if info := w.seen[path].info; info != nil && !info.IsDir() && !info.Mode().IsRegular() {
+	return w.seen[path].info
+}
+
+func (w *watchedFiles) openOnDisk(name string) (fs.File, error) {
+	path := filepath.FromSlash(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(w.repo.Root, path)
+	}
+	if info := w.watch(path); info != nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", name)
 	} else if info != nil && info.Size() > maxRuleFile {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for any file of the rules", name, maxRuleFile>>20)
