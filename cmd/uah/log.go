@@ -150,6 +150,8 @@ func (c logVerifyCmd) Run(in *invocation) error {
 	view := term.JournalCheck{Valid: !damaged, Events: head.Seq, Head: head.Hash}
 	if damaged {
 		view.Damage = new(term.JournalDamage(damage))
+	} else if view.Losses, err = journalLosses(in); err != nil {
+		return err
 	}
 	if err := c.print(in, view); err != nil {
 		return err
@@ -158,6 +160,22 @@ func (c logVerifyCmd) Run(in *invocation) error {
 		return term.Refusal{What: damage.Error(), Next: "keep a copy of .agentic-cycle/, then: uah log recover"}
 	}
 	return nil
+}
+
+// journalLosses lists the events which say that earlier ones are gone. The chain that is left is sound without them.
+func journalLosses(in *invocation) (losses []term.JournalDamage, err error) {
+	j, err := in.existingJournal()
+	if err != nil {
+		return nil, err
+	}
+	for event, err := range j.Events(in.ctx, journal.Filter{Kinds: []string{journal.KindLost}}) {
+		var note journal.Note
+		if err = errors.Join(err, event.Decode(&note)); err != nil {
+			return nil, err
+		}
+		losses = append(losses, term.JournalDamage{Seq: event.Seq, Reason: note.Summary})
+	}
+	return losses, nil
 }
 
 // verifyJournal checks the chain and then the cycle, whose loss is damage even where no journal is left.

@@ -20,6 +20,9 @@ const (
 	Uninstalled = "uninstalled"  // the journals of repositories that no longer use uah
 )
 
+// JournalHead, in a worktree's folder of the user's state, notes how far its journal had come.
+const JournalHead = "journal-head"
+
 // What the user's configuration folder holds.
 const (
 	Approvers   = "approvers" // the keys that the user trusts to approve

@@ -9,6 +9,8 @@ type JournalCheck struct {
 	Events int64          `json:"events"`
 	Head   string         `json:"head"`
 	Damage *JournalDamage `json:"damage,omitempty"`
+	// Losses are the events which say that earlier ones are gone.
+	Losses []JournalDamage `json:"losses,omitempty"`
 }
 
 // JournalDamage is where a journal stops being trustworthy.
@@ -21,6 +23,9 @@ type JournalDamage struct {
 func (v JournalCheck) Print(out *Stream) {
 	if v.Valid {
 		out.Printf("The journal is %s: %d events, ending in %s.\n", Good.Of("intact"), v.Events, v.Head)
+	}
+	for _, loss := range v.Losses {
+		out.Printf("Event %d says that %s.\n", loss.Seq, Notice.Of(loss.Reason))
 	}
 }
 

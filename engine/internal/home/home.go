@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
@@ -25,6 +26,8 @@ type Home struct {
 
 	mu      sync.Mutex
 	journal *journal.Journal
+	// noted is when the journal's head was last noted.
+	noted time.Time
 }
 
 // New returns the home of a worktree. It creates no file.
@@ -76,15 +79,29 @@ func (h *Home) Journal(ctx context.Context) (*journal.Journal, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.journal != nil && h.journal.Current() {
+		if time.Since(h.noted) > noteEvery {
+			h.noteHead(ctx)
+		}
 		return h.journal, nil
 	}
 	_ = h.closeJournal() // its file is gone
 	if err := h.Create(); err != nil {
 		return nil, err
 	}
+	// The head is noted after the journal is made, so it is read before.
+	noted, wasNoted := h.notedHead()
+	info, missing := os.Stat(h.Path(paths.Journal))
 	var err error
-	h.journal, err = journal.Open(ctx, h.Path(paths.Journal))
-	return h.journal, err
+	if h.journal, err = journal.Open(ctx, h.Path(paths.Journal)); err != nil {
+		return nil, err
+	}
+	if wasNoted {
+		if err := h.recordLoss(ctx, noted, missing != nil || info.Size() == 0); err != nil {
+			return nil, errors.Join(err, h.closeJournal())
+		}
+	}
+	h.noteHead(ctx)
+	return h.journal, nil
 }
 
 // Update runs one transaction on the journal.
@@ -100,6 +117,9 @@ func (h *Home) Update(ctx context.Context, durability journal.Durability, change
 func (h *Home) Close() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.journal != nil && h.journal.Current() {
+		h.noteHead(context.Background())
+	}
 	return h.closeJournal()
 }
 
