@@ -53,7 +53,7 @@ func (s *supervisor) serve(listener int) {
 			c.answer(s.onFile(c, file))
 		case c.number == unix.SYS_OPENAT2:
 			// It is rare, and has rules of its own for paths. The canaries use it to hear the kernel's own answer.
-			s.watch.noteWrite()
+			s.watch.doubt()
 			c.answer(errProceed)
 		case c.number == unix.SYS_CONNECT:
 			go func() { c.answer(s.onConnect(c)) }() // It may block.

@@ -42,6 +42,9 @@ func (d *denials) all() []Denial {
 // refuse notes a denial, and returns the answer for it.
 func (s *supervisor) refuse(kind Kind, target string) error {
 	s.denials.add(kind, target)
+	if kind == DeniedWrite && slices.ContainsFunc(s.absent, func(absent string) bool { return within(absent, target) }) {
+		s.watch.doubt()
+	}
 	if kind == DeniedSignal {
 		return unix.EPERM
 	}

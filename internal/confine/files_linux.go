@@ -71,9 +71,6 @@ func (s *supervisor) onFile(c *call, f fileCall) error {
 			does = reads
 		}
 	}
-	if does != reads {
-		s.watch.noteWrite()
-	}
 	path := s.locate(c, f.path, does == reads || does == alters || does == overwrites)
 	switch {
 	case path == "":
@@ -159,6 +156,7 @@ func (s *supervisor) locate(c *call, argument pathArgument, follow bool) string 
 	path := c.text(argument.name)
 	switch {
 	case path == "":
+		s.watch.doubt()
 		return ""
 	case path[0] == '/':
 	case argument.folder == noFolder || c.integer(argument.folder) == unix.AT_FDCWD:

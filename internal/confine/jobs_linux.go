@@ -13,17 +13,18 @@ import (
 // echoTime is how far apart two processes of a group may notice the same signal.
 const echoTime = 50 * time.Millisecond
 
-// passOnSignals gives the command the caller's signals, and kills it if the caller is killed.
-func (s *supervisor) passOnSignals() {
+// takeRequests does what the caller asks, and kills the command if the caller is killed.
+func (s *supervisor) takeRequests() {
 	for {
-		signal, err := s.line.receiveSignal()
+		r, err := s.line.receiveRequest()
 		if err != nil {
 			s.abandoned.Store(true)
 			s.signalCommand(unix.SIGKILL)
 			return
 		}
-		if !s.sentToGroup(signal) {
-			s.signalCommand(signal)
+		s.watch.accept(r.Accept)
+		if r.Signal != 0 && !s.sentToGroup(r.Signal) {
+			s.signalCommand(r.Signal)
 		}
 	}
 }
@@ -80,7 +81,7 @@ func (s *supervisor) finish(status syscall.WaitStatus) {
 		_ = unix.Chdir("/")
 	}
 	if s.abandoned.Load() || s.line.sendReport(ended) != nil {
-		moved, _ := moveAside(s.absent) // Nobody else is left to do it.
+		moved, _ := s.watch.moveAside() // Nobody else is left to do it.
 		s.session.leaveWord(append(ended.Moved, moved...))
 	}
 	for ended.Jobs {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"syscall"
@@ -23,6 +24,7 @@ type launch struct {
 	line  *line
 	pid   int
 	order order
+	watch watch
 }
 
 func startConfined(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
@@ -42,7 +44,7 @@ func startConfined(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
 		_ = cmd.Wait() // The supervisor ends when its line does.
 		return nil, err
 	}
-	return &Process{Pid: l.pid, signal: l.signal, wait: l.wait}, nil
+	return &Process{Pid: l.pid, signal: l.signal, accept: l.accept, wait: l.wait}, nil
 }
 
 // startSupervisor turns cmd into the supervisor's, and starts it.
@@ -107,16 +109,28 @@ func (l *launch) begin(o order) (err error) {
 	case started.Failure != "":
 		return fmt.Errorf("confine %s: %s", o.Path, started.Failure)
 	}
-	l.pid, l.order = started.Pid, o
+	l.pid, l.order, l.watch.absent = started.Pid, o, o.Layout.absent()
 	return nil
 }
 
-func (l *launch) signal(s syscall.Signal) error { return l.line.sendSignal(s) }
+func (l *launch) signal(s syscall.Signal) error { return l.line.sendRequest(request{Signal: s}) }
+
+func (l *launch) accept(paths []string) {
+	s := newSurvey()
+	var resolved []string
+	for _, path := range paths {
+		if filepath.IsAbs(path) {
+			resolved = append(resolved, s.resolve(path).path)
+		}
+	}
+	l.watch.accept(resolved)
+	_ = l.line.sendRequest(request{Accept: resolved}) // It fails only if the command has ended.
+}
 
 func (l *launch) wait() (Result, error) {
 	result, err := l.outcome()
 	l.line.close()
-	moved, moveErr := moveAside(l.order.Layout.absent())
+	moved, moveErr := l.watch.moveAside()
 	result.Moved = slices.Concat(takeWord(l.order.State, l.order.Plan.Session), result.Moved, moved)
 	return result, errors.Join(err, moveErr)
 }

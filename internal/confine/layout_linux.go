@@ -50,7 +50,7 @@ func newLayout(plan Plan, state string, tier Tier) (layout, error) {
 			return nil, fmt.Errorf("the plan's path %q is not absolute", path)
 		}
 	}
-	s := survey{seen: map[string]resolved{"/": {path: "/", marks: markFolder}}, marked: map[string]marks{}}
+	s := newSurvey()
 	writes := slices.Concat(plan.Write, plan.Make, []string{"/dev/shm"})
 	for _, path := range writes {
 		s.roots = append(s.roots, s.resolve(path).path)
@@ -58,7 +58,7 @@ func newLayout(plan Plan, state string, tier Tier) (layout, error) {
 	for _, path := range plan.Make {
 		// A folder that cannot be made could not have been made by the command either.
 		if r := s.resolve(path); r.has(markAbsent) && !s.planted(r) && os.MkdirAll(r.path, 0o700) == nil {
-			s.seen = map[string]resolved{"/": s.seen["/"]}
+			s.seen = newSurvey().seen
 		}
 	}
 	s.grant(markWrite, writes)
@@ -83,6 +83,10 @@ type survey struct {
 	seen   map[string]resolved
 	marked map[string]marks
 	roots  []string
+}
+
+func newSurvey() *survey {
+	return &survey{seen: map[string]resolved{"/": {path: "/", marks: markFolder}}, marked: map[string]marks{}}
 }
 
 type resolved struct {

@@ -19,6 +19,12 @@ type order struct {
 	Layout    layout
 }
 
+// request is what the caller asks while the command runs.
+type request struct {
+	Signal syscall.Signal
+	Accept []string
+}
+
 // report tells that the command could not start, has started, has stopped or has ended.
 type report struct {
 	Failure string
@@ -44,12 +50,9 @@ func newLine(fd int) *line {
 
 func (l *line) close() { l.file.Close() }
 
-func (l *line) sendOrder(o order) error   { return l.send(o.fields) }
-func (l *line) sendReport(r report) error { return l.send(r.fields) }
-
-func (l *line) sendSignal(s syscall.Signal) error {
-	return l.send(func(c *coder) { number(c, &s) })
-}
+func (l *line) sendOrder(o order) error     { return l.send(o.fields) }
+func (l *line) sendReport(r report) error   { return l.send(r.fields) }
+func (l *line) sendRequest(r request) error { return l.send(r.fields) }
 
 func (l *line) receiveOrder() (o order, err error) {
 	err = l.receive(o.fields)
@@ -61,9 +64,9 @@ func (l *line) receiveReport() (r report, err error) {
 	return r, err
 }
 
-func (l *line) receiveSignal() (s syscall.Signal, err error) {
-	err = l.receive(func(c *coder) { number(c, &s) })
-	return s, err
+func (l *line) receiveRequest() (r request, err error) {
+	err = l.receive(r.fields)
+	return r, err
 }
 
 func (l *line) send(fields func(*coder)) error {
@@ -95,6 +98,11 @@ func (o *order) fields(c *coder) {
 		text(c, &p.path)
 		number(c, &p.marks)
 	})
+}
+
+func (r *request) fields(c *coder) {
+	number(c, &r.Signal)
+	list(c, &r.Accept, text)
 }
 
 func (r *report) fields(c *coder) {

@@ -16,6 +16,7 @@ type Process struct {
 	Pid int
 
 	signal func(syscall.Signal) error
+	accept func([]string)
 	wait   func() (Result, error)
 }
 
@@ -40,13 +41,21 @@ func (p *Process) Wait() (Result, error) { return p.wait() }
 // Signal sends a signal to the command.
 func (p *Process) Signal(s syscall.Signal) error { return p.signal(s) }
 
+// Accept lets someone else create these absent ReadOnly paths, or any beneath them, without their being moved aside.
+// The command is still refused them, but by the supervisor alone.
+func (p *Process) Accept(paths ...string) { p.accept(paths) }
+
 // Run starts the command and waits for it, passing on the signals that this program gets meanwhile.
-func Run(cmd *exec.Cmd, plan Plan, tier Tier) (Result, error) {
+// Each of started is given the process first.
+func Run(cmd *exec.Cmd, plan Plan, tier Tier, started ...func(*Process)) (Result, error) {
 	signals := make(chan os.Signal, 16)
 	go catch(signals, passedOn) // Catching takes a while, and so does starting.
 	p, err := Start(cmd, plan, tier)
 	if err != nil {
 		return Result{}, err
+	}
+	for _, tell := range started {
+		tell(p)
 	}
 	go func() {
 		for s := range signals {
@@ -84,6 +93,7 @@ func startPlain(cmd *exec.Cmd) (*Process, error) {
 	return &Process{
 		Pid:    cmd.Process.Pid,
 		signal: func(s syscall.Signal) error { return cmd.Process.Signal(s) },
+		accept: func([]string) {},
 		wait:   func() (Result, error) { return waitPlain(cmd) },
 	}, nil
 }

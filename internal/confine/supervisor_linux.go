@@ -96,7 +96,7 @@ func supervise(lineFD int) {
 			s.caught.Store(signal, time.Now())
 		}
 	}()
-	go s.passOnSignals()
+	go s.takeRequests()
 	// Most commands are over before these are needed, and each takes a thread.
 	time.AfterFunc(briefCommand, func() {
 		go s.mounts.maintain()

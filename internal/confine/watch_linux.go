@@ -14,15 +14,15 @@ import (
 
 const (
 	watchInterval = 200 * time.Millisecond
-	// blameTime is how long after a command's last write a new protected name is taken for its work.
+	// blameTime is how long after a doubtful call a new protected name is taken for the command's work.
 	blameTime = 5 * time.Second
 )
 
 // watch looks for absent names that appear while a command or its background jobs run.
-// A server may run for days, and then a name that appears while it writes nothing is a person's.
+// A server may run for days, and a name that appears meanwhile is a person's unless the server gave cause for doubt.
 type watch struct {
-	// wrote is when the command last changed or created a file, in Unix nanoseconds.
-	wrote atomic.Int64
+	// doubted is when the command last tried for such a name, or wrote where the supervisor could not see, in Unix nanoseconds.
+	doubted atomic.Int64
 
 	lock     sync.Mutex
 	absent   []string
@@ -30,7 +30,23 @@ type watch struct {
 	reported bool
 }
 
-func (w *watch) noteWrite() { w.wrote.Store(time.Now().UnixNano()) }
+func (w *watch) doubt() { w.doubted.Store(time.Now().UnixNano()) }
+
+// accept stops watching the names that someone else may rightly create, and those beneath them.
+func (w *watch) accept(paths []string) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	w.absent = slices.DeleteFunc(w.absent, func(absent string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool { return within(absent, path) })
+	})
+}
+
+// moveAside moves every watched name that exists.
+func (w *watch) moveAside() ([]Move, error) {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	return moveAside(w.absent)
+}
 
 func (s *supervisor) watchAbsent() {
 	for range time.Tick(watchInterval) {
@@ -43,7 +59,7 @@ func (s *supervisor) lookForAbsent() {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	present := slices.DeleteFunc(slices.Clone(w.absent), func(path string) bool { return appeared(path) == "" })
-	if time.Since(time.Unix(0, w.wrote.Load())) < blameTime {
+	if time.Since(time.Unix(0, w.doubted.Load())) < blameTime {
 		moved, _ := moveAside(present) // The next look tries again, and so does the caller.
 		if w.reported {
 			s.session.leaveWord(moved)

@@ -267,6 +267,17 @@ func testMovedAside(t *testing.T) {
 		}
 	}
 
+	// The caller can let someone else create one.
+	w = newWorld(t)
+	result, err := confine.Run(w.command("until test -e .agent/settings.json; do sleep 0.01; done"), w.plan, w.tier, func(p *confine.Process) {
+		p.Accept(w.path("work/.agent"))
+		must(t, os.Mkdir(w.path("work/.agent"), 0o755))
+		must(t, os.WriteFile(w.path("work/.agent/settings.json"), nil, 0o644))
+	})
+	if err != nil || len(result.Moved) > 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+
 	// A link on the way is moved, and not what it leads to.
 	w = newWorld(t)
 	must(t, os.WriteFile(w.path("outside/settings.json"), nil, 0o644))
@@ -308,8 +319,8 @@ func testPlantedLater(t *testing.T) {
 		t.Errorf("the next command was told of %v", result.Moved)
 	}
 
-	// What a person makes beside an idle server stays.
-	out, _ = w.works("exec perl -e 'print getppid; fork or do { select undef, undef, undef, 0.01 until -e q(end) }'")
+	// What a person makes beside a busy server stays.
+	out, _ = w.works("printf $PPID; until test -e end; do echo >log; sleep 0.01; done &")
 	must(t, os.WriteFile(w.path("work/.git/commondir"), nil, 0o644))
 	must(t, os.WriteFile(w.path("work/end"), nil, 0o644))
 	w.awaitEnd(out)
