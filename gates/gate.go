@@ -151,7 +151,11 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	files = slices.Concat(files, declared, gathered)
+	paths, err := a.source.PathsFor(slices.Concat(files, declared))
+	if err != nil {
+		return err
+	}
+	files = slices.Concat(files, declared, gathered, paths)
 	if a.usesCarried(files) {
 		a.out.Evidence = reported
 	}

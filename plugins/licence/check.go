@@ -24,6 +24,8 @@ const (
 	RoleFolders = "folders"
 	// RoleText is a licence text or package.json of a dependency.
 	RoleText = "texts"
+	// RoleManifests is a JSON list of [Manifest].
+	RoleManifests = "manifests"
 	// RoleUnread lists dependencies in a form that does not give their licences.
 	RoleUnread = "unread"
 )
@@ -52,6 +54,9 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	findings := append(projectFindings(project), stock.gaps...)
 	ids, unknown := map[string]bool{}, 0
 	for _, d := range stock.dependencies {
+		if c.namesRef(d.Written) {
+			d.Licence = d.Written
+		}
 		if text := cmp.Or(c.Overrides[d.Name+"@"+d.Version], c.Overrides[d.Name]); text != "" {
 			d.Licence, _ = spdx.Parse(text)
 		}
@@ -76,6 +81,20 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	}
 	metrics := map[string]float64{"components": float64(len(stock.dependencies)), "unknown": float64(unknown)}
 	return sdk.Report{Metrics: metrics, Findings: findings, Details: details}, nil
+}
+
+// namesRef reports whether the lists judge a LicenseRef of an expression as such, whatever it stands for.
+func (c config) namesRef(written spdx.Expression) bool {
+	return slices.ContainsFunc(slices.Concat(written.Options...), func(ref string) bool {
+		is := func(entry string) bool { return strings.EqualFold(entry, ref) }
+		starts := func(entry string) bool {
+			prefix, isPattern := strings.CutSuffix(entry, "*")
+			return isPattern && spdx.IsRef(prefix) && strings.HasPrefix(strings.ToLower(ref), strings.ToLower(prefix))
+		}
+		denied := slices.ContainsFunc(c.Deny, is) || slices.ContainsFunc(c.Deny, starts)
+		allowed := slices.ContainsFunc(c.Allow, is) || len(c.Deny) == 0 && slices.ContainsFunc(c.Allow, starts)
+		return spdx.IsRef(ref) && (denied || allowed)
+	})
 }
 
 // validate refuses a misspelt id, which on a deny list would quietly match nothing.

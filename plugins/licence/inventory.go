@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/licence/internal/sbom"
 	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
@@ -24,6 +26,8 @@ type Folder struct {
 	Texts string
 	// Absent says why its files could not be looked at.
 	Absent string
+	// Ecosystem is the type of its package URL, or "" for copied code.
+	Ecosystem string
 }
 
 // Undeclared returns the folders of the packages for which an npm lock file gives no known licence.
@@ -44,6 +48,8 @@ type dependency struct {
 	doubt string
 	// absent is true when its files were not there to be read.
 	absent bool
+	// outsideSBOMs is true of an absent one that no SBOM can be taken to cover.
+	outsideSBOMs bool
 }
 
 func (d dependency) label() string {
@@ -62,6 +68,11 @@ func (d dependency) finding() sdk.Finding {
 	switch {
 	case d.Licence.Text == "" && d.absent:
 		f.Rule, f.Message = "unread-component", d.label()+" has an unknown licence: "+d.doubt
+		f.Facts["outside_sboms"] = d.outsideSBOMs
+		f.Facts["fix"] = "bring its files into the repository, or give its licence in the licence gate's overrides"
+		if _, command, found := strings.Cut(d.doubt, "(run "); found {
+			f.Facts["fix"] = strings.TrimSuffix(command, ")")
+		}
 	case d.Licence.Text == "":
 		f.Rule, f.Message = "unknown-licence", d.label()+" has an unknown licence: "+cmp.Or(d.doubt, "none is declared")
 	case !d.Licence.Known():
@@ -78,12 +89,22 @@ type inventory struct {
 	places map[string]int
 	// gaps are the lists of dependencies that could not be read.
 	gaps []sdk.Finding
+
+	sources   []source
+	manifests []Manifest
+	// own holds the versions of the repository's own packages, by ecosystem and name.
+	own map[string][]string
 }
 
 func takeInventory(request sdk.Request, texts library) (*inventory, error) {
-	stock := &inventory{library: texts, texts: map[string][]sdk.File{}, places: map[string]int{}}
+	stock := &inventory{library: texts, texts: map[string][]sdk.File{}, places: map[string]int{}, own: map[string][]string{}}
 	for _, f := range request.Role(RoleText) {
 		stock.texts[path.Dir(f.Path)] = append(stock.texts[path.Dir(f.Path)], f)
+	}
+	for _, f := range request.Role(RoleManifests) {
+		if err := stock.readManifests(f); err != nil {
+			return nil, err
+		}
 	}
 	for _, f := range request.Role("sboms") {
 		if err := stock.readList(f); err != nil {
@@ -102,11 +123,9 @@ func takeInventory(request sdk.Request, texts library) (*inventory, error) {
 		}
 	}
 	for _, f := range request.Role(RoleUnread) {
-		stock.gaps = append(stock.gaps, sdk.Finding{
-			Rule: "unread-dependencies", Path: f.Path, Message: "the licences of the dependencies here were not checked",
-			Facts: map[string]any{"fix": "export a CycloneDX or SPDX SBOM, and name it in the licence gate's config.sboms"},
-		})
+		stock.manifests = append(stock.manifests, Manifest{Path: f.Path, Unnamed: true, Lock: true})
 	}
+	stock.noteUnread()
 	return stock, nil
 }
 
@@ -118,18 +137,27 @@ func (s *inventory) readList(f sdk.File) error {
 	if err != nil {
 		return err
 	}
-	read := sbom.Read
+	if isPointer(text) {
+		return fmt.Errorf("%s: %s", f.Path, pointerDoubt)
+	}
+	read, isSBOM := sbom.Read, false
 	switch path.Base(f.Path) {
 	case "package-lock.json", "npm-shrinkwrap.json":
 		read = sbom.ReadNPM
 	case "composer.lock":
 		read = sbom.ReadComposer
+	default:
+		isSBOM = true
 	}
 	components, err := read(text)
 	if err != nil {
 		return fmt.Errorf("%s:%w", f.Path, err)
 	}
+	s.sources = append(s.sources, newSource(f, isSBOM, components))
 	for _, c := range components {
+		if isSBOM && !c.Licence.Known() && s.isOwn(c) {
+			continue
+		}
 		d := dependency{Component: c, path: f.Path}
 		if c.Folder != "" && !c.Licence.Known() {
 			s.lookInside(&d, path.Join(path.Dir(f.Path), c.Folder))
@@ -152,6 +180,9 @@ func (s *inventory) readFolders(f sdk.File) error {
 		d := dependency{path: folder.Path, doubt: cmp.Or(folder.Absent, "it has no licence file"), absent: folder.Absent != ""}
 		d.Name, d.Version, d.Line = folder.Name, folder.Version, folder.Line
 		s.lookInside(&d, folder.Texts)
+		d.outsideSBOMs = !slices.ContainsFunc(s.sources, func(list source) bool {
+			return list.spans(folder.Ecosystem) || list.sbom && list.names[plainName(path.Base(folder.Name))]
+		})
 		s.add(d)
 	}
 	return nil
@@ -175,6 +206,7 @@ func (s *inventory) lookInside(d *dependency, folder string) {
 	}
 	switch v := s.judge(texts); {
 	case v.doubt != "":
+		d.absent = d.absent || v.doubt == pointerDoubt || v.doubt == unreadableDoubt
 		d.Licence, d.doubt = spdx.Expression{}, path.Base(v.file)+": "+v.doubt
 	case v.file != "":
 		d.Licence = v.licence

@@ -1,6 +1,7 @@
 package licence
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"path"
@@ -14,6 +15,16 @@ import (
 
 // maxText is the size of the largest licence file that is read.
 const maxText = 1 << 20
+
+// These doubts say that a text was never seen, which is worse than not knowing it.
+const (
+	unreadableDoubt = "it could not be read"
+	pointerDoubt    = "it is a Git LFS pointer, and its content is not in this clone (run git lfs pull)"
+)
+
+func isPointer(text []byte) bool {
+	return bytes.HasPrefix(text, []byte("version https://git-lfs.github.com/spec/"))
+}
 
 // IsText reports whether a file's name is one that licence texts are given.
 func IsText(name string) bool {
@@ -65,7 +76,10 @@ func (l library) identify(f sdk.File) identify.Result {
 	}
 	text, err := f.ReadText(l.files)
 	if err != nil {
-		return identify.Result{Doubt: "it could not be read"}
+		return identify.Result{Doubt: unreadableDoubt}
+	}
+	if isPointer(text) {
+		return identify.Result{Doubt: pointerDoubt}
 	}
 	result, ok := l.known[string(text)]
 	if !ok {

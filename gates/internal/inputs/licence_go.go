@@ -18,27 +18,29 @@ import (
 
 // goModules adds the modules that a go.mod requires, from vendor/ or the module cache. It downloads nothing.
 func (s *survey) goModules(ctx context.Context, file string) {
-	text, err := os.ReadFile(filepath.Join(s.Root, file))
-	var parsed *modfile.File
-	if err == nil {
-		parsed, err = modfile.Parse(file, sdk.Text(text), nil)
-	}
+	parsed, err := s.parseGoMod(file)
 	if err != nil {
-		s.inputs = append(s.inputs, Input{Path: file, Role: licence.RoleUnread})
+		s.manifests = append(s.manifests, licence.Manifest{Path: file, Ecosystem: "golang", Unnamed: true, Lock: true})
 		return
 	}
+	if parsed.Module != nil {
+		s.manifests = append(s.manifests, licence.Manifest{Path: file, Ecosystem: "golang", Name: parsed.Module.Mod.Path})
+	}
+	workspace := s.workspaceOf(path.Dir(file))
 	vendor := path.Join(path.Dir(file), "vendor")
-	_, err = os.Stat(filepath.Join(s.Root, vendor, "modules.txt"))
-	vendored := err == nil
+	if shared := path.Join(workspace.dir, "vendor"); workspace.dir != "" && s.isVendorFolder(shared) {
+		vendor = shared
+	}
+	vendored := s.isVendorFolder(vendor)
 	for _, require := range parsed.Require {
-		used := replaced(require.Mod, parsed.Replace)
-		if used.Version == "" && filepath.IsLocal(path.Join(path.Dir(file), used.Path)) {
+		used := workspace.resolve(require.Mod, path.Dir(file), parsed.Replace)
+		if used.Version == "" && filepath.IsLocal(used.Path) {
 			continue // another part of this repository
 		}
 		if s.cache == "" && !vendored {
 			s.cache = moduleCache(ctx)
 		}
-		folder := licence.Folder{Name: require.Mod.Path, Version: used.Version, Path: file, Line: require.Syntax.Start.Line, Texts: used.String()}
+		folder := licence.Folder{Name: require.Mod.Path, Version: used.Version, Path: file, Line: require.Syntax.Start.Line, Texts: used.String(), Ecosystem: "golang"}
 		switch {
 		case s.read[folder.Texts]:
 		case vendored:
@@ -54,6 +56,26 @@ func (s *survey) goModules(ctx context.Context, file string) {
 		s.read[folder.Texts] = folder.Absent == ""
 		s.folders = append(s.folders, folder)
 	}
+}
+
+func (s *survey) parseGoMod(file string) (*modfile.File, error) {
+	text, err := s.content(file)
+	if err != nil {
+		return nil, err
+	}
+	return modfile.Parse(file, sdk.Text(text), nil)
+}
+
+func (s *survey) isVendorFolder(dir string) bool {
+	return s.has(dir+"/modules.txt") || s.readable(dir+"/modules.txt")
+}
+
+// localFolder returns a folder that a file in dir names, from the repository's root unless it is absolute.
+func localFolder(dir, name string) string {
+	if name = strings.ReplaceAll(name, `\`, "/"); path.IsAbs(name) || filepath.IsAbs(name) {
+		return name
+	}
+	return path.Join(dir, name)
 }
 
 func replaced(m module.Version, replacements []*modfile.Replace) module.Version {

@@ -40,9 +40,19 @@ func (s *survey) vendored(files []tree.File) {
 	}
 	maps.Copy(components, unlicensed)
 	for _, dir := range slices.Sorted(maps.Keys(components)) {
-		s.texts(dir, s.Root, dir)
-		s.folders = append(s.folders, licence.Folder{Name: dir, Path: components[dir], Texts: dir})
+		s.component(dir, components[dir])
 	}
+}
+
+// component adds a folder of copied code, or a submodule, with the file to point at.
+func (s *survey) component(dir, file string) {
+	folder := licence.Folder{Name: dir, Path: file, Texts: dir}
+	if s.has(dir) && !s.checkedOut(dir) { // Only a submodule is itself among the files.
+		folder.Absent = "the submodule is not checked out (run git submodule update --init --recursive)"
+	} else {
+		s.texts(dir, s.Root, dir)
+	}
+	s.folders = append(s.folders, folder)
 }
 
 // vendorRoot returns the vendor folder that a file is in, with a slash at its end.
@@ -57,5 +67,5 @@ func (s *survey) managed(root string) bool {
 	if path.Base(root) == "node_modules" {
 		return slices.ContainsFunc(npmLocks, beside)
 	}
-	return s.has(root+"modules.txt") && beside("go.mod") || s.has(root+"autoload.php") && beside("composer.lock")
+	return s.has(root+"modules.txt") && (beside("go.mod") || beside("go.work")) || s.has(root+"autoload.php") && beside("composer.lock")
 }

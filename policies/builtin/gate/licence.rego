@@ -23,12 +23,15 @@ failing contains i if {
 
 # METADATA
 # title: unread-dependencies
-# description: Lists promise nothing about dependencies that were not read. A named SBOM stands in for them.
+# description: |
+#   Lists promise nothing about dependencies that were not read. A named SBOM stands in for
+#   them, unless it shows that it has no package of their ecosystem.
 failing contains i if {
 	licences_are_listed
-	not input.config.sboms
 	some i, finding in uncommon_licence_findings
 	finding.rule in {"unread-dependencies", "unread-component"}
+	not in_named_sbom(finding)
+	not exempt_component(finding)
 }
 
 # METADATA
@@ -56,6 +59,7 @@ advice contains "replace the component, or change the licence gate's allow, deny
 	input.plugin == "licence"
 	some i in unwaived
 	input.findings[i].facts.options
+	input.findings[i].rule != "unread-component"
 }
 
 # There may be thousands of components, so the rules above pass over them as seldom
@@ -74,6 +78,11 @@ licences_are_listed if {
 	input.plugin == "licence"
 	some list in ["allow", "deny"]
 	input.config[list]
+}
+
+in_named_sbom(finding) if {
+	input.config.sboms
+	not finding.facts.outside_sboms
 }
 
 exempt_component(finding) if {

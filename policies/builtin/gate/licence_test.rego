@@ -81,3 +81,19 @@ test_what_does_not_matter_is_not_shown if {
 	licensed("private", {}, {"rule": "no-licence", "message": "m"}).hidden == {0}
 	licensed("private", {"sboms": "sbom.json"}, {"rule": "unreadable-list", "message": "m"}).verdict == "pass"
 }
+
+test_what_was_not_read[name] if {
+	some name, [config, facts, verdict] in {
+		"no sbom": [{"deny": []}, {}, "fail"],
+		"in the sbom": [{"deny": [], "sboms": ["s"]}, {"outside_sboms": false}, "pass"],
+		"outside the sbom": [{"deny": [], "sboms": ["s"]}, {"outside_sboms": true}, "fail"],
+		"development": [{"deny": [], "development": false}, {"development": true}, "pass"],
+	}
+	licensed("private", config, {"rule": "unread-dependencies", "message": "m", "facts": facts}).verdict == verdict
+}
+
+test_an_absent_component_is_fetched_not_replaced if {
+	facts := {"options": [["NOASSERTION"]], "fix": "go mod download"}
+	finding := {"rule": "unread-component", "message": "m", "facts": facts}
+	licensed("private", {"allow": ["MIT"]}, finding).next == {"go mod download"}
+}
