@@ -24,7 +24,9 @@ type (
 
 func (w *Worktree) checker(ctx context.Context) proof.Checker {
 	r := w.rooms()
-	return proof.Checker{Home: r.home, Rules: r.rules, Frozen: r.cycle.Frozen(ctx)}
+	checker := proof.Checker{Home: r.home, Rules: r.rules}
+	checker.Frozen, checker.Cycle = r.cycle.Frozen(ctx)
+	return checker
 }
 
 // Check runs the gates. With a base, the rules are the base's, so that a change

@@ -44,7 +44,7 @@ func (p *project) chooseProfile(choice string) error {
 	if choice == "" && (existing != "" || p.shared.recorded != nil) {
 		return p.keepProfile()
 	}
-	extends, pack := "software", fstest.MapFS{}
+	extends, pack := "minimal", fstest.MapFS{}
 	if slices.Contains(builtinProfiles, choice) {
 		extends = choice
 	} else if choice != "" {
@@ -60,8 +60,11 @@ func (p *project) chooseProfile(choice string) error {
 		return p.confirmProfile(existing, extends)
 	}
 	var text strings.Builder
-	if err := templates().ExecuteTemplate(&text, "profile.cue", extends); err != nil {
+	if err := templates().ExecuteTemplate(&text, "profile.cue", map[string]any{"Extends": extends, "Chosen": choice != ""}); err != nil {
 		return err
+	}
+	if choice == "" {
+		p.plan.Notes = append(p.plan.Notes, "A cycle needs no review. To require one, see the line on cycle: states in "+profileFile+".")
 	}
 	pack[profileFile] = &fstest.MapFile{Data: []byte(text.String())}
 	p.profileParts = append(p.profileParts, part{kind: seed, path: profileFile, text: text.String()})

@@ -44,6 +44,7 @@ func (t *turn) archive(ctx context.Context) error {
 	sums, err := t.fillArchive(ctx)
 	if err == nil && current.Name == Closed {
 		err = t.retireGoal(ctx)
+		t.releaseCheckpoints()
 	}
 	if err != nil {
 		return fmt.Errorf("archive the cycle: %w", err)

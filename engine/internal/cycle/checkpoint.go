@@ -1,40 +1,95 @@
 package cycle
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
+
+// checkpoint is the uncommitted work that a step kept.
+type checkpoint struct {
+	// files lists it, and contents holds it.
+	files    undo.Checkpoint
+	contents undo.Store
+	// patch is set instead for a checkpoint that release 1 took.
+	patch []byte
+}
+
+// contentStores returns undo's store, and the one that stands in for it where a sandbox shuts the user's folders.
+func (m *Machine) contentStores() (user, local undo.Store) {
+	return undo.Of(m.Repo), undo.Store{Repo: m.Repo, Dir: m.home.Path(paths.Checkpoints, paths.Snapshots)}
+}
 
 func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
 	if err := t.surveyWork(ctx); err != nil {
 		return nil, err
 	}
-	return t.keep(ctx, t.survey)
+	return t.keep(ctx, t.survey.Work, t.survey.uncommitted)
 }
 
-// keep stores the uncommitted work as a patch.
-func (m *Machine) keep(ctx context.Context, v *survey) (*journal.Work, error) {
-	work := v.Work
-	if len(v.uncommitted) == 0 {
+// keep puts the uncommitted files in undo's store, and the list of them beside the journal.
+func (t *turn) keep(ctx context.Context, work journal.Work, uncommitted []string) (*journal.Work, error) {
+	if len(uncommitted) == 0 {
 		return &work, nil
 	}
-	patch, err := v.snapshot.Diff(ctx, v.Commit)
+	user, local := t.contentStores()
+	files, err := user.With(t.rules.Profile).Keep(ctx, uncommitted)
+	if err != nil && t.home.Create() == nil {
+		files, err = local.With(t.rules.Profile).Keep(ctx, uncommitted)
+	}
 	if err == nil {
-		work.Patch, err = m.store(ctx, patch)
+		list, _ := json.Marshal(files) // only text
+		work.Patch, err = t.store(ctx, list)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("keep the uncommitted work: %w", err)
 	}
+	var unkept []string
+	for _, name := range slices.Sorted(maps.Keys(files.Files)) {
+		if reason := files.Files[name].Uncovered; reason != "" {
+			unkept = append(unkept, fmt.Sprintf("%s (%s)", name, reason))
+		}
+	}
+	if len(unkept) > 0 {
+		t.warn("not-kept", fmt.Sprintf("The checkpoint does not keep: %s.", strings.Join(listed(unkept[:min(len(unkept), 5)]), ", ")))
+	}
 	return &work, nil
+}
+
+func (t *turn) readCheckpoint(work journal.Work) (c checkpoint, err error) {
+	content, err := t.stored(work.Patch)
+	if err != nil || !bytes.HasPrefix(content, []byte("{")) {
+		return checkpoint{patch: content}, err
+	}
+	if err := json.Unmarshal(content, &c.files); err != nil {
+		return c, fmt.Errorf("read the checkpoint %s: %w", work.Patch, err)
+	}
+	user, local := t.contentStores()
+	for _, store := range []undo.Store{user, local} {
+		if store.Holds(c.files) {
+			c.contents = store.With(t.rules.Profile)
+			return c, nil
+		}
+	}
+	return c, fmt.Errorf("the checkpoint's files are not in %s: they were purged, or kept by another user or before the worktree was moved", user.Dir)
+}
+
+// releaseCheckpoints lets go of their contents, once a closure has put all the work in a commit.
+func (m *Machine) releaseCheckpoints() {
+	user, local := m.contentStores()
+	_, _ = user.Release(), os.RemoveAll(local.Dir) // the next closure tries again
 }
 
 // store keeps content by its digest, beside the journal. What must come back byte
@@ -67,7 +122,7 @@ func (t *turn) findCheckpoint() (int64, error) {
 	for _, e := range slices.Backward(t.state.steps) {
 		latest := t.Number == 0 && e.Action != journal.ActionRestore
 		if e.Work != nil && e.Work.Patch != "" && (latest || e.Seq == int64(t.Number)) {
-			_, err := t.stored(e.Work.Patch)
+			_, err := t.readCheckpoint(*e.Work)
 			return e.Seq, err
 		}
 	}
@@ -80,58 +135,32 @@ func (t *turn) restore(ctx context.Context) error {
 	return t.putBack(ctx, *t.state.steps[i].Work)
 }
 
-// revert undoes every change that closure would refuse. The step has just kept them all.
-func (t *turn) revert(ctx context.Context) error {
-	v := t.survey
-	var lost []string
-	frozen := slices.DeleteFunc(slices.Clone(v.frozenChanged), func(name string) bool {
-		_, ignored := v.files.Ignored[name]
-		if ignored {
-			lost = append(lost, name)
-		}
-		return ignored
+// putBack gives files the content that they had in the work. With no names, it restores all that was uncommitted.
+func (t *turn) putBack(ctx context.Context, work journal.Work, names ...string) error {
+	c, err := t.readCheckpoint(work)
+	if err != nil {
+		return err
+	}
+	if len(names) > 0 {
+		maps.DeleteFunc(c.files.Files, func(name undo.Path, _ undo.Version) bool { return !slices.Contains(names, string(name)) })
+	}
+	committed := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		_, kept := c.files.Files[undo.Path(name)]
+		return kept
 	})
-	var errs []error
-	if len(v.outOfScope) > 0 {
-		errs = append(errs, t.putBack(ctx, journal.Work{Commit: v.Base}, v.outOfScope...))
+	if c.files.Files == nil || len(committed) > 0 {
+		restored, err := t.Repo.Restore(ctx, work.Commit, c.patch, committed...)
+		if t.outcome.Files = append(t.outcome.Files, restored...); err != nil {
+			return err
+		}
 	}
-	if len(frozen) > 0 {
-		errs = append(errs, t.putBack(ctx, t.state.frozenAt, frozen...))
+	if len(c.files.Files) == 0 {
+		return nil
 	}
-	if v.goalChanged {
-		errs = append(errs, t.revertGoal())
-	}
-	if len(lost) > 0 {
-		errs = append(errs, fmt.Errorf("git does not keep %q, so put that back by hand", lost))
-	}
-	return errors.Join(errs...)
-}
-
-func (t *turn) putBack(ctx context.Context, work journal.Work, paths ...string) error {
-	patch, err := t.stored(work.Patch)
-	if err != nil {
-		return err
-	}
-	restored, err := t.Repo.Restore(ctx, work.Commit, patch, paths...)
+	restored, left, err := c.contents.Restore(ctx, c.files)
 	t.outcome.Files = append(t.outcome.Files, restored...)
+	for _, file := range left {
+		err = errors.Join(err, fmt.Errorf("%s was left alone, because %s", file.Path, file.Why))
+	}
 	return err
-}
-
-// revertGoal sets the edited goal aside, because a patch leaves goals out.
-func (t *turn) revertGoal() error {
-	files := t.survey.files
-	text, err := t.stored(files.GoalText)
-	if err != nil {
-		return err
-	}
-	file, err := cue.Find(os.DirFS(t.Repo.Root), "goal")
-	if err != nil {
-		return err
-	}
-	aside := t.home.Path(paths.Checkpoints, fmt.Sprintf("%d-%s", t.state.last().Seq, filepath.Base(file)))
-	if err := errors.Join(os.MkdirAll(filepath.Dir(aside), 0o700), os.Rename(filepath.Join(t.Repo.Root, file), aside)); err != nil {
-		return err
-	}
-	t.outcome.Files = append(t.outcome.Files, files.GoalFile)
-	return os.WriteFile(filepath.Join(t.Repo.Root, files.GoalFile), text, 0o644)
 }

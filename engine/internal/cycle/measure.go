@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
+	proofs "github.com/universal-agent-harness/uah/engine/internal/proof"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/internal/checks"
@@ -17,7 +18,8 @@ import (
 // maxWhy is how much of a gate's reasons a step repeats. The proof's own event holds them all.
 const maxWhy = 400
 
-// measure runs every gate, and records the proof as a step of its own, so that it outlives a crash.
+// measure runs every gate, unless this tree has passed them in this cycle already.
+// It records the proof as a step of its own, so that it outlives a crash.
 func (t *turn) measure(ctx context.Context) error {
 	if t.check != nil {
 		return errors.New("the transition policies keep asking for the gates")
@@ -67,8 +69,11 @@ func (t *turn) runGates(ctx context.Context, names []string, all bool) (*journal
 	if !all {
 		options.Names = names
 	}
-	defer t.keepBeating(ctx)()
-	result, event, err := t.runCheck(ctx, t.rules, options, t.inPlace(t.Action).Stamp)
+	result, event, err := proofs.Earlier(ctx, t.journal.Reader, t.state.ID, t.rules, t.survey.Tree)
+	if err == nil && result == nil {
+		defer t.keepBeating(ctx)()
+		result, event, err = t.runCheck(ctx, t.rules, options, t.inPlace(t.Action).Stamp)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -50,12 +50,12 @@ func (m *Machine) frozenRules(ctx context.Context, s *State) (*rules.Rules, erro
 
 // Frozen names the rules of the cycle that is under way. It is nil if there is none,
 // or if the history is damaged, which stops the cycle but not the gates.
-func (m *Machine) Frozen(ctx context.Context) *journal.Frozen {
+func (m *Machine) Frozen(ctx context.Context) (frozen *journal.Frozen, cycle string) {
 	state, err := m.State(ctx)
 	if err != nil || !state.Live() {
-		return nil
+		return nil, ""
 	}
-	return &state.Frozen
+	return &state.Frozen, state.ID
 }
 
 // Approvals returns the worktree's approvals under the rules in force.

@@ -2,11 +2,17 @@ package cycle
 
 import (
 	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
 	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/undo"
+	"github.com/universal-agent-harness/uah/gates"
 )
 
 // testSources is how many tests a diff removes and how many it skips, net.
@@ -56,4 +62,22 @@ func readTestSources(diff []byte, sources cue.Globs) *testSources {
 		}
 	}
 	return found
+}
+
+// diffOfSources returns the cycle's changes. A diff holds every byte, so the files that are too large to keep are left out.
+func (t *turn) diffOfSources(ctx context.Context) ([]byte, error) {
+	limit := undo.Of(t.Repo).With(t.rules.Profile).Limits.MaxFileMB << 20
+	large := slices.DeleteFunc(pathsOf(t.survey.changes), func(name string) bool {
+		info, err := os.Lstat(filepath.Join(t.Repo.Root, name))
+		return err != nil || info.Size() <= limit || t.rules.Profile.Cycle.Tests.Match(name)
+	})
+	if len(large) == 0 {
+		return t.survey.snapshot.Diff(ctx, t.survey.Base)
+	}
+	snapshot, err := t.Repo.Snapshot(ctx, append(large, gates.Reports(t.rules.Profile)...)...)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	return snapshot.Diff(ctx, t.survey.Base)
 }

@@ -152,7 +152,7 @@ func (t *turn) surveyWork(ctx context.Context) (err error) {
 	}
 	var diff []byte
 	if slices.ContainsFunc(pathsOf(t.survey.changes), t.rules.Profile.Cycle.Tests.Match) {
-		diff, err = t.survey.snapshot.Diff(ctx, t.survey.Base)
+		diff, err = t.diffOfSources(ctx)
 	}
 	t.survey.testSources = readTestSources(diff, t.rules.Profile.Cycle.Tests)
 	return err

@@ -19,7 +19,8 @@ import (
 type Checker struct {
 	Home  *home.Home
 	Rules *rules.Loader
-	// Frozen names the rules of the cycle that is under way, if one is.
+	// Cycle is the one that is under way, if one is, and Frozen names its rules.
+	Cycle  string
 	Frozen *journal.Frozen
 }
 
@@ -59,7 +60,7 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 	if _, err := c.Rules.GoalFile(); errors.Is(err, rules.ErrNoGoal) && !c.Home.HasJournal() && !options.Record {
 		return proof, nil
 	}
-	if proof.Seq, err = c.recordProof(ctx, gateRules, result, journal.Stamp{}); err != nil {
+	if proof.Seq, err = c.recordProof(ctx, gateRules, result, journal.Stamp{Cycle: c.cycleOf(options)}); err != nil {
 		return nil, fmt.Errorf("the verdict was %s, but it could not be recorded: %w", result.Verdict, err)
 	}
 	return proof, nil

@@ -152,7 +152,7 @@ func choose(histories []*history, request *Request) (*history, int, error) {
 
 // planner works out one plan.
 type planner struct {
-	update
+	Store
 	*Plan
 	// reported holds the calls of all sessions that are known to have run.
 	reported map[string]bool
@@ -171,7 +171,7 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 		return nil, err
 	}
 	request.From = h.points[first].ID
-	p := &planner{update: u, Plan: &Plan{request: request}, reported: map[string]bool{}}
+	p := &planner{Store: u.Store, Plan: &Plan{request: request}, reported: map[string]bool{}}
 	for _, other := range histories {
 		for _, point := range other.points {
 			p.reported[point.ID] = point.Reported

@@ -11,7 +11,8 @@ _needs_gates if approving
 
 _needs_gates if closing
 
-# A proof names its tree. Leaving test or verify, or a proof that is not green, calls for a new run all the same.
+# A proof names its tree. Leaving test or verify, or a proof that is not green, calls for a new one all the same.
+# The engine then takes the cycle's latest run on this tree if that was green, and otherwise runs the gates.
 _proven if {
 	input.work.tree in input.proof.trees
 	input.proof.verdict == "pass"

@@ -1,6 +1,14 @@
 // How this repository is governed. To see it with every default: uah profile show
-extends: {{json .}}
-{{- if eq . "expert"}}
+extends: {{json .Extends}}
+{{- if not .Chosen}}
+
+// "uah init" also writes the CI job, and the skills for features and bug fixes.
+install: kit: "software"
+
+// A cycle goes from implement through verify to its closure. To require a review by someone else:
+// cycle: states: ["implement", "verify", "review", "capitalise"]
+{{- end}}
+{{- if eq .Extends "expert"}}
 
 // The agent card may advertise only the skills that the permission card allows.
 gates: a2a: config: {
