@@ -43,7 +43,7 @@ func (t *turn) revert(ctx context.Context) error {
 		errs = append(errs, t.revertGoal())
 	}
 	if len(unkept) > 0 {
-		errs = append(errs, fmt.Errorf("no checkpoint keeps %q, so put that back by hand", unkept))
+		errs = append(errs, fmt.Errorf("git does not keep %q, and nor does a checkpoint, so put that back by hand", unkept))
 	}
 	return errors.Join(errs...)
 }

@@ -48,7 +48,7 @@ func (m *Machine) frozenRules(ctx context.Context, s *State) (*rules.Rules, erro
 	return frozen, err
 }
 
-// Frozen names the rules of the cycle that is under way. It is nil if there is none,
+// Frozen names the cycle that is under way, and its rules. They are empty if there is none,
 // or if the history is damaged, which stops the cycle but not the gates.
 func (m *Machine) Frozen(ctx context.Context) (frozen *journal.Frozen, cycle string) {
 	state, err := m.State(ctx)

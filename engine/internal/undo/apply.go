@@ -49,7 +49,7 @@ func (s Store) Apply(ctx context.Context, plan *Plan) error {
 }
 
 func (u update) logUndo(plan *Plan) (Point, error) {
-	first := plan.Points[0]
+	first := plan.Calls[0]
 	point := u.newPoint(Call{Session: first.Session, Tool: "uah", Summary: "undo " + first.ID})
 	point.Undid, point.Names = first.ID, plan.request.paths
 	var changes []Change

@@ -32,8 +32,8 @@ var errNothing = errors.New("there is nothing to undo")
 
 // Plan is what an undo will do or, once it is applied, has done.
 type Plan struct {
-	// Points are the calls that are undone, oldest first, and Earlier the one before them, if any.
-	Points  []Point
+	// Calls are those that are undone, oldest first, and Earlier the one before them, if any.
+	Calls   []Point
 	Earlier *Point
 	// Steps go from what is there now to what will be.
 	Steps []Step
@@ -180,7 +180,7 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 	undone := map[*Point]bool{}
 	for i, point := range h.points {
 		if undone[point] = i >= first; undone[point] {
-			p.Points = append(p.Points, *point)
+			p.Calls = append(p.Calls, *point)
 		} else if point.changes(request.paths) {
 			p.Earlier = point
 		}

@@ -90,7 +90,7 @@ func listPoints(points []Point) []Listed {
 }
 
 func (p *Plan) report() Report {
-	report := Report{Calls: listPoints(p.Points), Changes: []Line{}, Left: []Line{}}
+	report := Report{Calls: listPoints(p.Calls), Changes: []Line{}, Left: []Line{}}
 	if p.Earlier != nil {
 		report.Earlier = p.Earlier.ID
 	}

@@ -119,8 +119,8 @@ func TestACallWithNoResultEndsAtTheSessionsNextSign(t *testing.T) {
 	f.sh("rm -r docs && echo person > more.txt")
 
 	plan := f.undo(Request{From: first.RuntimeID})
-	if len(plan.Points) != 3 || plan.Points[0].Reported {
-		t.Fatalf("points: %+v", plan.Points)
+	if len(plan.Calls) != 3 || plan.Calls[0].Reported {
+		t.Fatalf("points: %+v", plan.Calls)
 	}
 	f.prints("git status --porcelain", "M src/lib.py\n?? more.txt\n?? theirs.txt")
 }
