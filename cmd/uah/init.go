@@ -17,7 +17,7 @@ func init() {
 }
 
 type initCmd struct {
-	Profile string   `placeholder:"NAME|PATH" help:"minimal, software, expert, or a team's profile. The default is the repository's, or software."`
+	Profile string   `placeholder:"NAME|PATH" help:"minimal, software, expert, or a team's profile. The default is the repository's, or minimal with a CI job."`
 	Runtime []string `placeholder:"NAME" help:"The agents to govern. The default is those in use."`
 	User    bool     `help:"Also take the steps that runtimes need in your own settings, such as trusting the hooks."`
 	Force   bool     `help:"Overwrite edits that were made inside uah's own parts."`
