@@ -31,7 +31,7 @@ func builtinQuery(ctx context.Context, layer Layer, subject string) (query, erro
 // iterated, so that a "deny" of the wrong type is an error instead of empty.
 func (c *compiled) teamQuery(ctx context.Context, layer, subject string) (q query, defined bool, err error) {
 	var fields []string
-	for _, set := range verdictSets {
+	for _, set := range setsOf(subject) {
 		ref := fmt.Sprintf("data.uah[%q].%s", subject, set)
 		if parsed, err := ast.ParseRef(ref); err == nil && len(c.compiler.GetRulesWithPrefix(parsed)) > 0 {
 			fields = append(fields, fmt.Sprintf("%q: %s", set, ref))
@@ -73,6 +73,9 @@ func (q query) answer(ctx context.Context, input ast.Value, decision *Decision) 
 	}
 	if detail := sets["detail"]; detail != nil {
 		decision.Detail, err = json.Marshal(detail)
+	}
+	if q.team && err == nil {
+		return narrow(decision, sets)
 	}
 	return err
 }
