@@ -14,7 +14,8 @@ const (
 // Launch says that a command is about to start, and what holds it. Decided has the plan's decision.
 type Launch struct {
 	Stamp
-	// For is "call", "gate", "agent" for a whole client, or "program" for one that is served apart from its line.
+	// For is "call", "gate", or "program" for one that is served apart from its line. It is "channel" for uah itself
+	// and "helper" for git's ssh, signing or credential program, which run none of the agent's code.
 	For string `json:"for"`
 	// Call is the number of the event that let the command run, and Request is that call's.
 	Call    int64  `json:"call,omitempty"`
@@ -37,11 +38,15 @@ type Denials struct {
 	Request string   `json:"request,omitempty"`
 	Summary string   `json:"summary"`
 	Denied  []Denial `json:"denied"`
+	// Approval is the request by which a person can give the same call all that Asked lists.
+	Approval string   `json:"approval,omitempty"`
+	Asked    []Denial `json:"asked,omitempty"`
 }
 
 // Denial is one thing that a plan did not give.
 type Denial struct {
-	// Access is "read", "write", "socket" or "host"; or "create" for a protected file that appeared and was moved aside.
+	// Access is "read", "write", "socket", "host", "connect" or "signal"; "credentials" for those that a program was
+	// not given; or "create" for a protected file that appeared and was moved aside.
 	Access string `json:"access"`
 	// Target is a host, or a path: from the repository's root, from ~, or absolute.
 	Target string `json:"target"`

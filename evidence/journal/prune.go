@@ -22,7 +22,10 @@ const KindPrune = "prune"
 const pruneBatch = 5000
 
 // prunable are the kinds that pile up. All that later decisions rest on stays: steps, approvals, pins and memory.
-var prunable = []string{KindCall, KindResult, KindHeartbeat, KindProof, KindRefusal, KindStop, KindUnverified, KindSessionStart, KindSessionEnd}
+var prunable = []string{
+	KindCall, KindResult, KindHeartbeat, KindProof, KindRefusal, KindStop, KindUnverified, KindSessionStart, KindSessionEnd,
+	KindLaunch, KindDenial, KindHost, KindUnconfined,
+}
 
 // The plus keeps SQLite from picking the index of kinds for this.
 var isPrunable = "+kind IN ('" + strings.Join(prunable, "', '") + "')"

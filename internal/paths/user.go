@@ -14,6 +14,7 @@ const (
 	Snapshots   = "snapshots"    // for each worktree, what undo needs
 	Sessions    = "sessions"     // the worktree in which each session began
 	Policies    = "policies"     // verified copies of policy bundles
+	Launches    = "launches"     // each running command's channel, and its stand-ins for served programs
 	Confinement = "confinement"  // the proved tier, and which processes belong to which session
 	Outside     = "outside"      // the journal of calls made in no repository
 	Installed   = "install.json" // what uah init changed in the user's own settings
