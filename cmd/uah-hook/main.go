@@ -20,10 +20,15 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/cmd/internal/supervise"
 )
 
 func main() {
+	supervise.Intercept()
 	args := os.Args[1:]
+	if len(args) > 0 && args[0] == "exec" {
+		os.Exit(runConfined(args[1:]))
+	}
 	if len(args) == 0 || len(args) > 2 || strings.HasPrefix(args[0], "-") || len(args) == 2 && args[1] != wire.IfGoverned {
 		fmt.Fprintf(os.Stderr, "Usage: uah-hook RUNTIME [%s] < PAYLOAD\nRuntimes: %s\n", wire.IfGoverned, strings.Join(runtimes.Names(), ", "))
 		os.Exit(2)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/supervise"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 )
@@ -40,6 +41,10 @@ func (in *invocation) worktree() (w *engine.Worktree, err error) {
 }
 
 func main() {
+	supervise.Intercept()
+	if code, done := supervise.Forward(os.Args[1:]); done {
+		os.Exit(code)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal is not caught, so that a stuck command can still be ended.
 	context.AfterFunc(ctx, stop)

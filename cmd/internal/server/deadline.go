@@ -8,6 +8,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
+	"github.com/universal-agent-harness/uah/cmd/internal/supervise"
 	"github.com/universal-agent-harness/uah/engine"
 )
 
@@ -27,6 +28,11 @@ var errLate = fmt.Errorf("there was no answer within %v\nnext: try again, with a
 // is still going on when the time is up, with a failure. Late work can then record nothing.
 // It returns when the work has ended.
 func answerInTime(ctx context.Context, request wire.Request, resident *engine.Worktree, send func(wire.Response)) {
+	if request.Runtime == supervise.Runtime {
+		// No client takes a late answer to a supervisor for a pass.
+		send(answerSupervisor(ctx, request, resident))
+		return
+	}
 	h := &hook{request: request}
 	work, cancel := context.WithDeadline(ctx, request.Began.Add(workTime))
 	defer cancel()

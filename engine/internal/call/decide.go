@@ -98,6 +98,9 @@ func (d *Decider) gatherFacts(ctx context.Context, j *judgement) (err error) {
 	if j.input, err = d.input(ctx, j.call, j.rules, j.event.Time.Truncate(time.Second)); err != nil {
 		return err
 	}
+	if err = d.expectConfinement(ctx, j); err != nil {
+		return err
+	}
 	if j.inCycle, err = d.Cycle.Call(ctx, j.state, j.rules, j.event.Stamp, j.input.Effects); err != nil {
 		return err
 	}

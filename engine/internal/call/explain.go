@@ -11,11 +11,16 @@ import (
 
 // Explain decides a call as [Decider.Decide] would, but records nothing and uses up no approval.
 func (d *Decider) Explain(ctx context.Context, call Call) (policies.Record, error) {
+	return d.ExplainAs(ctx, session.Caller{Runtime: call.Runtime, Session: call.Session}, call)
+}
+
+// ExplainAs is [Decider.Explain] for a given caller.
+func (d *Decider) ExplainAs(ctx context.Context, from session.Caller, call Call) (policies.Record, error) {
+	call.Runtime, call.Session = from.Runtime, from.Session
 	state, err := d.Cycle.State(ctx)
 	if err != nil {
 		return policies.Record{}, err
 	}
-	from := session.Caller{Runtime: call.Runtime, Session: call.Session}
 	j := &judgement{from: from, call: call, event: d.describe(from, call), state: state}
 	if err := d.gatherFacts(ctx, j); err != nil {
 		return policies.Record{}, err

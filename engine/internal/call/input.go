@@ -24,17 +24,18 @@ const toolInputVersion = 1
 // toolInput is what policies see of a call, and what the journal keeps.
 // policies/schema/tool/input.json describes it for their authors.
 type toolInput struct {
-	Version     int              `json:"version"`
-	Now         time.Time        `json:"now"`
-	Edition     int              `json:"edition"`
-	Call        callInput        `json:"call"`
-	Repository  repositoryInput  `json:"repository"`
-	Goal        *goalInput       `json:"goal,omitempty"`
-	Permissions cue.Permissions  `json:"permissions"`
-	Effects     effects.Effects  `json:"effects"`
-	Cycle       *cycle.CallFacts `json:"cycle,omitempty"`
-	Session     *sessionInput    `json:"session,omitempty"`
-	Undo        *undo.Facts      `json:"undo,omitempty"`
+	Version     int               `json:"version"`
+	Now         time.Time         `json:"now"`
+	Edition     int               `json:"edition"`
+	Call        callInput         `json:"call"`
+	Repository  repositoryInput   `json:"repository"`
+	Goal        *goalInput        `json:"goal,omitempty"`
+	Permissions cue.Permissions   `json:"permissions"`
+	Effects     effects.Effects   `json:"effects"`
+	Cycle       *cycle.CallFacts  `json:"cycle,omitempty"`
+	Session     *sessionInput     `json:"session,omitempty"`
+	Confinement *confinementInput `json:"confinement,omitempty"`
+	Undo        *undo.Facts       `json:"undo,omitempty"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 }

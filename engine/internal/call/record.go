@@ -102,6 +102,9 @@ func (d *Decider) Finish(ctx context.Context, from session.Caller, call Call, fa
 		if _, found, err := session.Earlier(ctx, tx.Reader, from, result.Request, journal.KindResult); err != nil || found {
 			return err
 		}
+		if err := d.accountForLaunch(ctx, tx, from, call, result); err != nil {
+			return err
+		}
 		if err := approval.Prompted(ctx, tx, result.Request, result.Stamp); err != nil {
 			return err
 		}
