@@ -96,7 +96,10 @@ func (l *launched) kernelPlan(plan *launch.Plan) confine.Plan {
 	kernel := plan.ForKernel()
 	kernel.Read = append(slices.Clone(kernel.Read), l.folder)
 	kernel.Sockets = append(slices.Clone(kernel.Sockets), filepath.Join(l.folder, socketName))
-	kernel.Session = l.order.Root
+	// In a session, scripts could use the sockets that a served program makes, such as ssh's for a shared connection.
+	if l.caller == nil {
+		kernel.Session = l.order.Root
+	}
 	return kernel
 }
 

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/launch"
@@ -27,7 +28,7 @@ func (p Plan) Print(out *Stream) {
 	}
 	out.Printf("tier %s, plan %.12s\n\n", Good.Of(p.Tier), p.Digest)
 	network := map[string]string{launch.Open: "open", launch.Closed: "none", launch.Proxied: "only " + strings.Join(p.Hosts, ", ")}[p.Network]
-	p.row(out, "writes", append(p.Write, p.Make...))
+	p.row(out, "writes", slices.DeleteFunc(slices.Concat(p.Write, p.Make), func(path string) bool { return slices.Contains(p.ReadOnly, path) }))
 	p.row(out, "read-only", p.ReadOnly)
 	if len(p.Absent) > 0 {
 		p.row(out, "cannot create", []string{fmt.Sprintf("%d protected names, which --format json lists", len(p.Absent))})

@@ -105,6 +105,7 @@ func (v *serving) decide(ctx context.Context, purpose string, addFacts func(*pla
 			program.IdleEditors = append(program.IdleEditors, name)
 		}
 	}
+	program.LineLimited = len(v.caller.Planned.Result.Unknown) > 0
 	program.Foreign = v.repo.Root != "" && !v.site.Owns(v.repo)
 	input.Program = program
 	if addFacts != nil {
@@ -123,7 +124,7 @@ func (v *serving) objections() []policies.Reason {
 func (v *serving) unserved() launch.Order {
 	order := inPlace
 	isNamed := slices.ContainsFunc(v.decided.Input.Program.Line, func(run plan.Run) bool { return run.Command == v.decided.Input.Program.Run.Command })
-	if reasons := v.objections(); isNamed && len(reasons) > 0 {
+	if reasons := v.objections(); isNamed && reasons[0].Rule != "needs-nothing" {
 		order.Say = "uah: " + v.decided.Input.Program.Run.Command + " got no more than a script: " + reasons[0].Message + "\n"
 	}
 	return order
@@ -165,7 +166,7 @@ func (v *serving) serveProgram(ctx context.Context) (launch.Order, error) {
 	if err != nil {
 		return launch.Order{}, err
 	}
-	if len(v.objections()) > 0 || v.name == "git" && !v.gainsByServing() {
+	if len(v.objections()) > 0 {
 		return v.unserved(), nil
 	}
 	args, receiver := v.args, ""

@@ -85,12 +85,6 @@ func (v *serving) addGitFacts(input *plan.Input, w gitWords) {
 	}
 }
 
-// gainsByServing is false for the git commands that a script could run as well.
-func (v *serving) gainsByServing() bool {
-	served, line := v.decided.Result, v.caller.Planned.Result
-	return len(served.Serve) > 0 || !slices.Equal(served.Protect, line.Protect) || !slices.Contains(line.Write, "<git>")
-}
-
 // gitArguments names the repository outright, so that a script cannot put another in its place meanwhile.
 // For a push to a folder it also returns that folder, whose hooks must not run with git's own rights.
 func (v *serving) gitArguments(w gitWords) (args []string, receiver string) {

@@ -127,6 +127,15 @@ func (s *Site) arrangeWriting(plan *launch.Plan, l lists) {
 		}
 	}
 	s.dropIdleProtections(plan)
+	// Git makes these with the first linked worktree or submodule. Were they only absent, they would then be moved aside.
+	plan.Absent = slices.DeleteFunc(plan.Absent, func(path string) bool {
+		name := filepath.Base(path)
+		made := (name == "worktrees" || name == "modules") && slices.Contains(s.gitDirs, filepath.Dir(path))
+		if made {
+			plan.Make, plan.ReadOnly = append(plan.Make, path), append(plan.ReadOnly, path)
+		}
+		return made
+	})
 }
 
 // allowChange lets a command create, replace or remove a path. That takes its folder,

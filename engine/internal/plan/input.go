@@ -94,6 +94,8 @@ type Program struct {
 	// Line holds the runs of this program in the call that was judged.
 	Line         []Run `json:"line"`
 	LineApproved bool  `json:"line_approved,omitempty"`
+	// LineLimited says that the line has an unknown program.
+	LineLimited bool `json:"line_limited,omitempty"`
 	// Variables names those that were set for it, and IdleEditors those of them that name an editor which does nothing.
 	Variables   []string `json:"variables,omitempty"`
 	IdleEditors []string `json:"idle_editors,omitempty"`

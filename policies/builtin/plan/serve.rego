@@ -27,6 +27,23 @@ is_served(run) if {
 }
 
 # METADATA
+# title: needs-nothing
+# description: A git command that a script could run as well stays under its line's plan.
+deny contains {"rule": "needs-nothing", "message": "Its line's plan is enough."} if {
+	input.purpose == "program"
+	input.program.run.program == "git"
+	count(git_work) == 0
+	not input.program.line_limited
+	not line_adds_repository
+}
+
+# The line's plan was made before the new worktree or submodule had its folder in .git.
+line_adds_repository if {
+	some run in input.program.line
+	run.command in {"git worktree add", "git submodule add", "git submodule update"}
+}
+
+# METADATA
 # title: not-served
 # description: A program gets more than its line only for a command that the line named and that runs no other code.
 deny contains {"rule": "not-served", "message": message} if {
