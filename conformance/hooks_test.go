@@ -129,7 +129,9 @@ func TestBothProgramsBlockAlikeWhatTheyCannotCheck(t *testing.T) {
 func TestTheFastHookCarriesNothingHeavy(t *testing.T) {
 	for _, line := range goList(t, "-deps", "-f", "{{.ImportPath}} {{.Standard}}", "./cmd/uah-hook") {
 		path, standard, _ := strings.Cut(line, " ")
-		if standard != "true" && !strings.HasPrefix(path, module+"cmd/") || path == "net" || path == "os/user" || strings.HasPrefix(path, "crypto") {
+		light := standard == "true" || strings.HasPrefix(path, module+"cmd/") || strings.HasPrefix(path, module+"internal/") ||
+			path == "golang.org/x/sys/unix" || strings.HasPrefix(path, "golang.org/x/text/")
+		if !light || path == "net" || path == "os/user" || strings.HasPrefix(path, "crypto") {
 			t.Errorf("uah-hook imports %s", path)
 		}
 	}

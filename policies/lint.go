@@ -130,7 +130,7 @@ func (c *compiled) reachable(subject string) map[*ast.Rule]bool {
 			visit(dependency.(*ast.Rule))
 		}
 	}
-	for _, set := range verdictSets {
+	for _, set := range setsOf(subject) {
 		for _, rule := range c.compiler.GetRulesWithPrefix(setRef(subject, set)) {
 			visit(rule)
 		}

@@ -69,6 +69,13 @@ func (c policyExplainCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	if rules.Profile.Confines() && record.Decision.Outcome != policies.Deny {
+		plan, err := planOf(in.ctx, w, commandLine(c.Command))
+		if err != nil {
+			return err
+		}
+		explanation.Plan = &plan
+	}
 	return refusedIf(record.Decision.Outcome != policies.Allow, c.print(in, explanation))
 }
 

@@ -84,7 +84,12 @@ func (l *launched) run(m message) reply {
 	}
 	cmd := commandOn(order.Argv, l.env)
 	cmd.Dir = order.Dir
+	absent := slices.DeleteFunc(slices.Clone(l.line.order.Plan.Absent), exists)
 	r := l.wait(cmd, l.kernelPlan(order.Plan), order.Plan.Tier, m)
+	// A checkout may bring a protected name. The line's launcher must not then move it aside.
+	if made := slices.DeleteFunc(absent, func(path string) bool { return !exists(path) }); len(made) > 0 && l.process.Load() != nil {
+		l.process.Load().Accept(made...)
+	}
 	r.Outputs = order.Outputs
 	return r
 }
@@ -130,4 +135,9 @@ func (s *supervisor) wait(cmd *exec.Cmd, plan confine.Plan, tier string, m messa
 		return failure(err)
 	}
 	return reply{Code: result.Code}
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/universal-agent-harness/uah/internal/confine"
 	"github.com/universal-agent-harness/uah/internal/launch"
@@ -42,6 +43,7 @@ type supervisor struct {
 	// request holds what every question to the engine says.
 	request launch.Request
 	line    *launched
+	process atomic.Pointer[confine.Process]
 
 	mu     sync.Mutex
 	denied []launch.Denial
@@ -106,7 +108,7 @@ func (s *supervisor) runLine(argv []string) (confine.Result, error) {
 	}
 	cmd := commandOn(argv, s.line.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	result, err := confine.Run(cmd, s.line.kernelPlan(s.line.order.Plan), confine.Tier(s.line.order.Plan.Tier))
+	result, err := confine.Run(cmd, s.line.kernelPlan(s.line.order.Plan), confine.Tier(s.line.order.Plan.Tier), s.process.Store)
 	if cmd.Process == nil {
 		s.stopProxy(0)
 		return result, err

@@ -21,6 +21,8 @@ type Explanation struct {
 	Rules   []FiredRule     `json:"rules"`
 	Effects json.RawMessage `json:"effects"`
 	Input   json.RawMessage `json:"input"`
+	// Plan is set if the profile confines commands, and this one may run.
+	Plan *Plan `json:"plan,omitempty"`
 
 	effects struct {
 		Runs []struct {
@@ -99,6 +101,10 @@ func (e Explanation) Print(s *Stream) {
 		if rule.Next != "" {
 			s.Printf("     next: %s\n", rule.Next)
 		}
+	}
+	if e.Plan != nil {
+		s.Printf("\n")
+		e.Plan.Print(s)
 	}
 }
 

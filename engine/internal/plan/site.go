@@ -40,6 +40,9 @@ type Site struct {
 
 // NewSite describes a worktree as a process with this environment sees it.
 func NewSite(ctx context.Context, repo tree.Repo, env []string) (*Site, error) {
+	if repo.GitDir == filepath.Join(repo.Root, ".git") && repo.CommonDir != repo.GitDir {
+		return nil, errors.New("git never makes .git/commondir, and this one leads it to another configuration\nnext: a person must look at that file, and remove it")
+	}
 	s := &Site{Repo: repo, Env: env, Roots: []string{repo.Root}, resolved: map[string]string{}}
 	if s.home = filepath.Clean(s.getenv("HOME")); !filepath.IsAbs(s.home) {
 		if s.home, _ = os.UserHomeDir(); !filepath.IsAbs(s.home) {
