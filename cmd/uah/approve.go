@@ -53,6 +53,9 @@ func (c approveCmd) Run(in *invocation) error {
 		return c.list(in, w)
 	}
 	request, text, err := w.Request(in.ctx, c.ID)
+	if err != nil && c.Revoke && request.ID != "" {
+		text, err = request.Text, nil // taking an approval back needs no full text
+	}
 	if err != nil {
 		return c.failed(in, err)
 	}

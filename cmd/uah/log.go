@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 func init() {
@@ -110,7 +111,7 @@ func (in *invocation) existingJournal() (*journal.Journal, error) {
 		return nil, err
 	}
 	if !w.HasJournal() {
-		return nil, errors.New("this worktree has no journal: nothing was recorded, or .agentic-cycle/ was removed")
+		return nil, errors.New("this worktree has no journal: nothing was recorded, or " + paths.State + "/ was removed")
 	}
 	return w.Journal(in.ctx)
 }
@@ -134,7 +135,7 @@ func (c logShowCmd) Run(in *invocation) error {
 	case !found:
 		return fmt.Errorf("the journal has no event or request %q\nnext: uah log", c.Event)
 	case e.Payload == nil:
-		return fmt.Errorf("event %d was pruned: it is in .agentic-cycle/archive/\nnext: uah log --kind prune", e.Seq)
+		return fmt.Errorf("event %d was pruned: it is in %s/%s/\nnext: uah log --kind prune", e.Seq, paths.State, paths.Archive)
 	}
 	return c.print(in, term.LogEvent{Event: e})
 }
@@ -157,7 +158,7 @@ func (c logVerifyCmd) Run(in *invocation) error {
 		return err
 	}
 	if damaged {
-		return term.Refusal{What: damage.Error(), Next: "keep a copy of .agentic-cycle/, then: uah log recover"}
+		return term.Refusal{What: damage.Error(), Next: "keep a copy of " + paths.State + "/, then: uah log recover"}
 	}
 	return nil
 }
@@ -194,7 +195,7 @@ func verifyJournal(in *invocation) (head journal.Head, err error) {
 	}
 	absent, err := j.VerifyArchives(in.ctx)
 	for _, file := range absent {
-		in.err.Printf("uah: .agentic-cycle/%s is not here, so only the links of its events were checked.\n", file)
+		in.err.Printf("uah: %s/%s is not here, so only the links of its events were checked.\n", paths.State, file)
 	}
 	return head, cmp.Or(err, lost)
 }

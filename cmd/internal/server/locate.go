@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -102,7 +104,14 @@ func find(dir string) (tree.Repo, bool) {
 
 func hasRules(repo tree.Repo) bool {
 	_, err := os.Lstat(filepath.Join(repo.Root, cue.Dir))
-	return !errors.Is(err, fs.ErrNotExist)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return true
+	}
+	if _, err := os.Lstat(git.SparsePatterns(repo.GitDir)); err != nil {
+		return false
+	}
+	offDisk, err := git.Git{Root: repo.Root}.OffDisk(context.Background(), cue.Dir)
+	return err != nil || len(offDisk) > 0
 }
 
 func isOutside(repo tree.Repo) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -181,7 +182,7 @@ func (s *Stream) headline(action journal.Action, outcome engine.Outcome, status 
 	case status.State == "correction" && outcome.From != status.State:
 		s.Printf("%s > %s, %d of %d\n", outcome.From, Strong.Of(status.State), status.Corrections, status.Goal.Limits.Corrections)
 	case status.Interrupted != "" && outcome.From != status.State:
-		s.Printf("The cycle is %s, and the lock is free. The handoff is .agentic-cycle/HANDOFF.md\n", Strong.Of(status.State))
+		s.Printf("The cycle is %s, and the lock is free. The handoff is %s/%s\n", Strong.Of(status.State), paths.State, paths.HandoffText)
 	case outcome.From != status.State:
 		s.Printf("%s > %s\n", outcome.From, Strong.Of(status.State))
 	case action == journal.ActionRelease:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,9 +54,9 @@ func (r logRow) describe(kind string) (Styled, string) {
 	case journal.KindSessionStart, journal.KindSessionEnd:
 		return Faint.Of(strings.TrimPrefix(kind, "session_")), "session " + r.Session
 	case journal.KindStop:
-		return outcomeOf(r.Outcome), "stop, on goal " + r.Goal
+		return outcomeOf(r.Outcome), r.describeStop("stop")
 	case journal.KindUnverified:
-		return Notice.Of("unverified"), "stopped all the same, on goal " + r.Goal
+		return Notice.Of("unverified"), r.describeStop("stopped all the same")
 	case journal.KindPause:
 		if !r.Until.After(r.Time) {
 			return Notice.Of(kind), "ended by " + r.By
@@ -150,4 +151,18 @@ func joined(what, note string) string {
 		return what + note
 	}
 	return fmt.Sprintf("%s: %.120s", what, note)
+}
+
+// describeStop ends with the rules that objected or warned, or with why the stop could not be checked.
+func (r logRow) describeStop(what string) string {
+	if r.Goal != "" {
+		what += ", on goal " + r.Goal
+	}
+	var rules []string
+	for _, record := range r.Decided {
+		for _, reason := range slices.Concat(record.Decision.Deny, record.Decision.Ask, record.Decision.Warn) {
+			rules = append(rules, reason.Rule)
+		}
+	}
+	return joined(what, cmp.Or(r.Error, strings.Join(rules, ", ")))
 }

@@ -1,6 +1,9 @@
 package term
 
-import "github.com/universal-agent-harness/uah/engine"
+import (
+	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/paths"
+)
 
 // JournalCheck is the result of "uah log verify".
 type JournalCheck struct {
@@ -46,7 +49,7 @@ func (v Pruning) Print(out *Stream) {
 	case v.Events == 0:
 		out.Printf("Nothing to prune.\n")
 	case v.Applied:
-		out.Printf("Archived %d events (%d kB) in .agentic-cycle/%s\nsha256 %s\n", v.Events, kilobytes, v.File, v.SHA256)
+		out.Printf("Archived %d events (%d kB) in %s/%s\nsha256 %s\n", v.Events, kilobytes, paths.State, v.File, v.SHA256)
 	default:
 		out.Printf("Would archive %d events (%d kB), up to event %d.\nnext: the same with --apply\n", v.Events, kilobytes, v.Last)
 	}
