@@ -30,7 +30,6 @@ type tool struct {
 	names, kind                         string
 	command, dir, paths, content, patch string
 	urls, pattern, glob                 string
-	server                              string
 	// when limits the entry to some calls of the tool. It holds conditions that must all be met: an argument's
 	// name, if that must be given, or NAME=VALUE,VALUE. A value may end in *. The first entry that fits is used.
 	when string
