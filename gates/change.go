@@ -72,6 +72,16 @@ func (c *check) judgeChange(ctx context.Context) error {
 	return nil
 }
 
+// warnOfChange adds a gate only if it has something to show, and only to a check of every gate.
+func (c *check) warnOfChange(ctx context.Context) {
+	if c.Base == "" || len(c.Names) > 0 {
+		return
+	}
+	if findings := c.change.Notable(); len(findings) > 0 {
+		c.judge(ctx, checks.ChangeWarnings.Name, map[string]any{}, findings)
+	}
+}
+
 func (c *check) judge(ctx context.Context, name string, config map[string]any, findings []sdk.Finding) {
 	// No waiver applies, since the gate has no name in the profile.
 	a := c.begin(planned{name: name, Gate: cue.Gate{Plugin: name, Config: config}})

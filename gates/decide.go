@@ -41,6 +41,9 @@ type facts struct {
 	Details  map[string]any     `json:"details"`
 	Findings []sdk.Finding      `json:"findings"`
 	Unlisted int                `json:"unlisted,omitempty"`
+	// Change is the same for every gate. Earlier holds the positions of the findings on lines that it did not add.
+	Change  json.RawMessage `json:"change,omitempty"`
+	Earlier []int           `json:"earlier,omitempty"`
 	// Idle says why there was nothing to run.
 	Idle   string      `json:"idle,omitempty"`
 	Errors []gateError `json:"errors,omitempty"`
@@ -73,7 +76,7 @@ func (c *check) factsOf(gate planned) facts {
 	f := facts{
 		Gate: gate.name, Plugin: gate.Plugin, Auto: gate.Automatic, Detected: gate.detected, Staged: c.Staged,
 		Now: c.now, Distribution: c.Profile.Distribution, Config: c.redactMap(gate.Config), Waivers: []waiverFacts{},
-		Files: map[string]int{}, Metrics: map[string]float64{}, Details: map[string]any{}, Findings: []sdk.Finding{},
+		Change: c.changeFacts, Files: map[string]int{}, Metrics: map[string]float64{}, Details: map[string]any{}, Findings: []sdk.Finding{},
 	}
 	if c.fromBase(gate) {
 		f.Distribution = c.baseGates[gate.profileName].distribution
@@ -112,6 +115,7 @@ func (a *attempt) decide(ctx context.Context) Gate {
 			}
 		}
 	}
+	a.facts.Earlier = a.earlierFindings()
 	var r verdictDetail
 	record, err := a.Policies.Decide(ctx, subject, a.facts)
 	if err == nil {

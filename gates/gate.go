@@ -189,6 +189,8 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 		}
 	case checks.Docs:
 		files, err = a.gatherClaims(ctx)
+	case checks.Paths:
+		files, err = a.gatherPaths(ctx)
 	}
 	return append(files, accepted...), err
 }

@@ -4,6 +4,7 @@ package gates
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/change"
 	"github.com/universal-agent-harness/uah/gates/internal/checkout"
 	"github.com/universal-agent-harness/uah/gates/internal/report"
 	"github.com/universal-agent-harness/uah/internal/checks"
@@ -96,6 +98,9 @@ type check struct {
 	// base is "" when there is nothing to measure changes against.
 	base    string
 	changes []tree.Change
+	// change is nil unless there is one to describe. changeFacts is its form for the policies.
+	change      *change.Change
+	changeFacts json.RawMessage
 	// inner is what has changed inside the submodules that some rule could be about.
 	inner     checkout.Inner
 	checkout  *checkout.Checkout
@@ -161,6 +166,9 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 			return nil, err
 		}
 	}
+	if err := c.describeChange(ctx, plan); err != nil {
+		return nil, err
+	}
 	if err := c.judgeChange(ctx); err != nil {
 		return nil, err
 	}
@@ -168,6 +176,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if ctx.Err() != nil {
 		return nil, errors.New("the check was interrupted")
 	}
+	c.warnOfChange(ctx)
 	c.noteUntrackedOutput()
 	c.decideCheck(ctx)
 	return c.result, nil
@@ -197,7 +206,7 @@ func (c *check) findChanges(ctx context.Context) (err error) {
 	if c.changes, err = c.snapshot.Changes(ctx, c.base); err != nil {
 		return err
 	}
-	c.changes = slices.DeleteFunc(c.changes, func(change tree.Change) bool { return change.Path == c.GoalFile })
+	c.changes = slices.DeleteFunc(c.changes, func(file tree.Change) bool { return file.Path == c.GoalFile })
 	globs := c.ruleFiles()
 	for _, gate := range c.Profile.Gates {
 		globs = append(globs, gate.Paths...)

@@ -3,13 +3,13 @@ package gates
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
-	"github.com/universal-agent-harness/uah/gates/internal/change"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -77,24 +77,20 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	if a.fromBase(a.gate) {
 		files = slices.DeleteFunc(files, func(file inputs.Input) bool { return !changed[file.Path] })
 	}
-	written, err := a.commitTexts(ctx, history)
+	written, err := a.commitTexts(history)
 	return slices.Concat(files, past, before, written), err
 }
 
 // commitTexts returns what the change's commits publish beside their files' content.
-func (a *attempt) commitTexts(ctx context.Context, history []tree.File) ([]inputs.Input, error) {
-	commits, err := change.Commits(ctx, a.repo, a.base)
-	if err != nil {
-		return nil, err
-	}
+func (a *attempt) commitTexts(history []tree.File) ([]inputs.Input, error) {
 	names := map[string][]string{}
 	for _, file := range history {
 		names[file.Commit] = append(names[file.Commit], file.Path)
 	}
 	var texts []inputs.Input
-	for _, commit := range commits {
+	for _, commit := range a.change.Commits {
 		for _, part := range [][2]string{
-			{"(commit message)", commit.Message + "\n" + commit.Author + "\n" + commit.Committer},
+			{"(commit message)", fmt.Sprintf("%s\n%s\n%s", commit.Message, commit.Author, commit.Committer)},
 			{"(file names)", strings.Join(names[commit.ID], "\n")},
 		} {
 			text, err := a.source.Copy(part[0], inputs.SourceRole, strings.NewReader(part[1]))

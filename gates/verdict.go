@@ -13,7 +13,8 @@ const checkSubject = "check"
 
 // checkFacts is the input of the policies that give a whole check its verdict.
 type checkFacts struct {
-	Gates []gateOutcome `json:"gates"`
+	Gates  []gateOutcome   `json:"gates"`
+	Change json.RawMessage `json:"change,omitempty"`
 }
 
 type gateOutcome struct {
@@ -25,7 +26,7 @@ type gateOutcome struct {
 
 // decideCheck asks Rego what the gates' verdicts come to.
 func (c *check) decideCheck(ctx context.Context) {
-	input := checkFacts{Gates: []gateOutcome{}}
+	input := checkFacts{Gates: []gateOutcome{}, Change: c.changeFacts}
 	for _, gate := range c.result.Gates {
 		input.Gates = append(input.Gates, gateOutcome{gate.Name, gate.Plugin, gate.Verdict, gate.Decision != nil})
 	}

@@ -15,6 +15,9 @@ package schema
 	// suppressions: "ignore" lets a result fail although the scanner was told to suppress it.
 	suppressions: *"honour" | "ignore"
 
+	// only_added fails the gate only for results on lines that the change adds.
+	only_added?: bool
+
 	// exit_codes are those by which the command says "found something". Any other but 0 fails the gate.
 	exit_codes: *[1] | [...int & >=1]
 

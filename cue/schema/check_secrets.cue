@@ -8,6 +8,9 @@ package schema
 	// exclude names files that are not scanned. The summary counts them.
 	exclude?: #Globs @glob()
 
+	// only_added fails the gate only for secrets on lines that the change adds, or in its commits.
+	only_added?: bool
+
 	// strict fails the gate for each archive or submodule, since what is inside is not scanned.
 	strict?: bool
 }

@@ -12,10 +12,13 @@ package schema
 	exclude?: #Globs @glob()
 
 	thresholds?: {
-		[=~"^(failed|skipped|flaky)$"]: #Ceiling
+		[=~"^(failed|skipped|flaky|diff_files_unlisted)$"]: #Ceiling
 
 		// coverage is a percentage.
 		coverage?: 0 | >=1 & <=100 | {...} | error("coverage is a percentage from 1 to 100, such as 80")
+
+		// diff_coverage is the same, of the lines that the change adds.
+		diff_coverage?: 0 | >=1 & <=100 | {...} | error("diff_coverage is a percentage from 1 to 100, such as 80")
 		...
 	}
 }

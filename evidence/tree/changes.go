@@ -65,6 +65,15 @@ func (s *Snapshot) Diff(ctx context.Context, commit string) ([]byte, error) {
 	return s.git.Run(ctx, nil, slices.Concat([]string{"diff-index", "--cached"}, patchArgs(s.leaveOut, commit))...)
 }
 
+// ChangedLines is like [Snapshot.Diff], but follows renames, and has neither context nor the content of binary files.
+func (s *Snapshot) ChangedLines(ctx context.Context, commit string) ([]byte, error) {
+	if err := s.store(ctx); err != nil {
+		return nil, err
+	}
+	return s.git.Run(ctx, nil, "diff-index", "--cached", "--patch", "--unified=0", "--find-renames",
+		"--no-ext-diff", "--no-textconv", "--ignore-submodules=none", commit, "--")
+}
+
 func patchArgs(leaveOut []string, trees ...string) []string {
 	args := slices.Concat([]string{
 		"--patch", "--binary", "--full-index", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none",

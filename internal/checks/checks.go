@@ -46,6 +46,8 @@ const (
 	Dependencies
 	// Docs is the files that config.docs names.
 	Docs
+	// Paths is the names of the repository's files, and the lines that the change adds, for reading coverage.
+	Paths
 )
 
 // The gates that uah adds by itself.
@@ -58,6 +60,10 @@ var (
 		Name: "scope", Purpose: "The change stays within its goal's scope, and leaves frozen files alone.",
 		OfChange: true,
 	}
+	ChangeWarnings = Descriptor{
+		Name: "change-warnings", Purpose: "A reviewer sees where the change silences a check or edits the CI pipeline.",
+		OfChange: true,
+	}
 	Claims = Descriptor{
 		Name: "claims", Purpose: "The docs claim no more than the evidence supports.",
 		JudgesGates: true, Given: Docs,
@@ -68,6 +74,7 @@ var (
 var All = []Descriptor{
 	RulesChanged,
 	Scope,
+	ChangeWarnings,
 	Claims,
 	{Name: "a2a", Purpose: "Agent cards are valid, and offer only what is permitted."},
 	{Name: "command", Purpose: "The gate's command exits with 0.", ExitCodeOnly: true},
@@ -78,7 +85,7 @@ var All = []Descriptor{
 		Name: "secrets", Purpose: "No credential is committed.",
 		Given: Sources, Accepts: true, Baseline: ".uah/secrets-baseline.json",
 	},
-	{Name: "tests", Purpose: "The tests run, and pass.", RunsTests: true, ForeignPaths: true},
+	{Name: "tests", Purpose: "The tests run, and pass.", RunsTests: true, Given: Paths, ForeignPaths: true},
 }
 
 // Of returns the descriptor of a gate's plugin.

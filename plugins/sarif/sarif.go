@@ -30,6 +30,7 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	var config struct {
 		Reports      any
 		Suppressions string
+		OnlyAdded    bool `json:"only_added"`
 	}
 	if err := request.Configure(&config); err != nil {
 		return sdk.Report{}, err
@@ -53,7 +54,11 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	for i := range fresh {
 		fresh[i].suppressed = fresh[i].suppressed && config.Suppressions != "ignore"
 	}
-	return report(fresh, len(alerts), tools), nil
+	limit := maxFindings
+	if config.OnlyAdded {
+		limit = len(fresh) // Only the host can tell which of them the change added.
+	}
+	return report(fresh, len(alerts), tools, limit), nil
 }
 
 func read(reports []sdk.File, request sdk.Request, files fs.FS) (alerts []alert, tools []string, err error) {
@@ -158,7 +163,7 @@ func take(paths map[string]int, file string) bool {
 	return true
 }
 
-func report(fresh []alert, total int, tools []string) sdk.Report {
+func report(fresh []alert, total int, tools []string, limit int) sdk.Report {
 	metrics := map[string]float64{"results": float64(total), "baselined": float64(total - len(fresh)), "suppressed": 0}
 	kinds := append(severities[:], "suppressed")
 	byKind := map[string][]alert{}
@@ -173,7 +178,7 @@ func report(fresh []alert, total int, tools []string) sdk.Report {
 	rules := map[string]any{}
 	for _, kind := range kinds {
 		metrics[kind] = float64(len(byKind[kind]))
-		for _, a := range byKind[kind][:min(len(byKind[kind]), maxFindings-len(findings))] {
+		for _, a := range byKind[kind][:min(len(byKind[kind]), limit-len(findings))] {
 			findings = append(findings, a.finding())
 			if help := a.descriptor.help(); len(help) > 0 {
 				rules[a.rule] = help

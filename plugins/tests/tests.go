@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
 	"strings"
 
@@ -40,7 +39,9 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	if err := errors.Join(m.readResults(), m.readCoverage()); err != nil {
 		return sdk.Report{}, err
 	}
-	return m.report(), nil
+	report := m.report()
+	err := m.addChangeCoverage(&report)
+	return report, err
 }
 
 func (m *measurement) readResults() error {
@@ -144,8 +145,7 @@ func (m *measurement) report() sdk.Report {
 		covered, total := m.coverage.Count()
 		metrics["lines_covered"], metrics["lines_total"] = float64(covered), float64(total)
 		if total > 0 {
-			// Rounding up would let 79.999 meet a threshold of 80.
-			metrics["coverage"] = math.Floor(float64(covered)*10000/float64(total)) / 100
+			metrics["coverage"] = percentage(covered, total)
 			summary = append(summary, fmt.Sprintf("%v%% covered", metrics["coverage"]))
 		}
 	}

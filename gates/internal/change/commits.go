@@ -1,4 +1,3 @@
-// Package change describes a change as facts: its commits, and the lines that it adds.
 package change
 
 import (
@@ -11,24 +10,49 @@ import (
 
 // Commit is one commit of a change.
 type Commit struct {
-	ID string
-	// Author and Committer each read "Name <address>".
-	Author, Committer string
-	Message           string
+	ID        string `json:"id"`
+	Author    Person `json:"author"`
+	Committer Person `json:"committer"`
+	Subject   string `json:"subject"`
+	// Trailers holds the values under each key, in lower case.
+	Trailers map[string][]string `json:"trailers"`
+	Merge    bool                `json:"merge"`
+	// Message is too long to give to every policy.
+	Message string `json:"-"`
 }
+
+// Person is whoever a commit names. Nothing proves that it was them.
+type Person struct {
+	Name  string `json:"name"`
+	Email string `json:"email"`
+}
+
+func (p Person) String() string { return p.Name + " <" + p.Email + ">" }
+
+var commitFields = []string{"%P", "%an", "%ae", "%cn", "%ce", "%s", "%(trailers:only,unfold)", "%B"}
 
 // Commits lists, oldest first, the commits that HEAD has and base lacks.
 func Commits(ctx context.Context, repo tree.Repo, base string) ([]Commit, error) {
-	out, err := git.Git{Root: repo.Root}.Run(ctx, nil,
-		"rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", "--format=%an <%ae>%x00%cn <%ce>%x00%B%x00", "HEAD", "^"+base, "--")
+	format := "--format=" + strings.Join(commitFields, "%x00") + "%x00"
+	out, err := git.Git{Root: repo.Root}.Run(ctx, nil, "rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", format, "HEAD", "^"+base, "--")
 	if err != nil {
 		return nil, err
 	}
-	var commits []Commit
-	for fields := strings.Split(string(out), "\x00"); len(fields) > 3; fields = fields[3:] {
+	commits := []Commit{}
+	for fields := strings.Split(string(out), "\x00"); len(fields) > len(commitFields); fields = fields[len(commitFields):] {
 		// Git puts a line "commit ID" before each record.
-		id, author, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(fields[0], "\n"), "commit "), "\n")
-		commits = append(commits, Commit{ID: id, Author: author, Committer: fields[1], Message: fields[2]})
+		id, parents, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(fields[0], "\n"), "commit "), "\n")
+		commit := Commit{
+			ID: id, Merge: strings.Contains(parents, " "),
+			Author: Person{fields[1], fields[2]}, Committer: Person{fields[3], fields[4]},
+			Subject: fields[5], Trailers: map[string][]string{}, Message: fields[7],
+		}
+		for line := range strings.Lines(fields[6]) {
+			key, value, _ := strings.Cut(line, ":")
+			key = strings.ToLower(key)
+			commit.Trailers[key] = append(commit.Trailers[key], strings.TrimSpace(value))
+		}
+		commits = append(commits, commit)
 	}
 	return commits, nil
 }

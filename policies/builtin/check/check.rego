@@ -14,7 +14,12 @@ decision := {
 	"detail": {"verdict": verdict, "notes": notes},
 }
 
-verdicts := {gate.verdict | some gate in input.gates}
+# Warnings about a change measure nothing, so they cannot be what makes a check pass.
+gates := [gate | some gate in input.gates; not only_warns(gate)]
+
+only_warns(gate) if [gate.plugin, gate.verdict] == ["change-warnings", "pass"]
+
+verdicts contains gate.verdict if some gate in gates
 
 default verdict := "error"
 
@@ -23,14 +28,14 @@ verdict := "fail" if {
 	"fail" in verdicts
 }
 
-verdict := "pass" if (verdicts - {"skipped"}) == {"pass"}
+verdict := "pass" if verdicts - {"skipped"} == {"pass"}
 
 verdict := "pass" if untouched
 
 # A gate that was skipped for its paths is never judged. One that was judged and skipped found nothing to measure.
 untouched if {
 	verdicts == {"skipped"}
-	every gate in input.gates {
+	every gate in gates {
 		not gate.judged
 	}
 }

@@ -9,7 +9,7 @@ failing contains i if {
 	not object.get(finding, ["facts", "level"], "error") in {"warning", "note"}
 }
 
-unwaived := failing - {pair[0] | some pair in waived}
+unwaived := objections - {pair[0] | some pair in waived}
 
 # Grouping by rule in one partial set would take quadratic time.
 unwaived_rules := array.slice(sort({input.findings[i].rule | some i in unwaived}), 0, 10)

@@ -2,10 +2,21 @@ package uah.builtin.gate
 
 # METADATA
 # title: test-failed, build-failed, suite-failed, incomplete-run
-# description: Every finding of this check fails the gate.
-failing contains i if {
+# description: Every finding of this check fails the gate, but for those about coverage.
+failing contains i if some i in tests_failures
+
+tests_failures contains i if {
 	input.plugin == "tests"
-	some i, _ in input.findings
+	some i, finding in input.findings
+	not finding.rule in {"uncovered-change", "not-in-coverage"}
+}
+
+# METADATA
+# title: not-in-coverage
+# description: Some tools list only the files that a test loads, so diff_coverage cannot see a file with no test at all.
+warn contains {"rule": "not-in-coverage", "message": sprintf("diff_coverage leaves out %s", [places])} if {
+	input.plugin == "tests"
+	places := places_of("not-in-coverage")
 }
 
 # METADATA
@@ -31,7 +42,7 @@ deny contains {"rule": "more-failures", "message": sprintf("%d failures are not 
 deny contains {"rule": "no-tests", "message": message} if {
 	input.plugin == "tests"
 	input.metrics.passed + input.metrics.failed == 0
-	count(input.findings) == 0
+	count(tests_failures) == 0
 	message := {true: "no test ran", false: "every test was skipped"}[input.metrics.skipped == 0]
 }
 
@@ -51,7 +62,8 @@ unmeasured contains {"rule": "no-report", "message": finding.message, "next": fi
 unmeasured contains {"rule": "runner-missing", "message": message, "next": step} if {
 	count(tests_unreported) > 0
 	tests_runner_missing
-	message := concat(": ", array.concat(["the test runner could not be started"], [line | line := input.command.not_found.line]))
+	said := [line | line := input.command.not_found.line]
+	message := concat(": ", array.concat(["the test runner could not be started"], said))
 	step := "install the project's dependencies, or set gates.tests.command in .uah/profile.cue"
 }
 
@@ -66,9 +78,6 @@ tests_unreported contains finding if {
 	finding.rule == "no-report"
 }
 
-exit_explained if {
-	input.plugin == "tests"
-	count(input.findings) > 0
-}
+exit_explained if count(tests_failures) > 0
 
 headline := "no results" if count(tests_unreported) > 0

@@ -81,3 +81,23 @@ test_a_failed_build_is_the_only_reason_given if {
 	decision := judged(object.union(silent_run(127), {"findings": [{"rule": "build-failed", "message": "m"}]}))
 	decision.deny == {{"rule": "build-failed", "message": "m"}}
 }
+
+with_coverage_findings(exit, passed) := {
+	"plugin": "tests", "command": {"args": ["go"], "exit": exit},
+	"metrics": {"passed": passed, "failed": 0, "skipped": 0},
+	"findings": [
+		{"rule": "uncovered-change", "path": "a.go", "line": 1, "message": "m"},
+		{"rule": "not-in-coverage", "path": "b.go", "message": "m"},
+	],
+}
+
+test_uncovered_lines_fail_nothing_by_themselves if {
+	decision := judged(with_coverage_findings(0, 1))
+	decision.detail.verdict == "pass"
+	decision.warn == {{"rule": "not-in-coverage", "message": "diff_coverage leaves out b.go"}}
+}
+
+test_uncovered_lines_explain_neither_an_exit_code_nor_an_empty_run if {
+	verdict_on(with_coverage_findings(1, 1)) == "fail"
+	verdict_on(with_coverage_findings(0, 0)) == "fail"
+}

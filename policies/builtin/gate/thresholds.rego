@@ -33,10 +33,25 @@ limit_failures contains breach(metric, "above the maximum", limit.max) if {
 gaps contains {"rule": "unknown-metric", "message": message} if {
 	some metric, _ in limits
 	not metric in object.keys(input.metrics)
+	not lacks_change(metric)
 	message := sprintf(
 		"there is a threshold for %s, which was not measured; the metrics are: %s",
 		[metric, concat(", ", object.keys(input.metrics))],
 	)
+}
+
+# METADATA
+# title: no-change
+# description: A threshold on changed lines needs something to compare with.
+gaps contains {"rule": "no-change", "message": sprintf("%s needs a change to measure: add --base", [metric])} if {
+	some metric, _ in limits
+	lacks_change(metric)
+}
+
+lacks_change(metric) if {
+	input.plugin == "tests"
+	startswith(metric, "diff_")
+	not input.change
 }
 
 # The mean of 0.7, 0.8 and 0.9 is a hair under 0.8 in floating point.

@@ -20,3 +20,9 @@ test_a_near_miss_fails_and_is_not_rounded_away if {
 test_a_threshold_on_no_metric_is_an_error if {
 	verdict_on({"metrics": {"score": 1}, "config": {"thresholds": {"scor": 1}}}) == "error"
 }
+
+test_a_threshold_on_changed_lines_needs_a_change if {
+	facts := {"plugin": "tests", "config": {"thresholds": {"diff_coverage": 80}}}
+	judged(facts).deny == {{"rule": "no-change", "message": "diff_coverage needs a change to measure: add --base"}}
+	{reason.rule | some reason in judged(object.union(facts, {"change": {}})).deny} == {"unknown-metric"}
+}

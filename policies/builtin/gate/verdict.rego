@@ -41,9 +41,11 @@ verdict := "error" if {
 	failures == set()
 }
 
-default summary := ""
+summary := concat("", [own_summary, earlier_note])
 
-summary := headline if {
+default own_summary := ""
+
+own_summary := headline if {
 	not input.errors
 } else := input.details.summary if {
 	is_string(input.details.summary)

@@ -11,7 +11,7 @@ live_waivers contains w if {
 # description: A waiver excuses the failing findings that match all that it names, up to and including its last day.
 waived contains [i, w] if {
 	some w in live_waivers
-	some i in failing
+	some i in objections
 	covers(input.waivers[w], input.findings[i])
 }
 
