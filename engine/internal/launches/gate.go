@@ -19,6 +19,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/plan"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/internal/confine"
 	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/internal/process"
@@ -35,36 +36,54 @@ type Gates struct {
 	Stamp journal.Stamp
 }
 
-// Confiner returns what runs the commands confined, or nil if neither the profile nor a confined caller asks for that.
-func (g Gates) Confiner() launch.Confiner {
-	if !g.Profile.Confines() && os.Getenv(launch.CallerVariable) == "" {
-		return nil
+// Confine makes a check run its commands confined, if the profile or a confined caller asks for that.
+func (g Gates) Confine(rules gates.Rules) gates.Rules {
+	if g.Profile.Confines() || os.Getenv(launch.CallerVariable) != "" {
+		rules.Confine, rules.Preview = g.run, g.preview
 	}
-	return g.run
+	return rules
+}
+
+// planned is a gate's command with its plan.
+type planned struct {
+	site    *plan.Site
+	decided *plan.Decided
+	plan    *launch.Plan
+}
+
+func (g Gates) planFor(ctx context.Context, command launch.Command) (p planned, err error) {
+	if p.site, err = plan.NewSite(ctx, g.Home.Repo, command.Env); err != nil {
+		return p, err
+	}
+	p.site.RuleFiles, p.site.Write, p.site.Secrets = g.Profile.Files, command.Write, command.Hide
+	p.site.Temp = p.site.NewTemp("gate-" + strconv.Itoa(os.Getpid()))
+	if p.decided, err = g.decide(ctx, p.site); err == nil {
+		p.plan, err = p.site.Expand(ctx, p.decided)
+	}
+	return p, err
+}
+
+func (g Gates) preview(ctx context.Context) (launch.Preview, error) {
+	p, err := g.planFor(ctx, launch.Command{Env: os.Environ()})
+	if err != nil {
+		return launch.Preview{}, err
+	}
+	return launch.Preview{Tier: p.plan.Tier, Hide: p.plan.Hide, Read: p.plan.Read, ReadOnly: slices.Concat(p.plan.ReadOnly, p.plan.Absent, p.plan.Empty)}, nil
 }
 
 func (g Gates) run(ctx context.Context, command launch.Command) (launch.Outcome, error) {
-	site, err := plan.NewSite(ctx, g.Home.Repo, command.Env)
-	if err != nil {
-		return launch.Outcome{}, err
-	}
-	site.RuleFiles, site.Write, site.Temp = g.Profile.Files, command.Write, site.NewTemp("gate-"+strconv.Itoa(os.Getpid()))
-	decided, err := g.decide(ctx, site)
-	if err != nil {
-		return launch.Outcome{}, err
-	}
-	expanded, err := site.Expand(ctx, decided)
+	p, err := g.planFor(ctx, command)
 	if err != nil {
 		return launch.Outcome{}, err
 	}
 	if command.Copy != "" {
-		site.InCopy(expanded, command.Copy)
+		p.site.InCopy(p.plan, command.Copy)
 	}
-	launched, err := g.record(ctx, command, decided)
+	launched, err := g.record(ctx, command, p.decided)
 	if err != nil {
 		return launch.Outcome{}, err
 	}
-	run := gateRun{Gates: g, site: site, launched: launched, plan: expanded}
+	run := gateRun{Gates: g, planned: p, launched: launched}
 	return run.toItsEnd(ctx, command)
 }
 
@@ -129,9 +148,8 @@ func (g Gates) record(ctx context.Context, command launch.Command, decided *plan
 // gateRun is one command of a gate, once its launch is on record.
 type gateRun struct {
 	Gates
-	site     *plan.Site
+	planned
 	launched *Launch
-	plan     *launch.Plan
 
 	mu     sync.Mutex
 	denied []launch.Denial

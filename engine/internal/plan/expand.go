@@ -59,6 +59,7 @@ func (s *Site) list(ctx context.Context, result Result) (l lists, err error) {
 		*into, failed = s.paths(ctx, entries)
 		err = errors.Join(err, failed)
 	}
+	l.secret = append(l.secret, s.Secrets...)
 	for _, name := range result.Change {
 		// The part of a name that was not known when the call was judged may be anything.
 		if known, _, partly := strings.Cut(name, "…"); partly {
@@ -121,16 +122,21 @@ func (s *Site) arrangeWriting(plan *launch.Plan, l lists) {
 	}
 	plan.Write = slices.DeleteFunc(slices.Concat(l.write, granted), func(path string) bool { return !places.Exists(path) || isProtected(path) })
 	plan.ReadOnly = slices.Concat(readOnly, l.protect, plan.Empty)
-	for _, path := range slices.Concat(changed, s.Write) {
-		if !isProtected(path) {
-			s.allowChange(plan, path, slices.Concat(lifted, s.resolveAll(s.Write)))
+	for _, path := range slices.DeleteFunc(slices.Clone(s.Write), isProtected) {
+		if places.IsDir(path) {
+			plan.Write = append(plan.Write, path)
+		} else if !withinAny(path, s.Roots) {
+			changed, lifted = append(changed, path), append(lifted, path)
 		}
 	}
+	for _, path := range changed {
+		s.allowChange(plan, path, lifted)
+	}
 	s.dropIdleProtections(plan)
-	// Git makes these with the first linked worktree or submodule. Were they only absent, they would then be moved aside.
+	// Git makes these with the first linked worktree or submodule. Were they only absent, a person's would be moved aside.
 	plan.Absent = slices.DeleteFunc(plan.Absent, func(path string) bool {
 		name := filepath.Base(path)
-		made := (name == "worktrees" || name == "modules") && slices.Contains(s.gitDirs, filepath.Dir(path))
+		made := (name == "worktrees" || name == "modules") && filepath.Dir(path) == s.Repo.CommonDir
 		if made {
 			plan.Make, plan.ReadOnly = append(plan.Make, path), append(plan.ReadOnly, path)
 		}

@@ -43,7 +43,9 @@ func (s *Site) Owns(repo tree.Repo) bool { return slices.Contains(s.gitDirs, rep
 // A folder of hooks that is committed counts among the hook settings, which a checkout may replace.
 func (s *Site) gitHooks() (found []string) {
 	for _, dir := range s.gitDirs {
-		found = append(found, filepath.Join(dir, "hooks"))
+		if filepath.Dir(dir) != filepath.Join(s.Repo.CommonDir, "worktrees") { // a linked worktree has none of its own
+			found = append(found, filepath.Join(dir, "hooks"))
+		}
 	}
 	found = append(found, s.under(s.Repo.CommonDir, []string{"uah"})...)
 	return append(found, slices.DeleteFunc(s.hooksPaths(), func(dir string) bool { return withinAny(dir, s.Roots) })...)

@@ -27,6 +27,8 @@ type Site struct {
 	RuleFiles []string
 	// Write lists what the starter of the command needs written. It lifts no protection.
 	Write []string
+	// Secrets lists more files that hold credentials.
+	Secrets []string
 	// Temp is the command's own temp folder, if its plan gives it one.
 	Temp string
 

@@ -52,7 +52,7 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := gates.Check(ctx, c.Home.Repo, gateRules, options.Options)
+	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, c.goalOf(ctx, gateRules, options), journal.Stamp{}), options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 // Measure runs the gates for a step of the cycle, and returns the result with its place in the journal.
 func (c Checker) Measure(ctx context.Context, frozen *rules.Rules, options gates.Options, stamp journal.Stamp) (*gates.Result, int64, error) {
 	gateRules := c.Rules.AsGateRules(frozen)
-	result, err := gates.Check(ctx, c.Home.Repo, gateRules, options)
+	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, frozen.Goal, stamp), options)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -84,7 +84,7 @@ func (c Checker) TryGate(ctx context.Context, name string, gate cue.Gate) (*gate
 		return nil, err
 	}
 	rules.Profile.Gates = map[string]cue.Gate{name: gate}
-	return gates.Check(ctx, c.Home.Repo, rules, gates.Options{})
+	return gates.Check(ctx, c.Home.Repo, c.confined(rules, nil, journal.Stamp{}), gates.Options{})
 }
 
 // AcceptSecrets writes each secrets gate's baseline afresh, and returns the files' paths from the root.
