@@ -92,6 +92,9 @@ func (s *Stream) UndoPlan(report engine.UndoReport) {
 			hidden++
 		default:
 			printed++
+			if line.Unsure {
+				line.Detail = strings.TrimSpace(line.Detail + " (may be somebody else's change)")
+			}
 			s.Printf("  %-9s %s\n", line.Action, strings.TrimSpace(placeName(line.Kind, line.Path)+" "+line.Detail))
 		}
 	}

@@ -69,11 +69,15 @@ func (j *judgement) setUndoFacts(facts undo.Facts) {
 	j.input.Undo = &facts
 }
 
-// dropSnapshot forgets a call that will not run, so that nothing is put down to it.
+// dropSnapshot forgets a call that will not run, so that nothing is put down to it, and marks one that may not.
+// If it cannot, that is only a call whose result never came.
 func (j *judgement) dropSnapshot(ctx context.Context, failure error) {
-	mayRun := j.event.Outcome == policies.Allow || j.event.Outcome == policies.Ask && j.request.Prompted
-	if j.snapshot != nil && (failure != nil || !mayRun) {
-		_ = j.snapshot.Cancel(ctx) // it is then a call whose result never came
+	switch {
+	case j.snapshot == nil, failure == nil && j.event.Outcome == policies.Allow:
+	case failure == nil && j.event.Outcome == policies.Ask && j.request.Prompted:
+		_ = j.snapshot.Ask(ctx)
+	default:
+		_ = j.snapshot.Cancel(ctx)
 	}
 }
 

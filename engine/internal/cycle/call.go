@@ -200,29 +200,3 @@ func (c *Call) bind(ctx context.Context, tx *journal.Tx, stamp *journal.Stamp) e
 	_, err := tx.Append(ctx, journal.KindBinding, sessionKey(stamp.Runtime, stamp.Session), journal.Binding{Stamp: *stamp, Adopted: adopted})
 	return err
 }
-
-// Safeguard checkpoints the uncommitted work before a call that could destroy it, unless that is kept already.
-func (m *Machine) Safeguard(ctx context.Context, stamp journal.Stamp, before string) error {
-	t := &turn{Machine: m, Move: Move{Action: journal.ActionCheckpoint, Worker: stamp.Worker}}
-	defer func() { t.survey.close() }()
-	if err := t.read(ctx); err != nil || !t.state.Live() {
-		return err
-	}
-	if err := t.surveyWork(ctx); err != nil {
-		return err
-	}
-	kept := func(e entry) bool { return e.Work != nil && e.Work.Patch != "" && e.Work.Tree == t.survey.Tree }
-	if len(t.survey.uncommitted) == 0 || slices.ContainsFunc(t.state.steps, kept) {
-		return nil
-	}
-	step := t.inPlace(journal.ActionCheckpoint)
-	step.Runtime, step.Session, step.Note = stamp.Runtime, stamp.Session, "before "+before
-	var err error
-	if step.Work, err = t.checkpoint(ctx); err == nil {
-		err = t.commit(ctx, step, nil)
-	}
-	if errors.Is(err, errRaced) {
-		return ErrMoved
-	}
-	return err
-}

@@ -28,6 +28,8 @@ type Call struct {
 	Request   string `json:"request,omitempty"`
 	Tool      string `json:"tool"`
 	Summary   string `json:"summary"`
+	// Took is how long the call ran, if its result says so.
+	Took time.Duration `json:"-"`
 }
 
 // Point is a call that changed something, and so a moment that undo can go back to.
@@ -38,6 +40,8 @@ type Point struct {
 	Call
 	// Names are the paths that the call was seen to write, before it ran.
 	Names []Path `json:"names,omitempty"`
+	// Asked is true if a person had to allow the call. Without a result, they have probably not.
+	Asked bool `json:"asked,omitempty"`
 	// Undid is set for an undo: it is the point that it went back to, and Names are the paths that it was limited to.
 	Undid string `json:"undid,omitempty"`
 
@@ -55,6 +59,8 @@ type record struct {
 	Changes []Change `json:"changes,omitempty"`
 	// Doubtful changes count only if one of the points is later reported to have been running all along.
 	Doubtful bool `json:"doubtful,omitempty"`
+	// Early changes were made while the call was still waiting to run, so probably by a person.
+	Early bool `json:"early,omitempty"`
 	// Rivals are the calls of other sessions that were open too.
 	Rivals []string `json:"rivals,omitempty"`
 	// Reported is the point that has ended.
@@ -114,6 +120,12 @@ type event struct {
 	Change
 	point  *Point
 	rivals []string
+	early  bool
+}
+
+// unconfirmed is true of a change that only happened after a call that has no result, and that did not name the place.
+func (e event) unconfirmed() bool {
+	return !e.point.Reported && e.point.Undid == "" && !e.point.names(e.Change)
 }
 
 func (s Store) history(session Session) (*history, error) {
@@ -159,7 +171,7 @@ func fold(records []record) *history {
 		}
 		point.Changes = append(point.Changes, r.Changes...)
 		for _, change := range r.Changes {
-			h.events = append(h.events, event{change, point, r.Rivals})
+			h.events = append(h.events, event{change, point, r.Rivals, r.Early})
 		}
 	}
 	for _, point := range h.points {

@@ -211,7 +211,7 @@ func blobID(id string) string {
 func (o *owner) history() map[Place][]event {
 	if o.events == nil && o.known {
 		h, _ := o.Store.history(o.session) // then nothing is the session's
-		o.events = h.byPlace(func(e event) bool { return len(e.rivals) == 0 && (e.point.Reported || e.point.names(e.Change)) })
+		o.events = h.byPlace(func(e event) bool { return len(e.rivals) == 0 && !e.early && !e.unconfirmed() })
 	}
 	return o.events
 }

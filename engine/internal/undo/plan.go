@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,8 +48,8 @@ type Plan struct {
 // Step is one place that an undo changes.
 type Step struct {
 	Change
-	// Overwrites is true if that takes away a change that may be somebody else's.
-	Overwrites bool
+	// Overwrites is true if that takes away somebody else's change, and Unsure if it may.
+	Overwrites, Unsure bool
 }
 
 // Left is one place that an undo does not take all the way back.
@@ -156,6 +155,8 @@ type planner struct {
 	*Plan
 	// reported holds the calls of all sessions that are known to have run.
 	reported map[string]bool
+	// reportsResults is true if the session's runtime has reported any.
+	reportsResults bool
 	// unchanged holds the files that seem to be as they were already.
 	unchanged []Change
 	index     *staged
@@ -179,6 +180,7 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 	}
 	undone := map[*Point]bool{}
 	for i, point := range h.points {
+		p.reportsResults = p.reportsResults || point.Reported && point.Undid == ""
 		if undone[point] = i >= first; undone[point] {
 			p.Calls = append(p.Calls, *point)
 		} else if point.changes(request.paths) {
@@ -199,59 +201,4 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 // leadsTo reports whether the change took away a folder that one of the paths needs.
 func (c Change) leadsTo(paths []Path) bool {
 	return c.Before.Kind == Folder && c.After.Kind == Absent && slices.ContainsFunc(paths, func(p Path) bool { return p.within(c.Path) })
-}
-
-func (p *planner) current(ctx context.Context, place Place) (now Version, err error) {
-	switch {
-	case place.Area == Files:
-		now, _, err = p.look(place.Path, never)
-	case place.Area == Index:
-		if p.index == nil {
-			p.index, err = p.readStaged(ctx)
-		}
-		now = p.index.at(place.Path)
-	case place.Path == headRef:
-		var h head
-		h, err = p.readHead(ctx)
-		now = h.version()
-	default:
-		var commit string
-		commit, err = p.commitOf(ctx, string(place.Path))
-		now = value(commit)
-	}
-	return now, err
-}
-
-// decide takes one place back as far as the session's own changes reach.
-func (p *planner) decide(place Place, now Version, events []event) {
-	origin := events[0].Before
-	sure := slices.DeleteFunc(slices.Clone(events), func(e event) bool {
-		return slices.ContainsFunc(e.rivals, func(id string) bool { return p.reported[id] })
-	})
-	versions := rewind(now, sure)
-	target := versions[len(versions)-1]
-	uncovered := cmp.Or(origin.Uncovered, now.Uncovered, events[len(events)-1].After.Uncovered)
-	switch {
-	case now == origin:
-		p.unchanged = append(p.unchanged, Change{Place: place, Before: now, After: now})
-	case origin.Kind == Absent && uncovered != "", origin.Uncovered != "", now.Uncovered == Secret, now.Uncovered == Hidden:
-		p.leave(place, "it is "+string(uncovered), false)
-	case now.Uncovered != "" && !p.request.Overwrite:
-		p.leave(place, "it is now "+string(now.Uncovered)+", so this undo could not be taken back", true)
-	case target == origin:
-		p.Steps = append(p.Steps, Step{Change: Change{Place: place, Before: now, After: origin}})
-	case p.request.Overwrite:
-		p.Steps = append(p.Steps, Step{Change{Place: place, Before: now, After: origin}, true})
-	case target != now && target.Uncovered == "":
-		p.Steps = append(p.Steps, Step{Change: Change{Place: place, Before: now, After: target}})
-		p.leave(place, "somebody else changed it between the session's calls, so it goes back only to their version", true)
-	case len(sure) < len(events):
-		p.leave(place, "it changed while another session's command was running too", true)
-	default:
-		p.leave(place, "somebody else has changed it since", true)
-	}
-}
-
-func (p *planner) leave(place Place, why string, conflict bool) {
-	p.Left = append(p.Left, Left{place, why, conflict})
 }

@@ -116,6 +116,16 @@ func (s *Snapshot) Cancel(ctx context.Context) error {
 	})
 }
 
+// Ask notes that the call will run only if a person agrees.
+func (s *Snapshot) Ask(ctx context.Context) error {
+	return s.store.update(ctx, func(u update) error {
+		for _, call := range u.Open {
+			call.Asked = call.Asked || call.ID == s.Point
+		}
+		return nil
+	})
+}
+
 // Finish records what a call changed, now that its result is reported. It does nothing for one that was not recorded.
 func (s Store) Finish(ctx context.Context, reported Call) error {
 	if state, err := s.loadCalls(); err != nil || state.find(reported) == nil {
@@ -126,7 +136,7 @@ func (s Store) Finish(ctx context.Context, reported Call) error {
 		if call == nil {
 			return nil
 		}
-		if call.Reach == Edit {
+		if call.Took = reported.Took; call.Reach == Edit {
 			err = u.lookAfter(call)
 		} else {
 			_, err = u.observe(ctx, call)

@@ -33,6 +33,8 @@ type Line struct {
 	Detail string `json:"detail,omitempty"`
 	// Conflict is true where somebody else's change is overwritten, or is the reason for leaving the path.
 	Conflict bool `json:"conflict"`
+	// Unsure is true where the change followed a call that has no result, so that it may be somebody else's.
+	Unsure bool `json:"unsure,omitempty"`
 }
 
 // Report says what an undo will do, or has done.
@@ -108,7 +110,7 @@ func (p *Plan) report() Report {
 		}
 	}
 	for _, left := range p.Left {
-		report.Left = append(report.Left, Line{left.kind(), string(left.Path), "leave", left.Why, left.Conflict})
+		report.Left = append(report.Left, Line{Kind: left.kind(), Path: string(left.Path), Action: "leave", Detail: left.Why, Conflict: left.Conflict})
 	}
 	return report
 }
@@ -121,7 +123,7 @@ func (p Place) kind() string {
 }
 
 func (s Step) line() Line {
-	line := Line{Kind: s.kind(), Path: string(s.Path), Action: "restore", Conflict: s.Overwrites}
+	line := Line{Kind: s.kind(), Path: string(s.Path), Action: "restore", Conflict: s.Overwrites, Unsure: s.Unsure}
 	now, target := s.Before, s.After
 	if kinds := []Kind{now.Kind, target.Kind}; slices.Contains(kinds, Folder) && !slices.Contains(kinds, File) && !slices.Contains(kinds, Link) {
 		line.Kind = "folder"

@@ -321,3 +321,27 @@ func TestAPathThatIsNotUTF8SurvivesTheLog(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatAPersonEditsWhileACallWaitsIsTheirs(t *testing.T) {
+	f := start(t)
+	f.now = func() time.Time { return time.Now().Add(-time.Second) }
+	call := f.begin(Command, "src/app.py")
+	f.sh("echo person >> src/lib.py && echo command >> src/app.py")
+	f.after(time.Minute)
+	call.Took = time.Second
+	f.finish(call)
+	f.left(f.undo(Request{}), map[Path]string{"src/lib.py": "waiting to run"})
+	f.prints("git status --porcelain", "M src/lib.py")
+}
+
+func TestACallThatAPersonTurnedDownTakesNoneOfTheirWork(t *testing.T) {
+	f := start(t)
+	first := f.edit("made.txt", "made")
+	asked, err := f.Begin(t.Context(), Intent{Call: Call{Session: f.session, Tool: "shell"}})
+	must(t, err)
+	must(t, asked.Ask(t.Context()))
+	f.sh("echo person >> src/lib.py")
+	f.script("echo script >> src/app.py")
+	f.left(f.undo(Request{From: first}), map[Path]string{"src/lib.py": "seems not to have run"})
+	f.prints("git status --porcelain", "M src/lib.py")
+}
