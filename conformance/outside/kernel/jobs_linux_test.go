@@ -145,8 +145,9 @@ func devServer(w *world) {
 // inTerminal types into an interactive shell, as a person would.
 func inTerminal(w *world) {
 	keyboard, terminal := w.terminal()
+	w.set("PS1", "ready> ")
 	shell := exec.Command("bash", "--norc", "--noediting", "-i")
-	shell.Dir, shell.Env = w.path("work"), append(w.launcher("").Env, "PS1=ready> ")
+	shell.Dir, shell.Env = w.path("work"), w.launcher("").Env
 	shell.Stdin, shell.Stdout, shell.Stderr = terminal, terminal, terminal
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	must(w.t, shell.Start())

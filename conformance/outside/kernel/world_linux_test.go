@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +79,7 @@ func (w *world) launcher(script string) *exec.Cmd {
 	plan, err := json.Marshal(w.plan)
 	must(w.t, err)
 	cmd := exec.Command("launch", "sh", "-ec", script)
-	cmd.Dir, cmd.Env = w.path("work"), append(w.env, "PLAN="+string(plan))
+	cmd.Dir, cmd.Env = w.path("work"), slices.Concat(w.env, []string{"PLAN=" + string(plan)})
 	return cmd
 }
 
