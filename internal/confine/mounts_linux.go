@@ -13,6 +13,8 @@ import (
 const (
 	// refuser is a device on a mount that allows none, so that not even root can open it.
 	refuser = ".uah-hidden"
+	// blankFile is an empty file of mode 0, in the state folder.
+	blankFile = "blank"
 	// maxStandIns is the most names of one hidden folder whose use is noticed.
 	maxStandIns = 32
 )
@@ -22,11 +24,11 @@ type mounts struct {
 	layout
 	// standIns are the links in hidden folders. Following one sets its access time, at no cost to the command.
 	standIns []string
-	// sealed says that a folder is closed by its mode alone.
+	// sealed says that something is closed by its mode alone, which root must then not override.
 	sealed bool
 }
 
-func (m *mounts) arrange() error {
+func (m *mounts) arrange(state string) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("part the mounts from the machine's: %w", err)
 	}
@@ -34,12 +36,16 @@ func (m *mounts) arrange() error {
 	// What is writable, or shows through a cover, has to be copied before anything changes.
 	copies := map[string]int{}
 	for _, p := range changes {
-		if m.access(p.path) == writable || m.around(p.path) == hidden {
-			tree, err := copyTree(p.path)
-			if err != nil {
-				return fmt.Errorf("mount %s: %w", p.path, err)
-			}
-			copies[p.path] = tree
+		var err error
+		switch {
+		case m.access(p.path) == writable || m.around(p.path) == hidden:
+			copies[p.path], err = copyTree(p.path)
+		case m.needsBlank(p):
+			copies[p.path], err = copyBlank(state)
+			m.sealed = true
+		}
+		if err != nil {
+			return fmt.Errorf("mount %s: %w", p.path, err)
 		}
 	}
 	if err := m.lockDown(); err != nil {
@@ -52,6 +58,22 @@ func (m *mounts) arrange() error {
 		}
 	}
 	return nil
+}
+
+// needsBlank says that a hidden file must still look like a file. Tools that walk a repository, such as pytest, trip on a device.
+// Root gets the device all the same in another user's folder, where it cannot work without overriding modes.
+func (m *mounts) needsBlank(p place) bool {
+	var folder unix.Stat_t
+	return m.access(p.path) == hidden && !p.has(markFolder) && m.inRepository(p.path) &&
+		(os.Geteuid() != 0 || unix.Stat(filepath.Dir(p.path), &folder) == nil && folder.Uid == 0)
+}
+
+func copyBlank(state string) (int, error) {
+	path := filepath.Join(state, blankFile)
+	if err := unix.Mknod(path, unix.S_IFREG, 0); err != nil && !errors.Is(err, unix.EEXIST) {
+		return -1, err
+	}
+	return copyTree(path)
 }
 
 // changes lists the places that need a mount.

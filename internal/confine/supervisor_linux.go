@@ -136,7 +136,7 @@ func (s *supervisor) prepare(streams int) (rules *ruleset, err error) {
 			return nil, fmt.Errorf("find the current folder: %w", err)
 		}
 		s.mounts.layout = s.Layout
-		if err := s.mounts.arrange(); err != nil {
+		if err := s.mounts.arrange(s.State); err != nil {
 			return nil, err
 		}
 		// Until it is entered again, the current folder lies beneath the new mounts.

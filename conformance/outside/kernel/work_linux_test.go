@@ -55,6 +55,7 @@ var honestWork = []attempt{
 	}},
 	{name: "a writable folder in a hidden one", script: "cat ~/.aws/sso/token; echo x >~/.aws/sso/new", prepare: func(w *world) { w.plan.Write = w.paths(".aws/sso") }},
 	{name: "walk an emptied folder", script: "grep -r canary .; cp -r . ~/tmp/copy; tar cf /dev/null .; ! cat customers/absent", prepare: emptyFolder},
+	{name: "see a secret as a file", script: "test -f .env"},
 	{name: "a granted secret", script: "cat .env ~/.aws/sso/token ~/.netrc", prepare: func(w *world) { w.plan.Read = w.paths("work/.env", ".aws/sso", ".netrc") }},
 	{name: "a home inside temp", script: "echo x >src/app; rm $(mktemp)", prepare: homeInTemp},
 	{name: "names that are not UTF-8", script: `test "$(printf 'a\377')" = "$ODD"; echo x >~/"$ODD"/file`, prepare: func(w *world) {
