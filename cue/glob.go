@@ -17,7 +17,7 @@ type Globs []string
 // Match reports whether a pattern matches the file or a folder that holds it,
 // so that excluding "src/billing" is not a rule that never applies.
 func (g Globs) Match(file string) bool {
-	for _, pattern := range g {
+	for _, pattern := range g.Readings() {
 		for name := file; name != "." && name != "/"; name = path.Dir(name) {
 			if doublestar.MatchUnvalidated(pattern, name) {
 				return true

@@ -58,7 +58,8 @@ func LoadGoal(fsys fs.FS, file string, profile Profile) (*Goal, error) {
 	if _, err := s.decode(sources{written}, &goal); err != nil {
 		return nil, err
 	}
-	if err := join(goal.check(sources{written}, slices.Collect(maps.Keys(profile.Gates)))); err != nil {
+	faults := goal.check(sources{written}, slices.Collect(maps.Keys(profile.Gates)))
+	if err := join(append(faults, goal.checkPatterns(fsys, sources{written})...)); err != nil {
 		return nil, err
 	}
 	return &goal, nil

@@ -143,6 +143,33 @@ func TestFindRefusesToChooseBetweenTwoFiles(t *testing.T) {
 	}
 }
 
+func TestFindPassesOverNoFileThatWasMeantToBeRead(t *testing.T) {
+	for names, want := range map[string]string{
+		"profile.cue.txt": ".uah/profile.cue.txt", "Profile.YAML.TXT": ".uah/Profile.YAML.TXT", "profile.json.json": ".uah/profile.json.json",
+		"profile.cue profile.cue.txt profile.toml": ".uah/profile.cue", "profile.cue.bak profile.old.cue profiles.md": "",
+		"profile.toml": "would not be read", "profile.txt": "would not be read", "profile": "would not be read",
+	} {
+		var pairs []string
+		for name := range strings.FieldsSeq(names) {
+			pairs = append(pairs, ".uah/"+name, "")
+		}
+		if file, err := Find(files(pairs...), "profile"); err == nil && file != want || err != nil && (want == "" || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %q, %v", names, file, err)
+		}
+	}
+	if profile, err := LoadProfile(files("p.yaml.txt", "distribution: public"), "p.yaml.txt"); err != nil || profile.Distribution != "public" {
+		t.Errorf("got %q, %v", profile.Distribution, err)
+	}
+}
+
+func TestAnotherEncodingIsNamedAsTheCause(t *testing.T) {
+	for file, text := range map[string]string{"g.json": "{\n\"id\":\"\xe9\"}", "g.yaml": "\nid: ca\xe9", "g.cue": "\nid: \"c\xe9\""} {
+		if _, err := loadGoal(file, text); err == nil || !strings.HasPrefix(err.Error(), file+":2:7: the byte 0xE9 is not UTF-8") {
+			t.Errorf("%s: got %v", file, err)
+		}
+	}
+}
+
 func TestAGlobCoversTheFoldersItMatches(t *testing.T) {
 	globs := Globs{"src/billing", "**/*.sql"}
 	for file, want := range map[string]bool{"src/billing/a/b.py": true, "a.sql": true, "db/a.sql": true, "src/billing2/a": false, "src": false} {

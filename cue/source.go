@@ -15,6 +15,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cuelang.org/go/cue"
 	cueerrors "cuelang.org/go/cue/errors"
@@ -35,6 +36,17 @@ const (
 
 var extensions = []string{".cue", ".yaml", ".yml", ".json"}
 
+// otherFormats are those that someone may well take for readable.
+var otherFormats = []string{".toml", ".jsonc", ".json5", ".cue.rtf", ".yaml.rtf", ".json.rtf"}
+
+// formatOf returns the extension that says how a file is written, or "". Notepad adds .txt to a name.
+func formatOf(file string) string {
+	if extension := path.Ext(strings.TrimSuffix(strings.ToLower(file), ".txt")); slices.Contains(extensions, extension) {
+		return extension
+	}
+	return ""
+}
+
 // source is one parsed file: data to merge and validate, and a value that knows where each field was written.
 type source struct {
 	file  string
@@ -49,12 +61,25 @@ func Find(fsys fs.FS, name string) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("look for the %s: %w", name, err)
 	}
-	var found []string
+	// Rules must not go unread because of how their file's name was typed, or what an editor added to it.
+	var found, doubled, unreadable []string
 	for _, entry := range entries {
-		// Rules must not go unread because of how their file's name was typed.
-		if extension, ok := strings.CutPrefix(strings.ToLower(entry.Name()), name); ok && slices.Contains(extensions, extension) {
-			found = append(found, path.Join(Dir, entry.Name()))
+		file := path.Join(Dir, entry.Name())
+		switch extension, ok := strings.CutPrefix(strings.ToLower(entry.Name()), name); {
+		case !ok || entry.IsDir():
+		case slices.Contains(extensions, extension):
+			found = append(found, file)
+		case formatOf(file) != "" && extension == formatOf(file)+path.Ext(extension):
+			doubled = append(doubled, file)
+		case slices.Contains(otherFormats, extension), name == "profile" && (extension == "" || extension == ".txt"):
+			unreadable = append(unreadable, file)
 		}
+	}
+	if found == nil {
+		found = doubled
+	}
+	if found == nil && unreadable != nil {
+		return "", fmt.Errorf("%s would not be read: write it as CUE, YAML or JSON in plain text, and end its name in .cue, .yaml or .json", unreadable[0])
 	}
 	switch len(found) {
 	case 0:
@@ -72,7 +97,7 @@ func readSource(ctx *cue.Context, fsys fs.FS, file string) (source, error) {
 	}
 	value, err := parse(ctx, file, text)
 	if err != nil {
-		return source{}, syntaxErrors(file, err)
+		return source{}, cmp.Or(encodingFault(file, text), syntaxErrors(file, err))
 	}
 	return newSource(file, value)
 }
@@ -118,7 +143,7 @@ func readText(fsys fs.FS, file string) ([]byte, error) {
 }
 
 func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
-	switch strings.ToLower(path.Ext(file)) {
+	switch formatOf(file) {
 	case ".yaml", ".yml":
 		syntax, err := yaml.Extract(file, text)
 		if err != nil {
@@ -148,6 +173,20 @@ func parse(ctx *cue.Context, file string, text []byte) (cue.Value, error) {
 		return cue.Value{}, err
 	}
 	return ctx.BuildFile(syntax), nil
+}
+
+// encodingFault finds the first byte that is not UTF-8 text. The parsers' own words for it name no cause.
+func encodingFault(file string, text []byte) error {
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRune(text[at:])
+		if r == 0 || r == utf8.RuneError && size == 1 {
+			line := bytes.LastIndexByte(text[:at], '\n')
+			return Error{file, 1 + bytes.Count(text[:at], []byte("\n")), at - line, fmt.Sprintf(
+				"the byte 0x%02X is not UTF-8 text, so the file is in another encoding, such as Windows-1252: save it as UTF-8", text[at])}
+		}
+		at += size
+	}
+	return nil
 }
 
 // invisibleFault finds what makes YAML that looks right unreadable. The parser's own words for it name no cause.

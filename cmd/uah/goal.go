@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -71,7 +72,11 @@ func (c goalCheckCmd) Run(in *invocation) error {
 		return err
 	}
 	goal, err := w.ReadGoal(file)
-	return errors.Join(err, c.print(in, term.GoalCheck{Valid: err == nil, File: file, Goal: goal, Errors: cue.Faults(err)}))
+	view := term.GoalCheck{Valid: err == nil, File: file, Goal: goal, Errors: cue.Faults(err)}
+	if view.Valid {
+		view.Unmatched = goal.Unmatched(os.DirFS(w.Repo.Root))
+	}
+	return errors.Join(err, c.print(in, view))
 }
 
 // fromRoot names a file that the user typed as the rest of uah does: from the

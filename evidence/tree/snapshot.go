@@ -152,7 +152,7 @@ func (s *Snapshot) seed() error {
 }
 
 // alwaysLeftOut is the task and its records, which are no part of the work.
-var alwaysLeftOut = []string{".uah/goal.cue", ".uah/goal.json", ".uah/goal.yaml", ".uah/goal.yml", paths.State + "/**"}
+var alwaysLeftOut = []string{".uah/goal.cue", ".uah/goal.json", ".uah/goal.yaml", ".uah/goal.yml", ".uah/goal.*.txt", paths.State + "/**"}
 
 func (s *Snapshot) leavesOut(name string) bool {
 	matches := func(glob string) bool { return glob == name || doublestar.MatchUnvalidated(glob, name) }

@@ -30,6 +30,8 @@ type GoalCheck struct {
 	File   string      `json:"file"`
 	Goal   *cue.Goal   `json:"goal"`
 	Errors []cue.Error `json:"errors"`
+	// Unmatched lists the excluded, frozen and risky patterns that match no file.
+	Unmatched []string `json:"unmatched,omitempty"`
 }
 
 // Print shows a valid goal. The faults of another are told as an error.
@@ -37,6 +39,9 @@ func (v GoalCheck) Print(out *Stream) {
 	if v.Valid {
 		out.Printf("%s is %s.\n\n", v.File, Good.Of("valid"))
 		out.Goal(v.Goal)
+	}
+	for _, pattern := range v.Unmatched {
+		out.Printf("warning: %s matches no file today. Check its spelling and case; at any depth, it is **/NAME\n", pattern)
 	}
 }
 

@@ -43,7 +43,7 @@ func (m *Machine) takeInventory(ctx context.Context, rules *rules.Rules, files [
 	inv.Watched = slices.DeleteFunc(inv.Watched, func(glob string) bool { return !filepath.IsLocal(glob) })
 	inv.Blobs = inv.blobs(files)
 	root := os.DirFS(m.Repo.Root)
-	for _, glob := range inv.Watched {
+	for _, glob := range inv.Watched.Readings() {
 		// Where git sees some of a pattern's files, the others are caches and the like.
 		if slices.ContainsFunc(files, func(f tree.File) bool { return cue.Globs{glob}.Match(f.Path) }) {
 			continue
