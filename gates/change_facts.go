@@ -96,6 +96,7 @@ type changedFile struct {
 }
 
 // gatherPaths gives a check that reads coverage the names of the repository's files, and the lines that the change adds.
+// Only with the names can it tell two files of one name from one file under two.
 func (a *attempt) gatherPaths(ctx context.Context) ([]inputs.Input, error) {
 	if len(a.gate.Reads["coverage"]) == 0 {
 		return nil, nil

@@ -151,11 +151,7 @@ func (a *attempt) measure(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	paths, err := a.source.PathsFor(slices.Concat(files, declared))
-	if err != nil {
-		return err
-	}
-	files = slices.Concat(files, declared, gathered, paths)
+	files = slices.Concat(files, declared, gathered)
 	if a.usesCarried(files) {
 		a.out.Evidence = reported
 	}
