@@ -10,6 +10,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/gates/internal/change"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -77,12 +78,16 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	if a.fromBase(a.gate) {
 		files = slices.DeleteFunc(files, func(file inputs.Input) bool { return !changed[file.Path] })
 	}
-	written, err := a.commitTexts(history)
+	written, err := a.commitTexts(ctx, history)
 	return slices.Concat(files, past, before, written), err
 }
 
 // commitTexts returns what the change's commits publish beside their files' content.
-func (a *attempt) commitTexts(history []tree.File) ([]inputs.Input, error) {
+func (a *attempt) commitTexts(ctx context.Context, history []tree.File) ([]inputs.Input, error) {
+	tags, err := change.TagMessages(ctx, a.repo)
+	if err != nil {
+		return nil, err
+	}
 	names := map[string][]string{}
 	for _, file := range history {
 		names[file.Commit] = append(names[file.Commit], file.Path)
@@ -92,7 +97,11 @@ func (a *attempt) commitTexts(history []tree.File) ([]inputs.Input, error) {
 		for _, part := range [][2]string{
 			{"(commit message)", fmt.Sprintf("%s\n%s\n%s", commit.Message, commit.Author, commit.Committer)},
 			{"(file names)", strings.Join(names[commit.ID], "\n")},
+			{"(tag message)", tags[commit.ID]},
 		} {
+			if part[1] == "" {
+				continue
+			}
 			text, err := a.source.Copy(part[0], inputs.SourceRole, strings.NewReader(part[1]))
 			if err != nil {
 				return nil, err

@@ -56,3 +56,16 @@ func Commits(ctx context.Context, repo tree.Repo, base string) ([]Commit, error)
 	}
 	return commits, nil
 }
+
+// TagMessages returns the messages of the annotated tags, joined, under the commit that they mark.
+func TagMessages(ctx context.Context, repo tree.Repo) (map[string]string, error) {
+	out, err := git.Git{Root: repo.Root}.Run(ctx, nil, "for-each-ref", "--format=%(*objectname)%00%(contents)%00", "refs/tags")
+	messages := map[string]string{}
+	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
+		// A tag that is only a name marks no other object, and has no message of its own.
+		if commit := strings.TrimSpace(fields[0]); commit != "" {
+			messages[commit] += fields[1]
+		}
+	}
+	return messages, err
+}

@@ -22,8 +22,10 @@ var notFound = sync.OnceValue(func() *regexp.Regexp {
 		// Node and its package managers.
 		`Command "\S+" not found`,
 		`\bspawn \S+ ENOENT\b`,
-		`^npm (error|ERR!) (could not determine executable to run|npx canceled due to missing packages)`,
+		`^npm (error|ERR!) (could not determine executable to run|npx canceled due to missing packages|code ENOTCACHED)`,
 		`^Error: Cannot find module '\S*node_modules[/\\]\S+'$`,
+		// A package that a folder imports, and not a file, is a loader such as tsx.
+		`Cannot find package '\S+' imported from( \S*/| \.)?$`,
 		`Couldn't find the node_modules state file`,
 		// Python and its package managers.
 		`^\S*python[\d.]*(\.exe)?: No module named \S+`,

@@ -16,6 +16,7 @@ func TestAProgramThatIsNotInstalledIsRecognised(t *testing.T) {
 		"make: *** [Makefile:2: test] Error 127",
 		"'jest' is not recognized as an internal or external command,",
 		`ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "vitest" not found`,
+		"# Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'tsx' imported from /app/",
 		"Error: spawn jest ENOENT",
 		"npm error could not determine executable to run",
 		"Error: Cannot find module '/app/node_modules/jest/bin/jest.js'",
@@ -36,6 +37,7 @@ func TestAProjectsOwnFaultIsNoMissingProgram(t *testing.T) {
 	for _, line := range []string{
 		"ModuleNotFoundError: No module named 'shop'",
 		"Error: Cannot find module './cart'",
+		"Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'left' imported from /app/a.js",
 		"cat: a.txt: No such file or directory",
 		"cart_test.go:7: user: not found",
 		"make: *** [Makefile:2: test] Error 1",

@@ -60,7 +60,6 @@ unmeasured contains {"rule": "no-report", "message": finding.message, "next": fi
 # title: runner-missing
 # description: A runner that could not be started is not the tests' fault, whatever started it.
 unmeasured contains {"rule": "runner-missing", "message": message, "next": step} if {
-	count(tests_unreported) > 0
 	tests_runner_missing
 	said := [line | line := input.command.not_found.line]
 	message := concat(": ", array.concat(["the test runner could not be started"], said))
@@ -68,9 +67,29 @@ unmeasured contains {"rule": "runner-missing", "message": message, "next": step}
 }
 
 # These are a shell's codes for a program that it cannot run or find.
-tests_runner_missing if input.command.exit in {126, 127}
+tests_runner_missing if {
+	count(tests_unreported) > 0
+	input.command.exit in {126, 127}
+}
 
-tests_runner_missing if input.command.not_found
+tests_runner_missing if {
+	count(tests_unreported) > 0
+	input.command.not_found
+}
+
+# A script may start a second runner after the first has passed.
+tests_runner_missing if {
+	input.plugin == "tests"
+	count(tests_failures) == 0
+	ended_on_missing_program
+}
+
+# Node's own runner reports each file as failed when its loader is not installed.
+tests_runner_missing if {
+	input.plugin == "tests"
+	input.metrics.passed == 0
+	contains(input.command.not_found.line, "Cannot find package")
+}
 
 tests_unreported contains finding if {
 	input.plugin == "tests"

@@ -101,3 +101,20 @@ test_uncovered_lines_explain_neither_an_exit_code_nor_an_empty_run if {
 	verdict_on(with_coverage_findings(1, 1)) == "fail"
 	verdict_on(with_coverage_findings(0, 0)) == "fail"
 }
+
+after_results(passed, findings, line) := {
+	"plugin": "tests", "findings": findings,
+	"metrics": {"passed": passed, "failed": count(findings), "skipped": 0},
+	"command": {"args": ["npm"], "exit": 1, "not_found": {"line": line, "after": 0}},
+}
+
+test_a_second_runner_that_is_missing_could_not_run if {
+	verdict_on(after_results(1, [], "sh: 1: playwright: not found")) == "error"
+}
+
+test_a_missing_loader_is_no_failed_test if {
+	failed := [{"rule": "test-failed", "message": "m"}]
+	verdict_on(after_results(0, failed, "Cannot find package 'tsx' imported from")) == "error"
+	verdict_on(after_results(1, failed, "Cannot find package 'tsx' imported from")) == "fail"
+	verdict_on(after_results(0, failed, "sh: 1: jq: not found")) == "fail"
+}
