@@ -82,8 +82,16 @@ func (a *attempt) earlierFindings() []int {
 	return positions
 }
 
+func (c *check) fileAt(name string) (tree.File, bool) {
+	i, found := slices.BinarySearchFunc(c.snapshot.Files, name, func(file tree.File, name string) int { return strings.Compare(file.Path, name) })
+	if !found {
+		return tree.File{}, false
+	}
+	return c.snapshot.Files[i], true
+}
+
 func (c *check) hasFile(name string) bool {
-	_, found := slices.BinarySearchFunc(c.snapshot.Files, name, func(file tree.File, name string) int { return strings.Compare(file.Path, name) })
+	_, found := c.fileAt(name)
 	return found
 }
 

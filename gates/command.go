@@ -111,7 +111,7 @@ func (a *attempt) execute(ctx context.Context) ([]inputs.Input, error) {
 		return nil, err
 	}
 	a.exited(outcome.Exit)
-	a.facts.Command.Refused = a.redact(outcome.Refused)
+	a.facts.Command.Refused = a.redact(strings.TrimSpace(strings.TrimPrefix(outcome.Refused, "uah: ")))
 	if err := a.watchTree(ctx, before); err != nil {
 		a.addError(err)
 	}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/command"
-	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/gates/internal/workcopy"
 	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/internal/launch"
@@ -25,6 +24,8 @@ type confinement struct {
 	launch.Preview
 	// credentials are the files of git's configuration that commands may not read.
 	credentials []string
+	// gitConfig is a file that stands for the user's git configuration, if that is among them.
+	gitConfig string
 	// copy stands for the worktree where the real one cannot be both writable and safe. It is nil otherwise.
 	copy *workcopy.Copy
 }
@@ -74,7 +75,7 @@ func (c *check) makeScratch() (remove func(), err error) {
 // the protected files of a folder that it may write, and no tier can hide git's configuration from git.
 // In either case commands get a copy, and the worktree is read-only.
 func (c *check) prepareConfinement(ctx context.Context) (*confinement, error) {
-	preview, err := c.Preview(ctx)
+	preview, err := c.preview()
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +83,18 @@ func (c *check) prepareConfinement(ctx context.Context) (*confinement, error) {
 	if preview.Tier == "none" {
 		return held, nil
 	}
-	var inRepository bool
-	if held.credentials, inRepository, err = workcopy.Credentials(ctx, c.repo, c.snapshot.Files); err != nil {
+	found, err := workcopy.FindCredentials(ctx, c.repo, c.snapshot.Files, func(file string) bool { return slices.Contains(preview.Read, file) })
+	if err != nil {
 		return nil, err
 	}
-	if preview.Tier == "full" && !inRepository {
+	held.credentials = found.Files
+	if found.UserConfig != "" {
+		held.gitConfig = filepath.Join(c.scratch, "gitconfig")
+		if err := os.WriteFile(held.gitConfig, []byte(found.UserConfig), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	if preview.Tier == "full" && !found.InRepository {
 		return held, nil
 	}
 	root := filepath.Join(c.scratch, "copy", filepath.Base(c.repo.Root))
@@ -122,7 +130,7 @@ func (c *check) treatment(held *confinement) func(name string) workcopy.Treatmen
 }
 
 func (c *check) insideWorktree(list []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(path string) bool { return !strings.HasPrefix(path, c.repo.Root+"/") })
+	return slices.DeleteFunc(slices.Clone(list), func(path string) bool { return !strings.HasPrefix(path+"/", c.repo.Root+"/") })
 }
 
 // nearest returns the length of the longest path that is the file or a folder above it, or 0.
@@ -164,6 +172,9 @@ func (a *attempt) confine(cmd *command.Command) error {
 	if a.held.copy != nil {
 		cmd.Plan.Copy = a.held.copy.Root
 	}
+	if _, set := a.gate.Env["GIT_CONFIG_GLOBAL"]; !set && a.held.gitConfig != "" {
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_GLOBAL="+a.held.gitConfig)
+	}
 	// No agent works in a CI job, which restores and saves the usual caches itself.
 	if a.held.Tier == "none" || os.Getenv("CI") != "" {
 		return nil
@@ -176,62 +187,4 @@ func (a *attempt) confine(cmd *command.Command) error {
 		}
 	}
 	return os.MkdirAll(caches, 0o700)
-}
-
-// secure keeps a confined command from having uah read for it, through a link where a report should be.
-// Each file that commands could have written is opened, checked by where it really is, and read from a copy.
-func (a *attempt) secure(files []inputs.Input) ([]inputs.Input, error) {
-	if a.held == nil || a.held.Tier == "none" || a.source.Root != a.repo.Root {
-		return files, nil
-	}
-	hidden := slices.Concat(a.held.Hide, a.held.credentials, []string{a.repo.GitDir, a.repo.CommonDir})
-	for i, file := range files {
-		if file.Folder != "" || inputs.Tracked(a.snapshot)(file.Path) && !produces(a.gate.Gate, file.Role) {
-			continue
-		}
-		if _, err := inputs.Serve(a.repo.Root, files[i:i+1]); err != nil {
-			return nil, gateErrorf("unreadable-file", "%v", err)
-		}
-		opened, err := os.OpenInRoot(a.repo.Root, file.Path)
-		if err != nil {
-			return nil, err
-		}
-		target, err := workcopy.Locate(opened)
-		if err == nil && nearest(hidden, target) > nearest(a.held.Read, target) {
-			err = gateErrorf("unreadable-file", "%s leads to a file that commands may not read", file.Path)
-		}
-		if err == nil {
-			files[i], err = a.source.Copy(file.Path, file.Role, opened)
-		}
-		if opened.Close(); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
-}
-
-// returnReports puts the reports that a command wrote in the copy where the profile says, for the pipeline's later steps.
-func (a *attempt) returnReports(files []inputs.Input) error {
-	if a.source.Root == a.repo.Root {
-		return nil
-	}
-	worktree, err := os.OpenRoot(a.repo.Root)
-	if err != nil {
-		return err
-	}
-	defer worktree.Close()
-	protected := a.insideWorktree(slices.Concat(a.held.Hide, a.held.ReadOnly))
-	for _, file := range files {
-		target := filepath.Join(a.repo.Root, file.Path)
-		if file.Folder != "" || nearest(protected, target) > 0 || paths.LinkUnder(a.repo.Root, target) != "" {
-			continue
-		}
-		if _, err := inputs.Serve(a.source.Root, []inputs.Input{file}); err != nil {
-			return gateErrorf("unreadable-file", "%v", err)
-		}
-		if err := workcopy.Return(a.source.Root, worktree, file.Path); err != nil {
-			return fmt.Errorf("copy %s back to the worktree: %w", file.Path, err)
-		}
-	}
-	return nil
 }

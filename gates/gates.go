@@ -107,6 +107,7 @@ type check struct {
 	baseGates map[string]baseGate
 	result    *Result
 
+	preview func() (launch.Preview, error)
 	// confinement is prepared by the first gate that has a command, which sets commandsBegan.
 	confinement   func() (*confinement, error)
 	commandsBegan atomic.Bool
@@ -137,6 +138,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 		return nil, err
 	}
 	defer removeScratch()
+	c.preview = sync.OnceValues(func() (launch.Preview, error) { return c.Preview(ctx) })
 	c.confinement = sync.OnceValues(func() (*confinement, error) { return c.prepareConfinement(ctx) })
 
 	// Loading a module takes longest, so it starts first. The tree is hashed and the Rego compiled meanwhile.

@@ -8,12 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/git"
-	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
 // mirrorRepository gives a copy what builds ask git for: the same commits, refs and index. It borrows the objects.
@@ -61,7 +60,7 @@ func mirrorRepository(ctx context.Context, from, to string) error {
 	return err
 }
 
-var userInfo = regexp.MustCompile(`(?i)(https?://)[^/@\s]+@`)
+var userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/@\s]+@`) })
 
 // plainConfig keeps the settings without which git would misread the copy, and the origin's address without its credentials.
 func plainConfig(ctx context.Context, original git.Git) (string, error) {
@@ -70,79 +69,18 @@ func plainConfig(ctx context.Context, original git.Git) (string, error) {
 	config := "[core]\n\trepositoryformatversion = 1"
 	for line := range strings.Lines(listed) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		section, name, _ := strings.Cut(key, ".")
-		if subsection, rest, ok := strings.Cut(name, "."); ok {
-			section, name = fmt.Sprintf("%s %q", section, subsection), rest
-		}
-		config += fmt.Sprintf("\n[%s]\n\t%s = %q", section, name, userInfo.ReplaceAllString(value, "$1"))
+		config += configLines(key, userInfo().ReplaceAllString(value, "$1"))
 	}
 	return config, err
 }
 
-// Credentials lists the files of git's configuration that hold a credential, as a CI system's checkout leaves them.
-// own is true if the repository's configuration is among them or includes one: git cannot work here once that is hidden.
-func Credentials(ctx context.Context, repo tree.Repo, files []tree.File) (holders []string, own bool, err error) {
-	roots := []string{repo.Root}
-	for _, file := range files {
-		root := filepath.Join(repo.Root, file.Path)
-		if !file.Submodule() || file.Untracked {
-			continue
-		}
-		if inner, err := tree.Find(root); err == nil && inner.Root == root {
-			roots = append(roots, root)
-		}
-	}
-	for _, root := range roots {
-		out, err := git.Git{Root: root}.Run(ctx, nil, "config", "--list", "-z", "--show-scope", "--show-origin")
-		if err != nil {
-			return nil, false, err
-		}
-		for entry := range slices.Chunk(git.Records(out), 3) {
-			file, isFile := strings.CutPrefix(entry[1], "file:")
-			// Git refuses to start at all if it cannot read the system's file.
-			if !isFile || entry[0] == "system" || !holdsCredential(entry[2]) {
-				continue
-			}
-			if !filepath.IsAbs(file) {
-				file = filepath.Join(root, file)
-			}
-			holders, own = append(holders, file), own || entry[0] != "global"
-		}
-	}
-	if own {
-		holders = append(holders, submoduleConfigs(repo)...)
-	}
-	slices.Sort(holders)
-	return slices.Compact(holders), own, nil
-}
+var configEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-// submoduleConfigs lists the configuration of every submodule, however deep, since a checkout writes its token into each.
-func submoduleConfigs(repo tree.Repo) []string {
-	var files []string
-	// A repository without submodules has no such folder.
-	_ = filepath.WalkDir(filepath.Join(repo.GitDir, "modules"), func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if _, notRepository := os.Lstat(filepath.Join(filepath.Dir(name), "HEAD")); notRepository != nil {
-			return nil //nolint:nilerr // It is a folder on the way to a submodule.
-		}
-		if entry.Name() == "config" {
-			files = append(files, name)
-		} else if entry.IsDir() && entry.Name() != "modules" {
-			return fs.SkipDir
-		}
-		return nil
-	})
-	return files
-}
-
-var passwordInURL = regexp.MustCompile(`://[^/@\s:]*:[^/@\s]+@`)
-
-// holdsCredential judges a setting, given as its key and its value on separate lines.
-func holdsCredential(setting string) bool {
-	key, _, _ := strings.Cut(setting, "\n")
-	_, found := secrets.Redact(setting)
-	return strings.HasSuffix(key, ".extraheader") || passwordInURL.MatchString(setting) ||
-		slices.ContainsFunc(found, func(match secrets.Match) bool { return match.Certain })
+// configLines writes one setting in the syntax of git's configuration, after a line break.
+func configLines(key, value string) string {
+	section, name, _ := strings.Cut(key, ".")
+	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
+		section, name = fmt.Sprintf(`%s "%s"`, section, configEscaper.Replace(name[:dot])), name[dot+1:]
+	}
+	return fmt.Sprintf("\n[%s]\n\t%s = \"%s\"", section, name, configEscaper.Replace(value))
 }
