@@ -15,7 +15,7 @@ import (
 const (
 	// shownCalls and shownChanges keep a large undo on a screen or two. The JSON has it all.
 	shownCalls   = 10
-	shownChanges = 60
+	shownChanges = 40
 	summaryWidth = 60
 )
 
@@ -55,16 +55,12 @@ func sessionName(point engine.UndoPoint) string {
 }
 
 func (s *Stream) undoPoint(point engine.UndoPoint) {
-	changed := "no file"
-	switch len(point.Files) {
-	case 0:
-	case 1:
-		changed = point.Files[0]
-	default:
-		changed = fmt.Sprintf("%s and %d more", point.Files[0], len(point.Files)-1)
-	}
-	if changed = "  (" + changed + ")"; slices.Equal(point.Files, []string{point.Summary}) {
-		changed = ""
+	var changed string
+	switch {
+	case len(point.Files) > 1:
+		changed = fmt.Sprintf("  (%s and %d more)", point.Files[0], len(point.Files)-1)
+	case len(point.Files) == 1 && point.Files[0] != point.Summary:
+		changed = "  (" + point.Files[0] + ")"
 	}
 	s.Printf("  %s  %s  %s%s\n", point.ID, Faint.Of(point.Time.Local().Format(time.DateTime)),
 		strings.TrimSpace(point.Tool+" "+clip(point.Summary, summaryWidth, false)), Faint.Of(changed))
@@ -80,31 +76,19 @@ func (s *Stream) UndoPlan(report engine.UndoReport) {
 		s.Printf("  and %d later calls\n", more)
 	}
 	s.Printf("\n")
-	var staged []string
-	printed, hidden := 0, 0
-	for _, line := range report.Changes {
-		switch {
-		case line.Conflict:
-			s.Printf("  %-9s %s, %s\n", Bad.Of(line.Action), placeName(line.Kind, line.Path), Bad.Of("which overwrites a change by somebody else"))
-		case line.Kind == "index":
-			staged = append(staged, line.Path)
-		case printed >= shownChanges && line.Kind != "ref":
-			hidden++
-		default:
-			printed++
-			if line.Unsure {
-				line.Detail = strings.TrimSpace(line.Detail + " (may be somebody else's change)")
-			}
-			s.Printf("  %-9s %s\n", line.Action, strings.TrimSpace(placeName(line.Kind, line.Path)+" "+line.Detail))
+	for _, row := range undoRows(report) {
+		name := placeName(row.kind, row.path)
+		if row.more > 0 {
+			name += fmt.Sprintf(" and %d more", row.more)
 		}
-	}
-	if hidden > 0 {
-		s.Printf("  and %d more: --format json lists them\n", hidden)
-	}
-	if len(staged) == 1 {
-		s.Printf("  %-9s %s\n", "restore", placeName("index", staged[0]))
-	} else if len(staged) > 1 {
-		s.Printf("  %-9s %s and %d more\n", "restore", placeName("index", staged[0]), len(staged)-1)
+		switch name = strings.TrimSpace(name + " " + row.detail); {
+		case row.conflict:
+			s.Printf("  %-9s %s, %s\n", Bad.Of(row.action), name, Bad.Of("which overwrites a change by somebody else"))
+		case row.unsure:
+			s.Printf("  %-9s %s %s\n", row.action, name, Notice.Of("(may be somebody else's change)"))
+		default:
+			s.Printf("  %-9s %s\n", row.action, name)
+		}
 	}
 	for _, line := range report.Left {
 		s.Printf("  %-9s %s: %s\n", Notice.Of(line.Action), placeName(line.Kind, line.Path), line.Detail)
@@ -113,6 +97,42 @@ func (s *Stream) UndoPlan(report engine.UndoReport) {
 		s.Printf("\n%s: a call's result was never reported, so its changes may include somebody else's from just after it.\n", Notice.Of("warning"))
 	}
 	s.Printf("\n")
+}
+
+// undoRow is one change, and how many more of its sort it stands for.
+type undoRow struct {
+	kind, path, action, detail string
+	conflict, unsure           bool
+	more                       int
+}
+
+// undoRows gives the index one row and, in a large undo, each top folder one for each action. A conflict always has its own.
+func undoRows(report engine.UndoReport) (rows []undoRow) {
+	files := 0
+	for _, line := range report.Changes {
+		if line.Kind != "index" {
+			files++
+		}
+	}
+	groups := map[undoRow]int{}
+	for _, line := range report.Changes {
+		row := undoRow{line.Kind, line.Path, line.Action, line.Detail, line.Conflict, line.Unsure, 0}
+		group := row
+		switch folder, _, nested := strings.Cut(line.Path, "/"); {
+		case line.Conflict, line.Kind == "ref":
+		case line.Kind == "index":
+			group.path = ""
+		case files > shownChanges && nested:
+			group.path, row.detail = folder+"/", strings.TrimSpace("in "+folder+"/ "+line.Detail)
+		}
+		if i, found := groups[group]; found {
+			rows[i].more, rows[i].detail = rows[i].more+1, row.detail
+			continue
+		}
+		row.detail = line.Detail
+		groups[group], rows = len(rows), append(rows, row)
+	}
+	return rows
 }
 
 func placeName(kind, path string) string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -21,7 +20,7 @@ const (
 	maxOpen = 16
 )
 
-// calls is the content of calls.json.
+// calls is the file of that name, in JSON.
 type calls struct {
 	Version int         `json:"version"`
 	Open    []*openCall `json:"open,omitempty"`
@@ -52,8 +51,7 @@ type openCall struct {
 // loadCalls starts afresh if the file is missing or a power cut has spoilt it.
 func (s Store) loadCalls() (*calls, error) {
 	state := &calls{}
-	text, _ := os.ReadFile(s.path(callsFile))
-	if json.Unmarshal(text, state) != nil {
+	if json.Unmarshal(s.load(callsFile), state) != nil {
 		state = &calls{}
 	}
 	if state.Version > formatVersion {

@@ -1,8 +1,8 @@
 package undo
 
 import (
+	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"slices"
@@ -96,10 +96,8 @@ const listingHeader = "uah listing 1\n"
 
 // loadListing returns an empty listing if there is none, or none that is whole.
 func (s Store) loadListing() *listing {
-	data, _ := os.ReadFile(s.path(listingFile))
-	end := len(data) - crc32.Size
-	if end < len(listingHeader) || string(data[:len(listingHeader)]) != listingHeader ||
-		crc32.ChecksumIEEE(data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
+	data := s.load(listingFile)
+	if !bytes.HasPrefix(data, []byte(listingHeader)) {
 		return &listing{}
 	}
 	d := &decoder{data: data, text: string(data), at: len(listingHeader)}
@@ -120,7 +118,7 @@ func (s Store) saveListing(l *listing) error {
 	for _, e := range []*entry{&l.index, &l.excludes, &l.root} {
 		data = appendEntry(data, e)
 	}
-	return s.replace(listingFile, binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+	return s.replace(listingFile, data)
 }
 
 func appendStrings(data []byte, texts ...string) []byte {

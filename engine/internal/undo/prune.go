@@ -150,10 +150,10 @@ func (u update) pruneIdleStores(ctx context.Context) {
 
 // dropSessions removes all but what the cycle's checkpoints need.
 func (s Store) dropSessions() error {
-	if err := errors.Join(removeIfThere(s.path(listingFile)), removeIfThere(s.path(indexFile)), empty(s.path(sessionsDir))); err != nil {
+	if err := errors.Join(s.discard(listingFile), s.discard(indexFile), empty(s.path(sessionsDir))); err != nil {
 		return err
 	}
-	return errors.Join(update{s, &calls{}}.prune(), removeIfThere(s.path(callsFile)))
+	return errors.Join(update{s, &calls{}}.prune(), s.discard(callsFile))
 }
 
 // Purge removes every snapshot of the worktree, the cycle's too, and returns how many bytes that freed.

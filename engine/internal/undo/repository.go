@@ -103,8 +103,7 @@ func (s Store) readStaged(ctx context.Context) (*staged, error) {
 // lastStaged is the index as it was last read. Its text is nil if it never was.
 func (c *scan) lastStaged() *staged {
 	if c.staged == nil {
-		text, _ := os.ReadFile(c.path(indexFile)) // the first scan has none
-		c.staged = &staged{text: text}
+		c.staged = &staged{text: c.load(indexFile)}
 	}
 	return c.staged
 }

@@ -9,7 +9,7 @@
 //	objects/    file contents, named by their git blob id
 //	listing     every file as it was last seen, so that a scan reads only what has changed
 //	index       git's index as it was last seen
-//	calls.json  the calls that are open
+//	calls       the calls that are open
 //	sessions/   each session's changes, one record a line
 //	pinned      the objects that the cycle's checkpoints need
 //
@@ -20,8 +20,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,7 +46,7 @@ const (
 	lockFile    = "lock"
 	listingFile = "listing"
 	indexFile   = "index"
-	callsFile   = "calls.json"
+	callsFile   = "calls"
 	pinnedFile  = "pinned"
 
 	// lockPatience outlasts another process's scan, and ends before the hook's own deadline.
@@ -127,15 +129,41 @@ func (s Store) locked(ctx context.Context, work func() error) error {
 	return work()
 }
 
-// replace writes one of the store's files whole or not at all. Like the journal's
+// next ends the name under which one of the store's files is written, before it takes the old one's place.
+const next = ".next"
+
+// replace writes one of the store's files whole or not at all, with a checksum. Like the journal's
 // record of a call, it outlives any process but does not wait for the disk.
 func (s Store) replace(name string, content []byte) error {
-	temp := s.path(tempDir, name)
-	if err := os.WriteFile(temp, content, 0o600); err != nil {
-		_ = os.Remove(temp) // the disk may be full
+	file := s.path(name)
+	if _, err := os.Lstat(file); err != nil {
+		_ = os.Rename(file+next, file) // a kill may have left that as the only copy
+	}
+	if err := os.WriteFile(file+next, binary.LittleEndian.AppendUint32(content, crc32.ChecksumIEEE(content)), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(temp, s.path(name))
+	// Renaming over a file makes ext4 wait for the disk, which took five times as long as all the rest of an edit.
+	if err := removeIfThere(file); err != nil {
+		return err
+	}
+	return os.Rename(file+next, file)
+}
+
+// load returns what replace last wrote, or nil if there is nothing whole. It needs no lock:
+// while the file is being replaced, it is under one name or the other.
+func (s Store) load(name string) []byte {
+	for _, file := range []string{name, name + next, name} {
+		data, _ := os.ReadFile(s.path(file))
+		if end := len(data) - crc32.Size; end >= 0 && crc32.ChecksumIEEE(data[:end]) == binary.LittleEndian.Uint32(data[end:]) {
+			return data[:end]
+		}
+	}
+	return nil
+}
+
+// discard removes what replace wrote.
+func (s Store) discard(name string) error {
+	return errors.Join(removeIfThere(s.path(name+next)), removeIfThere(s.path(name)))
 }
 
 // appendTo adds lines to a file. They start with a line break, which ends any line that a kill cut short.

@@ -345,3 +345,16 @@ func TestACallThatAPersonTurnedDownTakesNoneOfTheirWork(t *testing.T) {
 	f.left(f.undo(Request{From: first}), map[Path]string{"src/lib.py": "seems not to have run"})
 	f.prints("git status --porcelain", "M src/lib.py")
 }
+
+func TestAKillBetweenRemovingAFileOfTheStoreAndRenamingItsSuccessor(t *testing.T) {
+	f := start(t, "echo mine > notes.txt")
+	before := f.state()
+	call := f.begin(Script)
+	for _, name := range []string{listingFile, indexFile, callsFile} {
+		must(t, os.Rename(f.path(name), f.path(name+next)))
+	}
+	f.sh("rm notes.txt && git rm -q src/app.py")
+	f.finish(call)
+	f.undo(Request{})
+	f.same(f.state(), before)
+}
