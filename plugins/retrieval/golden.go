@@ -17,6 +17,8 @@ type golden struct {
 	known map[id]*task
 	// digest is how a run names the golden set that it was made for.
 	digest string
+	// isUTF8 and isOther say how its text is encoded. Neither is set for ASCII.
+	isUTF8, isOther bool
 }
 
 type task struct {
@@ -32,6 +34,7 @@ type task struct {
 
 func readGolden(name, text, suite string) (*golden, error) {
 	g := &golden{file: name, known: map[id]*task{}, digest: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(text)))}
+	g.isUTF8, g.isOther = textKind(text)
 	var err error
 	if isJSONL(text) {
 		err = eachLine(name, text, g.addTask)

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
 )
@@ -21,11 +24,23 @@ func eachLine(name, text string, visit func(number int, line string) error) erro
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if err := visit(number, line); err != nil {
+		if err := visit(number, normal(line)); err != nil {
 			return fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
 	return nil
+}
+
+// normal makes ids match that look the same: macOS writes the accents in file names
+// apart from their letters, and text that is copied from a page has no-break spaces.
+func normal(text string) string {
+	return norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " "))
+}
+
+// textKind tells plain ASCII, which every encoding shares, from UTF-8 and from any other encoding.
+func textKind(text string) (isUTF8, isOther bool) {
+	isOther = !utf8.ValidString(text)
+	return !isOther && utf8.RuneCountInString(text) != len(text), isOther
 }
 
 func isJSONL(text string) bool {
@@ -72,7 +87,9 @@ func (i *id) UnmarshalJSON(data []byte) error {
 	case first == '"' && !bytes.Contains(data, []byte(`\`)):
 		*i = id(bytes.TrimSpace(data[1 : len(data)-1]))
 	case first == '"':
-		return json.Unmarshal(data, (*string)(i))
+		err := json.Unmarshal(data, (*string)(i))
+		*i = id(normal(string(*i)))
+		return err
 	case first == '-' || '0' <= first && first <= '9':
 		*i = id(data)
 	case first != 'n':

@@ -80,6 +80,10 @@ func TestSpreadsheetsExportsReadAlike(t *testing.T) {
 			wantMetrics(t, report, err, map[string]float64{"mrr": 0.5, "queries": 1})
 		}
 	}
+	for _, run := range []string{"q1\tQ0\tcafe\u0301\u00a0a\t1\t2\tt\n", `{"id": "q1", "ranked": ["cafe\u0301 a"]}`} {
+		report, err := check("", "q1\tcaf\u00e9 a\t1\n", run)
+		wantMetrics(t, report, err, map[string]float64{"mrr": 1})
+	}
 	report, err := check("", "q1\t0 a\t1\n", "q1 Q0\ta\t1 2 t\n")
 	wantMetrics(t, report, err, map[string]float64{"mrr": 1})
 }
@@ -116,6 +120,7 @@ func TestRefusals(t *testing.T) {
 		{"", qrels, "q1 Q0 a 1 1,234 t\n", "decimal comma or a thousands separator"},
 		{"", tasks, `{"id":"a1","ranked":["bad"],"ranked":["x"]}`, `run:1: "ranked" is given twice`},
 		{"", `{"id":"a1","expected":{"x":1,"x":0}}`, jsonlRun, `qrels:1: "x" is given twice`},
+		{"", "q1 0 caf\xe9 1\n", "q1 Q0 café 1 1 t\n", "different encodings"},
 		{"", qrels, "q7 Q0 a 1 1 t\n", "not comparable"},
 		{"", tasks, `{"golden":"sha256:00"}`, "run:1: not comparable"},
 		{"", tasks, `{"version":2,"id":[]}`, "format version 2"},

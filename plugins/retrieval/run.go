@@ -37,6 +37,9 @@ func (g *golden) readRun(files fs.FS, key string, given []sdk.File) (*run, error
 	if err != nil {
 		return nil, err
 	}
+	if isUTF8, isOther := textKind(text); isUTF8 && g.isOther || isOther && g.isUTF8 {
+		return nil, fmt.Errorf("%s and %s are in different encodings, so ids with accents would not match: save both as UTF-8", name, g.file)
+	}
 	r := &run{file: name, answers: map[id]*answer{}, jsonl: isJSONL(text)}
 	if r.jsonl {
 		err = eachLine(name, text, func(number int, line string) error { return r.addAnswer(number, line, g) })

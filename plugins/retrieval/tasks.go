@@ -88,7 +88,7 @@ func readExpected(raw json.RawMessage) (map[id]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		gains[id(strings.TrimSpace(document))] = gain
+		gains[id(strings.TrimSpace(normal(document)))] = gain
 	}
 	return gains, nil
 }

@@ -126,6 +126,7 @@ func TestWhatATestLogsIsNoResult(t *testing.T) {
 		"ok 1 - connected\n  2 passing (3ms)\n":                              "2/0/0",
 		"running 2 tests\n{\"Action\":\"run\"}\n=== 3 passed in 0.12s ===\n": "3/0/0",
 		"1..1\nok 1\n=== 1 failed, 2 passed in 0.12s ===\n":                  "3/1/0",
+		strings.ReplaceAll(red, " ", "\u00a0") + green:                       "5/1/0",
 		junit + red: "2/1/0",
 		"ok 1 - x\ntest result: ok. 1 passed; 0 failed; 0 ignored;\n": "1/0/0",
 		// A script may start two runners.

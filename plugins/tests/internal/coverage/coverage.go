@@ -73,6 +73,8 @@ func newSum(covered, total int) sum { return sum{max(min(covered, total), 0), ma
 func (t *Tally) Add(path, text string) (format string, err error) {
 	var r report
 	switch start := strings.TrimSpace(text); {
+	case start == "":
+		err = errors.New("1: the report is empty")
 	case strings.HasPrefix(start, "mode:"):
 		format, err = "go", r.readGo(text)
 	case strings.HasPrefix(start, "SF:") || strings.Contains(text, "\nSF:"):

@@ -18,16 +18,21 @@ func ReadOutput(stdout, stderr string) (Run, error) {
 	if err := run.readDocument(document); run.Formats != nil {
 		// A summary beside a whole report counts the same tests, so it is only asked whether it disagrees.
 		var summary Run
-		if summary.readConsoles(excerpt.Plain(before+"\n"+after+"\n"+stderr)) == nil && run.green() && !summary.green() {
+		if summary.readConsoles(plain(before+"\n"+after+"\n"+stderr)) == nil && run.green() && !summary.green() {
 			return summary, err
 		}
 		return run, err
 	}
 	// Cargo reports a failed build on stderr.
-	text := excerpt.Plain(stdout + "\n" + stderr)
+	text := plain(stdout + "\n" + stderr)
 	_ = run.readConsoles(text) // Its one error is that there is no summary.
 	err := run.readStreams(text)
 	return run, err
+}
+
+// plain takes out terminal colours, and the no-break spaces that text gets when it is copied from a page.
+func plain(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(excerpt.Plain(text), "\u00a0", " "), "\u202f", " ")
 }
 
 // cutDocument parts a JUnit report from the lines that a package manager prints round it.
@@ -53,8 +58,8 @@ func withoutTestLogs(output string) string {
 	logged := false
 	for i, line := range lines {
 		if strings.Contains(line, "stdout") || strings.Contains(line, "stderr") {
-			plain := excerpt.Plain(line)
-			logged = logged || strings.HasPrefix(plain, "stdout | ") || strings.HasPrefix(plain, "stderr | ")
+			heading := plain(line)
+			logged = logged || strings.HasPrefix(heading, "stdout | ") || strings.HasPrefix(heading, "stderr | ")
 		}
 		if logged = logged && strings.TrimSpace(excerpt.Plain(line)) != ""; logged {
 			lines[i] = ""

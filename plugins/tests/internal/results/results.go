@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/excerpt"
 )
 
 // MaxFailures is how many failures of one report are described. All are counted.
@@ -94,7 +93,7 @@ func Read(text string) (Run, error) {
 	var run Run
 	err := run.readDocument(text)
 	if errors.Is(err, ErrUnknownFormat) {
-		err = run.readStreams(excerpt.Plain(text))
+		err = run.readStreams(plain(text))
 	}
 	return run, err
 }

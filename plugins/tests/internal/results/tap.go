@@ -20,19 +20,12 @@ type tapReader struct {
 }
 
 func isTAP(line string) bool {
-	line = plainSpaces(line)
 	return provesTAP(line) || strings.HasPrefix(line, "ok 1 ") || strings.HasPrefix(line, "not ok 1 ")
 }
 
 func provesTAP(line string) bool {
-	line = plainSpaces(line)
 	_, planned := tapPlan(line)
 	return planned || strings.HasPrefix(line, "TAP version ") || strings.HasPrefix(line, "Bail out!")
-}
-
-// plainSpaces replaces the no-break spaces that text gets when it is copied from a page.
-func plainSpaces(line string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(line, "\u00a0", " "), "\u202f", " ")
 }
 
 func tapPlan(line string) (int, bool) {
@@ -53,9 +46,6 @@ func tapPoint(line string) (ok bool, rest string, isPoint bool) {
 }
 
 func (r *Run) readTAP(lines []string) error {
-	for i, line := range lines {
-		lines[i] = plainSpaces(line)
-	}
 	t := tapReader{Run: r, streams: []tapStream{{plan: -1}}}
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
