@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -125,7 +126,9 @@ func (c *check) measure(f sdk.File) []secret {
 	switch {
 	case err != nil:
 		c.notScanned(f, ruleUnreadable, "could not be read, so it was not scanned: "+err.Error())
-	case result.packing != "":
+	case result.gap != "":
+		c.notScanned(f, ruleNotScanned, "a part of this "+result.packing+" was not scanned: "+result.gap)
+	case result.packing != "" && !canUnpack(result.packing):
 		c.notScanned(f, ruleNotScanned, "the contents of this "+result.packing+" were not scanned")
 	case f.Commit == "":
 		c.metrics["files"]++
@@ -144,6 +147,9 @@ func (c *check) notScanned(f sdk.File, rule, message string) {
 
 func (c *check) report(f sdk.File, s secret, allowIsNew bool) {
 	finding := sdk.Finding{Rule: s.kind, Path: f.Path, Line: s.line, Commit: f.Commit, Fingerprint: s.fingerprint}
+	if s.packed {
+		finding.Line = 0 // The archive itself has no such line.
+	}
 	switch {
 	case s.allowed:
 		c.metrics["allowed"]++
@@ -162,20 +168,34 @@ func (c *check) report(f sdk.File, s secret, allowIsNew bool) {
 }
 
 func describe(f sdk.File, s secret) (string, map[string]any) {
-	message := "a secret is written here"
+	var place string
+	switch {
+	case s.member != "":
+		place = fmt.Sprintf("in its member %s, on line %d", s.member, s.line)
+	case s.packed:
+		place = fmt.Sprintf("in its unpacked text, on line %d", s.line)
+	}
+	message := "a secret is written " + cmp.Or(place, "here")
 	// A path in brackets is a part of the commit itself, such as its message.
 	if f.Commit != "" && (!strings.HasPrefix(f.Path, "(") || !strings.HasSuffix(f.Path, ")")) {
-		message = "a secret is gone from the file but still in history"
+		message = strings.TrimSuffix("a secret is gone from the file but still in history, "+place, ", ")
 	}
 	if s.encoding != "" {
 		message += ", wrapped in " + s.encoding
 	}
-	if f.Commit != "" {
-		return message,
-			map[string]any{"secret": true, "fix": "revoke it, then take it out of the branch's commits with git rebase -i"}
+	facts := map[string]any{"secret": true, "fix": fix(f)}
+	if name := group(f.Path); name != "" {
+		facts["group"] = name
 	}
-	return message, map[string]any{
-		"secret": true,
-		"fix":    "revoke and remove it; if it is harmless, add a comment \"uah:allow\" to the line, or accept all with: uah gate check --write-baseline",
+	return message, facts
+}
+
+func fix(f sdk.File) string {
+	switch {
+	case f.Commit != "":
+		return "revoke it, then take it out of the branch's commits with git rebase -i"
+	case isIllustrative(f.Path):
+		return "if those in tests and docs are harmless, add a comment \"uah:allow\" to each line, or accept all at once with: uah gate check --write-baseline"
 	}
+	return "revoke and remove it; if it is harmless, add a comment \"uah:allow\" to the line, or accept all with: uah gate check --write-baseline"
 }

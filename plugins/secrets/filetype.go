@@ -31,11 +31,21 @@ func narrow(data []byte) []byte {
 	return data[:n]
 }
 
+// These packings can be opened.
+const (
+	zipArchive = "zip archive"
+	tarArchive = "tar archive"
+	gzipFile   = "gzip file"
+	bzip2File  = "bzip2 file"
+)
+
+// headSize is as much of a file as tells its packing.
+const headSize = 512
+
 // packings are formats whose bytes do not show the text inside.
 var packings = [...]struct{ magic, name string }{
-	{"PK\x03\x04", "zip archive"},
-	{"\x1f\x8b", "gzip file"},
-	{"BZh9", "bzip2 file"},
+	{"PK\x03\x04", zipArchive},
+	{"\x1f\x8b", gzipFile},
 	{"\xfd7zXZ\x00", "xz file"},
 	{"\x28\xb5\x2f\xfd", "zstd file"},
 	{"7z\xbc\xaf\x27\x1c", "7z archive"},
@@ -52,6 +62,12 @@ func packing(head []byte) string {
 			return p.name
 		}
 	}
+	if len(head) >= 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY" {
+		return bzip2File
+	}
+	if len(head) >= 263 && string(head[257:262]) == "ustar" && bytes.IndexByte(head[:257], 0) >= 0 {
+		return tarArchive
+	}
 	// A PKCS #12 file is a DER sequence that starts with its version, 3.
 	if len(head) > 8 && string(head[:2]) == "\x30\x82" && string(head[4:8]) == "\x02\x01\x03\x30" {
 		return "PKCS #12 key store"
@@ -64,6 +80,23 @@ func isMachineWritten(file string) bool {
 	name := path.Base(file)
 	return slices.Contains([]string{".lock", ".lockfile", ".sum", ".resolved"}, path.Ext(name)) ||
 		strings.Contains(name, "-lock.") || strings.Contains(name, ".lock.") || name == "npm-shrinkwrap.json"
+}
+
+// group names the folder of tests, examples or documentation that a file is in, or its kind if only its name says so, or is "".
+func group(file string) string {
+	end := 0
+	for folder := range strings.SplitAfterSeq(file, "/") {
+		if end += len(folder); strings.HasSuffix(folder, "/") && isIllustrative(folder) {
+			return file[:end]
+		}
+	}
+	switch {
+	case isIllustrative(path.Ext(file)):
+		return "*" + path.Ext(file)
+	case isIllustrative(file):
+		return "other tests and examples"
+	}
+	return ""
 }
 
 // isIllustrative recognises tests, examples, documentation and translations.

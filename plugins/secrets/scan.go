@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -25,6 +26,9 @@ type secret struct {
 	kind, encoding, fingerprint string
 	line                        int
 	allowed                     bool
+	// packed is true inside an archive. Then member names the file there, unless it is the only one.
+	packed bool
+	member string
 }
 
 type scanned struct {
@@ -33,6 +37,8 @@ type scanned struct {
 	binary  bool
 	// packing names the file's format if that hides its contents.
 	packing string
+	// gap says what part of an archive was not scanned, and why.
+	gap string
 }
 
 // scanner reuses its buffers from file to file, which keeps the collector idle.
@@ -47,17 +53,40 @@ func (s *scanner) scan(f sdk.File) (scanned, error) {
 		return scanned{}, cause(err)
 	}
 	defer file.Close()
+	result, err := s.read(file, search{path: f.Path, file: f.Path})
+	if err != nil || !canUnpack(result.packing) {
+		return result, cause(err)
+	}
+	again, err := f.Open(s.files)
+	if err != nil {
+		return result, cause(err)
+	}
+	defer again.Close()
+	inside, gap := s.unpack(f.Path, result.packing, again, result.bytes)
+	// What is stored without compression has been found twice. The find that names its member is kept.
+	located := map[string]bool{}
+	for _, found := range inside {
+		located[found.fingerprint] = true
+	}
+	result.secrets = append(slices.DeleteFunc(result.secrets, func(found secret) bool { return located[found.fingerprint] }), inside...)
+	result.gap = gap
+	return result, nil
+}
+
+// read searches a stream. After an error, it still returns the secrets that came before.
+func (s *scanner) read(file io.Reader, search search) (scanned, error) {
 	if s.block == nil {
 		s.block = make([]byte, blockSize)
 	}
 	var result scanned
 	var mark string // goes before each later block, so that all are decoded alike
-	search := search{path: f.Path, line: 1}
+	var failure error
+	search.line = 1
 	s.window = s.window[:0]
 	for last := false; !last; {
 		n, err := io.ReadFull(file, s.block[copy(s.block, mark):])
-		if last = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !last {
-			return result, cause(err)
+		if last = err != nil; !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			failure = err
 		}
 		text := sdk.Text(s.block[:len(mark)+n])
 		if result.bytes == 0 {
@@ -71,7 +100,7 @@ func (s *scanner) scan(f sdk.File) (scanned, error) {
 		s.window = search.advance(append(s.window, text...), last)
 	}
 	result.secrets = search.secrets
-	return result, nil
+	return result, failure
 }
 
 // cause drops the sandbox's own name for a file from an error.
@@ -84,8 +113,9 @@ func cause(err error) error {
 
 // search follows one file through its windows.
 type search struct {
-	path   string
-	binary bool
+	// path is the repository's file. file is the same, or the path of a member under it.
+	path, file string
+	binary     bool
 	// from is where in the window new matches may start, and line is the line there.
 	from, line int
 	secrets    []secret
@@ -122,7 +152,7 @@ func (s *search) advance(window []byte, last bool) []byte {
 // find reads a file's format only in the first window, which has the file's start.
 func (s *search) find(text string) []detect.Match {
 	if s.from == 0 && !s.binary {
-		return detect.FindInFile(s.path, text, detect.Likely)
+		return detect.FindInFile(s.file, text, detect.Likely)
 	}
 	return detect.Find(text, detect.Likely)
 }
@@ -130,10 +160,10 @@ func (s *search) find(text string) []detect.Match {
 // counts asks more of a match in files where secret-like values are routine.
 func (s *search) counts(m detect.Match) bool {
 	switch {
-	case m.Generic && isMachineWritten(s.path):
+	case m.Generic && isMachineWritten(s.file):
 		return false
 	case m.Confidence < detect.Certain:
-		return !s.binary && !isIllustrative(s.path)
+		return !s.binary && !isIllustrative(s.file)
 	}
 	return true
 }

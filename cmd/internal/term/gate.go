@@ -63,7 +63,7 @@ func (b gateBody) print(gate gates.Gate) {
 		b.reason("", reason)
 	}
 	failing := gate.Having("failing")
-	b.findings("", failing, shownFailures)
+	b.failures(failing)
 	// A failed test's own message says more than the end of the log does.
 	if gate.Command != nil && gate.Command.Output != "" && (b.all || len(failing) == 0) {
 		b.quote(gate.Command.Output, -1)
