@@ -69,6 +69,9 @@ func (c mcpProxyCmd) Run(in *invocation, parent *mcpCmd) error {
 	if err != nil {
 		return err
 	}
-	proxy := mcp.Proxy{Session: session, Name: cmp.Or(c.Name, mcp.NameOf(c.Server)), Command: c.Server, In: os.Stdin, Out: in.out, Log: in.err}
+	proxy := mcp.Proxy{Session: session, Name: c.Name, Command: c.Server, In: os.Stdin, Out: in.out, Log: in.err}
+	if c.Name == "" {
+		proxy.Name, proxy.Former = mcp.NameOf(c.Server), mcp.FormerNameOf(c.Server)
+	}
 	return proxy.Run(in.ctx)
 }

@@ -17,6 +17,7 @@ import (
 const (
 	callTool  = "tools/call"
 	listTools = "tools/list"
+	cancelled = "notifications/cancelled"
 	// maxDepth bounds the nesting of a call's arguments and of a tool's definition.
 	maxDepth = 64
 )
@@ -92,22 +93,30 @@ func (m message) call() (tool string, arguments json.RawMessage, err error) {
 	return tool, arguments, nil
 }
 
-// members returns an object's members. No two keys may be alike, and one that is like a fixed key must be just that.
+// members returns an object's members. No key may be repeated, and one that is like a fixed key must be just that.
 func members(object gjson.Result, fixed ...string) (fields map[string]gjson.Result, err error) {
 	if !object.IsObject() {
 		return nil, errors.New("an object is expected")
 	}
 	fields = map[string]gjson.Result{}
-	seen := map[string]bool{}
 	for key, value := range object.ForEach {
+		_, repeated := fields[key.Str]
 		folded := fold(key.Str)
-		disguised := strings.ContainsAny(key.Str, "\x00\u017f\u212a\u0130\u0131") // NUL, and the letters that fold into ASCII
-		if seen[folded] || disguised || key.Str != folded && slices.Contains(fixed, folded) {
+		// A library in C ends a key at a NUL.
+		if repeated || strings.ContainsRune(key.Str, 0) || key.Str != folded && slices.Contains(fixed, folded) {
 			err = fmt.Errorf("the key %.60q is repeated or ambiguous", key.Str)
 		}
-		seen[folded], fields[key.Str] = true, value
+		fields[key.Str] = value
 	}
 	return fields, err
+}
+
+// idKey is the JSON of a request's id in one spelling. The number 1 and the text "1" are different ids.
+func idKey(id gjson.Result) string {
+	if id.Type == gjson.String {
+		return string(quoted(id.Str))
+	}
+	return id.String()
 }
 
 // fold maps to one text all those that a lenient library takes for the same name.

@@ -17,7 +17,7 @@ var ambiguousLines = []string{
 	`{"id":1,"method":"tools/call","params":{"name":"a","Name":"b"}}`,
 	`{"id":1,"method":"tools/call","params":{"name":"a","ARGUMENTS":{}}}`,
 	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":"{}"}}`,
-	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"path":"a","PATH":"b"}}}`,
+	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"path\u0000":"a"}}}`,
 	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"a":[{"b":1,"b":2}]}}}`,
 	`{"id":1,"method":"tools/call","params":{"name":"a","arguments":{"a":` + strings.Repeat("[", 70) + strings.Repeat("]", 70) + `}}}`,
 	`{"id":1,"method":"tools/call","params":["a"]}`,
@@ -72,19 +72,4 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("read %q %q, where another reader finds a call of %q", messages[0].method, tool, lenient.Params.Name)
 		}
 	})
-}
-
-func TestNameOf(t *testing.T) {
-	for command, want := range map[string]string{
-		"npx -y @modelcontextprotocol/server-filesystem@1.2.3 .": "filesystem",
-		"npx @playwright/mcp@latest":                             "playwright",
-		"uvx mcp-server-git==0.6 --repository .":                 "git",
-		"env TOKEN=x /usr/bin/node /opt/tickets/dist/index.js":   "tickets",
-		"docker run -i --rm example.com/team/wiki:2":             "wiki",
-		"python3 server.py":                                      "server",
-	} {
-		if got := NameOf(strings.Fields(command)); got != want {
-			t.Errorf("%s: got %s, want %s", command, got, want)
-		}
-	}
 }

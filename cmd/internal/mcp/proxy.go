@@ -30,7 +30,9 @@ const (
 type Proxy struct {
 	Session
 	// Name is the server's in policies and pins. It never comes from the server, which could rename itself.
-	Name    string
+	Name string
+	// Former, if set, is the name that release 1 gave it.
+	Former  string
 	Command []string
 	// In and Out lead to the client. Log takes the server's standard error, and the proxy's own remarks.
 	In  io.Reader
@@ -38,8 +40,9 @@ type Proxy struct {
 	Log *term.Stream
 
 	writing sync.Mutex
-	// running holds each [engine.Call] that awaits its result, by its id's text.
+	// running holds each [engine.Call] that awaits its result, by its [idKey].
 	running sync.Map
+	news    toolNews
 	// bases are the folders that the server may take a relative path from.
 	bases []string
 }
@@ -101,7 +104,8 @@ func eachLine(r io.Reader, handle func([]byte) error) error {
 		case err != nil && !ended:
 			return err
 		case len(bytes.TrimSpace(line)) > 0:
-			if err := handle(line); err != nil {
+			// Programs on Windows often start their output with a byte order mark.
+			if err := handle(bytes.TrimPrefix(line, []byte("\ufeff"))); err != nil {
 				return err
 			}
 		}
@@ -125,6 +129,19 @@ func (p *Proxy) tell(line []byte) error {
 	return err
 }
 
+// announce sends notifications of the proxy's own. A client that has gone is noticed at the next answer.
+func (p *Proxy) announce(lines [][]byte) {
+	for _, line := range lines {
+		_ = p.tell(line)
+	}
+}
+
+func (p *Proxy) tool(name string) engine.MCP {
+	return engine.MCP{Server: p.Name, FormerServer: p.Former, Tool: name}
+}
+
 func (p *Proxy) call(tool string, arguments []byte) engine.Call {
-	return engine.Call{Tool: tool, Kind: engine.KindMCP, Dir: p.Dir, MCP: engine.MCP{Server: p.Name, Tool: tool, Arguments: arguments}}
+	call := engine.Call{Tool: tool, Kind: engine.KindMCP, Dir: p.Dir, MCP: p.tool(tool)}
+	call.MCP.Arguments = arguments
+	return call
 }

@@ -54,12 +54,16 @@ func (p *Proxy) judge(ctx context.Context, m message) string {
 	case request != "":
 		return p.block(ctx, call, heldText(request))
 	case released:
-		_ = p.tell([]byte(toolsChanged)) // a client that has gone is noticed at the next answer
+		p.announce(p.news.changed())
 	}
+	call.ID, call.MCP.Server = m.id.String(), p.nameInRules(ctx, tool)
 	call.Dir = p.strictestBase(ctx, call)
+	if err := p.checkReadings(ctx, call); err != nil {
+		return p.block(ctx, call, err.Error())
+	}
 	objection := p.objection(ctx, call)
 	if objection == "" && m.id.Exists() {
-		p.running.Store(m.id.String(), call)
+		p.running.Store(idKey(m.id), call)
 	}
 	return objection
 }
@@ -73,8 +77,10 @@ func (p *Proxy) block(ctx context.Context, call engine.Call, why string) string 
 
 // note keeps what a message that is only passing through says about later ones.
 func (p *Proxy) note(m message) {
-	if m.method == "notifications/cancelled" {
-		p.running.Delete(m.params.Get("requestId").String())
+	if m.method == cancelled {
+		id := m.params.Get("requestId")
+		p.running.Delete(idKey(id))
+		p.news.unsubscribe(id)
 	}
 	// Roots come in an answer to the server, or with a call that is tried again.
 	roots := m.result.Get("roots.#.uri").Array()

@@ -21,7 +21,7 @@ func (p *Proxy) fromServer(ctx context.Context, line []byte) error {
 	if err == nil && !batch && messages[0].tools().Exists() {
 		line, err = p.vetTools(ctx, line, messages[0].tools())
 	}
-	answers := slices.DeleteFunc(messages, func(m message) bool { return m.method != "" && !m.result.Exists() })
+	answers := slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return m.method != "" && !m.result.Exists() })
 	switch {
 	case errors.Is(err, errNotJSON): // usually a log line on the wrong stream
 		p.Log.Printf("%s: %.2000s\n", p.Name, bytes.TrimSpace(line))
@@ -32,6 +32,9 @@ func (p *Proxy) fromServer(ctx context.Context, line []byte) error {
 	}
 	// The result is journalled after it is passed on, so that the client does not wait for that.
 	err = p.tell(line)
+	for _, m := range messages {
+		p.announce(p.news.heard(m))
+	}
 	for _, m := range answers {
 		p.finish(ctx, m)
 	}
@@ -39,7 +42,7 @@ func (p *Proxy) fromServer(ctx context.Context, line []byte) error {
 }
 
 func (p *Proxy) finish(ctx context.Context, m message) {
-	call, found := p.running.LoadAndDelete(m.id.String())
+	call, found := p.running.LoadAndDelete(idKey(m.id))
 	if !found || m.result.Get("resultType").Str == "input_required" {
 		return
 	}
@@ -62,12 +65,16 @@ func (p *Proxy) vetTools(ctx context.Context, line []byte, list gjson.Result) ([
 	var anyHeld bool
 	for i, tool := range list.Array() {
 		fields, ambiguous := members(tool, "name")
+		if fields["description"].Exists() {
+			// A second description would be shown by some clients and not by others.
+			_, ambiguous = members(tool, "name", "description")
+		}
 		definition, err := canonical(tool, "  ")
 		if err = cmp.Or(ambiguous, err); err != nil {
 			return nil, fmt.Errorf("in tool %d: %w", i+1, err)
 		}
 		name := fields["name"].String()
-		request, err := p.Worktree.Pin(ctx, p.Caller, engine.MCP{Server: p.Name, Tool: name}, string(definition))
+		request, err := p.Worktree.Pin(ctx, p.Caller, p.tool(name), string(definition))
 		if err != nil {
 			return nil, fmt.Errorf("pin the server's tools: %w", err)
 		}

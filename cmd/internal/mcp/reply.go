@@ -14,8 +14,6 @@ const (
 	internalError  = -32603
 )
 
-const toolsChanged = `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`
-
 func quoted(text string) []byte {
 	encoded, _ := json.Marshal(text) // text always can be
 	return encoded

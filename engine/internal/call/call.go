@@ -71,6 +71,8 @@ type MCP struct {
 	Server    string          `json:"server,omitempty"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// FormerServer is a name under which the tool may have been pinned before.
+	FormerServer string `json:"-"`
 }
 
 // Env lists the environment variables that decide where a call's paths lead.

@@ -55,16 +55,22 @@ func (m MCP) key() string { return "tool " + home.Digest([]byte(m.Server + "\x00
 
 // readPins returns a tool's latest definition and its pinned one. Both are empty for a tool never seen.
 func readPins(ctx context.Context, r journal.Reader, tool MCP) (latest, pinned journal.Tool, err error) {
-	for e, err := range r.Events(ctx, journal.Filter{Key: tool.key(), Kinds: []string{journal.KindTool}, Newest: true}) {
-		var seen journal.Tool
-		if err == nil {
-			err = e.Decode(&seen)
-		}
-		if latest.Digest == "" {
-			latest = seen
-		}
-		if err != nil || !seen.Held {
-			return latest, seen, err
+	keys := []string{tool.key()}
+	if tool.FormerServer != "" && tool.FormerServer != tool.Server {
+		keys = append(keys, MCP{Server: tool.FormerServer, Tool: tool.Tool}.key())
+	}
+	for _, key := range keys {
+		for e, err := range r.Events(ctx, journal.Filter{Key: key, Kinds: []string{journal.KindTool}, Newest: true}) {
+			var seen journal.Tool
+			if err == nil {
+				err = e.Decode(&seen)
+			}
+			if latest.Digest == "" {
+				latest = seen
+			}
+			if err != nil || !seen.Held {
+				return latest, seen, err
+			}
 		}
 	}
 	return latest, pinned, nil
