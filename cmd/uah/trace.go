@@ -73,14 +73,22 @@ func (c traceExportCmd) send(in *invocation) error {
 		export.Profile = profile.Telemetry.Endpoint
 	}
 	all, err := export.Run(in.ctx)
+	next := "run this again. It goes on where the collector stopped"
 	for _, sent := range all {
-		in.out.Printf("%s has everything through event %d: %d records were sent now.\n", sent.Collector, sent.Cursor, sent.Records)
+		if sent.Dropped > 0 {
+			next = "once the collector would take what it refused, run this again with --all"
+			in.out.Printf("%s was offered everything through event %d: it took %d records, and refused %d.\n", sent.Collector, sent.Cursor, sent.Records, sent.Dropped)
+		} else {
+			in.out.Printf("%s has everything through event %d: %d records were sent now.\n", sent.Collector, sent.Cursor, sent.Records)
+		}
 		if sent.Rejected > 0 {
 			in.err.Printf("uah: it rejected %d of them: %s\n", sent.Rejected, sent.Why)
+		} else if sent.Why != "" {
+			in.err.Printf("uah: it warns: %s\n", sent.Why)
 		}
 	}
 	if err != nil && all != nil {
-		return errors.Join(err, errors.New("next: run this again. It goes on where the collector stopped"))
+		return errors.Join(err, errors.New("next: "+next))
 	}
 	return err
 }

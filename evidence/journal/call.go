@@ -39,6 +39,8 @@ type Call struct {
 	Request string `json:"request"`
 	Digest  string `json:"digest"`
 	Tool    string `json:"tool"`
+	// ID is the runtime's own id for the call, if it gives one.
+	ID string `json:"call_id,omitempty"`
 	// Summary is one line, with no secret and no home folder in it.
 	Summary string           `json:"summary"`
 	Outcome policies.Outcome `json:"outcome"`
@@ -55,6 +57,7 @@ type Call struct {
 type Result struct {
 	Hook
 	Request string `json:"request"`
+	ID      string `json:"call_id,omitempty"`
 	Tool    string `json:"tool"`
 	Summary string `json:"summary"`
 	Failed  bool   `json:"failed,omitempty"`

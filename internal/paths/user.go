@@ -16,6 +16,7 @@ const (
 	Policies    = "policies"     // verified copies of policy bundles
 	Launches    = "launches"     // each running command's channel, and its stand-ins for served programs
 	Confinement = "confinement"  // the proved tier, and which processes belong to which session
+	Collectors  = "collectors"   // until when each telemetry collector has asked to be left alone
 	Outside     = "outside"      // the journal of calls made in no repository
 	Installed   = "install.json" // what uah init changed in the user's own settings
 	Uninstalled = "uninstalled"  // the journals of repositories that no longer use uah

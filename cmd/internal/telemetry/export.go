@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"time"
 
@@ -25,7 +26,7 @@ const (
 )
 
 // Export sends a worktree's records to a collector. Each signal goes on from a cursor
-// that moves only when the collector has answered, so a record may arrive twice but is never lost.
+// that moves only when the collector has taken a batch or refused it for good, so a record may arrive twice.
 type Export struct {
 	Worktree *engine.Worktree
 	Endpoints
@@ -42,7 +43,9 @@ type Sent struct {
 	// Rejected counts those that it answered for but will not keep, and Why is its reason.
 	Rejected int64  `json:"rejected,omitempty"`
 	Why      string `json:"why,omitempty"`
-	Cursor   int64  `json:"cursor"`
+	// Dropped counts those in batches that it refused for good.
+	Dropped int   `json:"dropped,omitempty"`
+	Cursor  int64 `json:"cursor"`
 }
 
 // Run sends what is new. One signal's failure does not hold up the other.
@@ -85,9 +88,9 @@ func (x Export) send(ctx context.Context, c *collector, from *resource.Resource,
 	b := batch{collector: c, from: from, journal: j, sent: sent, through: sent.Cursor}
 	tracer := Tracer{Journal: j.Reader, Patience: x.patience}
 	if err := tracer.Walk(ctx, sent.Cursor, func(seq int64, records []Record) error { return b.add(ctx, seq, records) }); err != nil {
-		return err
+		return errors.Join(err, b.dropped)
 	}
-	return b.flush(ctx)
+	return errors.Join(b.flush(ctx), b.dropped)
 }
 
 // batch is the records of whole events that have not been sent yet.
@@ -100,6 +103,8 @@ type batch struct {
 	records []Record
 	size    int
 	through int64
+	// dropped is why the last batch that was refused for good was.
+	dropped error
 }
 
 func (b *batch) add(ctx context.Context, seq int64, records []Record) error {
@@ -117,13 +122,9 @@ func (b *batch) add(ctx context.Context, seq int64, records []Record) error {
 
 func (b *batch) flush(ctx context.Context) error {
 	if len(b.records) > 0 {
-		response, rejections := b.collector.response()
-		if err := b.collector.send(ctx, b.collector.request(b.from, b.records), response); err != nil {
+		if err := b.offer(ctx); err != nil {
 			return err
 		}
-		// OTLP forbids sending again what was rejected.
-		rejected, why := rejections()
-		b.sent.Records, b.sent.Rejected, b.sent.Why = b.sent.Records+len(b.records), b.sent.Rejected+rejected, cmp.Or(why, b.sent.Why)
 		b.records, b.size = nil, 0
 	}
 	if b.through == b.sent.Cursor {
@@ -131,6 +132,32 @@ func (b *batch) flush(ctx context.Context) error {
 	}
 	b.sent.Cursor = b.through
 	return b.journal.MoveCursor(ctx, b.sent.Collector, b.through)
+}
+
+// offer sends the records. It fails only if they are to be sent again.
+func (b *batch) offer(ctx context.Context) error {
+	if until, paused := b.collector.pausedUntil(); paused {
+		return fmt.Errorf("it has asked for nothing to be sent before %s", until.Local().Format(time.DateTime))
+	}
+	response, rejections := b.collector.response()
+	err := b.collector.send(ctx, b.collector.request(b.from, b.records), response)
+	refused, _ := errors.AsType[refusal](err)
+	switch {
+	case refused.final:
+		b.sent.Dropped += len(b.records)
+		b.dropped = fmt.Errorf("%w, so %d records were dropped", err, b.sent.Dropped)
+		return nil
+	case refused.pause > 0:
+		return errors.Join(fmt.Errorf("%w, and asks for a wait of %s", err, refused.pause.Round(time.Second)), b.collector.pause(refused.pause))
+	case err != nil:
+		return err
+	}
+	// OTLP forbids sending again what was rejected.
+	rejected, why := rejections()
+	b.sent.Records += len(b.records)
+	b.sent.Rejected += rejected
+	b.sent.Why = cmp.Or(why, b.sent.Why)
+	return nil
 }
 
 func (x Export) resource(ctx context.Context) (*resource.Resource, error) {
@@ -159,7 +186,8 @@ func KeepExporting(ctx context.Context, root string) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(wait):
+		// OTLP asks for jitter, so that a fleet does not come back all at once.
+		case <-time.After(wait + rand.N(wait/4)):
 		}
 		// A person hears of a failure from "uah trace export", which shares the cursor.
 		if done, err = exportNews(ctx, w, done); err != nil {

@@ -2,7 +2,6 @@ package telemetry
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/base64"
@@ -13,11 +12,13 @@ import (
 	"net/url"
 	"regexp"
 
+	rpc "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	grpcgzip "google.golang.org/grpc/encoding/gzip"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
@@ -48,7 +49,11 @@ func (c *collector) invoke(ctx context.Context, request, response proto.Message)
 	if c.gzip {
 		options = append(options, grpc.UseCompressor(grpcgzip.Name))
 	}
-	return conn.Invoke(metadata.NewOutgoingContext(ctx, metadata.New(c.headers)), c.method, request, response, options...)
+	err = conn.Invoke(metadata.NewOutgoingContext(ctx, metadata.New(c.headers)), c.method, request, response, options...)
+	if answer, ok := status.FromError(err); ok && err != nil {
+		return grpcRefusal(answer)
+	}
+	return err
 }
 
 func (c *collector) post(ctx context.Context, request, response proto.Message) error {
@@ -85,8 +90,13 @@ func (c *collector) post(ctx context.Context, request, response proto.Message) e
 	}
 	defer reply.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(reply.Body, maxResponse))
-	if err != nil || reply.StatusCode/100 != 2 {
-		return cmp.Or(err, fmt.Errorf("it answered %s", reply.Status))
+	if reply.StatusCode/100 != 2 {
+		var explanation rpc.Status
+		_ = decode(answer, &explanation) // a proxy's page explains nothing
+		return httpRefusal(reply, explanation.GetMessage())
+	}
+	if err != nil {
+		return err
 	}
 	_ = decode(answer, response) // the status is the acknowledgement, and some collectors send no body
 	return nil

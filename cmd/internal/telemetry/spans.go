@@ -8,6 +8,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/cyclestate"
 )
 
 // Names that start with gen_ai are those of OpenTelemetry's semantic conventions for generative AI.
@@ -16,8 +17,8 @@ const operationName = "gen_ai.operation.name"
 func (r *reading) call(ctx context.Context) error {
 	call := r.payload
 	own := attributes{
-		operationName: "execute_tool", "gen_ai.tool.name": call.Tool, "gen_ai.tool.call.id": call.Request,
-		"uah.call.summary": call.Summary, "uah.outcome": call.Outcome, "uah.call.finished": false,
+		operationName: "execute_tool", "gen_ai.tool.name": call.Tool, "gen_ai.tool.call.id": cmp.Or(call.CallID, call.Request),
+		"uah.call.request": call.Request, "uah.call.summary": call.Summary, "uah.outcome": call.Outcome, "uah.call.finished": false,
 	}
 	end := call.Time
 	switch result, settled, err := r.resultOf(ctx); {
@@ -39,9 +40,9 @@ func (r *reading) call(ctx context.Context) error {
 	return nil
 }
 
-// resultOf finds the call's result. It will never have one once the same call has been made again.
+// resultOf finds the call's result. Unless ids tell them apart, it will never have one once the same call has been made again.
 func (r *reading) resultOf(ctx context.Context) (_ *journal.Result, settled bool, _ error) {
-	const lookAhead = 16
+	const lookAhead = 64
 	filter := journal.Filter{Kinds: []string{journal.KindCall, journal.KindResult}, Key: r.payload.Request, After: r.event.Seq, Limit: lookAhead}
 	if filter.Key == "" || r.payload.Outcome == "deny" {
 		return nil, true, nil
@@ -55,6 +56,7 @@ func (r *reading) resultOf(ctx context.Context) (_ *journal.Result, settled bool
 		case err != nil:
 			return nil, false, err
 		case next.Session != r.payload.Session:
+		case next.ID != r.payload.CallID && next.ID != "" && r.payload.CallID != "":
 		case e.Kind == journal.KindResult:
 			return &next, true, nil
 		default:
@@ -68,14 +70,14 @@ func (r *reading) resultOf(ctx context.Context) (_ *journal.Result, settled bool
 func (r *reading) step() {
 	step, was := r.payload.Step, r.cycle
 	r.cycle.follow(r.event.Seq, step)
-	if step.To == was.entered.To || ends(was.entered.To) {
+	if step.To == was.entered.To || cyclestate.Final(was.entered.To) {
 		return
 	}
 	root := spanID(r.first, step.Cycle)
 	if state := was.entered.To; state != "" {
 		r.span(operation("state", state), r.parent, root, was.entered.Time, step.Time, attributes{"uah.cycle.state": state, "uah.cycle.next_state": step.To})
 	}
-	if !ends(step.To) {
+	if !cyclestate.Final(step.To) {
 		return
 	}
 	goal := step.Cycle

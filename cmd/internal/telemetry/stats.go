@@ -10,6 +10,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/cyclestate"
 )
 
 // Stats are figures from the journal, for all workers and for each.
@@ -145,7 +146,7 @@ func (t *tally) refusals(worker string, stamp journal.Stamp) {
 func (t *tally) step(worker string, step journal.Step) {
 	if step.Cycle != t.last.Cycle {
 		t.producer = worker
-	} else if state := t.last.To; !ends(state) {
+	} else if state := t.last.To; !cyclestate.Final(state) {
 		at := worker
 		if state == "paused" || state == "blocked" {
 			at = nobody

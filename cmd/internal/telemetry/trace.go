@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/cyclestate"
 )
 
 // Tracer turns events into records. A span is given out once, by the event that ends it,
@@ -73,6 +74,7 @@ type reading struct {
 	payload struct {
 		journal.Step
 		Tool, Summary, Request, Outcome, Error string
+		CallID                                 string `json:"call_id"`
 		Paused, Observed                       bool
 	}
 	trace, parent string
@@ -119,7 +121,7 @@ func (r *reading) place(ctx context.Context) (err error) {
 	case stamp.Cycle != "":
 		err = r.catchUp(ctx, stamp.Cycle)
 		r.trace, r.parent = traceID(r.first, stamp.Cycle), spanID(r.first, stamp.Cycle)
-		if state := r.cycle.entered.To; state != "" && !ends(state) {
+		if state := r.cycle.entered.To; state != "" && !cyclestate.Final(state) {
 			r.parent = spanID(r.first, "state", r.cycle.enteredAt)
 		}
 	case stamp.Session != "":
@@ -162,8 +164,6 @@ func (c *cycleSoFar) follow(seq int64, step journal.Step) {
 		c.entered, c.enteredAt = step, seq
 	}
 }
-
-func ends(state string) bool { return state == "closed" || state == "archived" || state == "failed" }
 
 func (r *reading) span(name, id, parent string, start, end time.Time, own attributes) {
 	if end.Before(start) { // the clock was set back

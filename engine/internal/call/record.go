@@ -85,6 +85,7 @@ func (d *Decider) recordFailure(ctx context.Context, from session.Caller, call C
 // Block journals a call that was turned away before the policies could be asked.
 func (d *Decider) Block(ctx context.Context, from session.Caller, call Call, why string) error {
 	event := d.describe(from, call)
+	event.ID = call.keptID()
 	event.Error, event.Cycle = d.oneLine(why, call), d.liveCycle(ctx)
 	return d.Sessions.RecordOnce(ctx, from, journal.KindCall, event.Request, event)
 }
@@ -93,7 +94,7 @@ func (d *Decider) Block(ctx context.Context, from session.Caller, call Call, why
 func (d *Decider) Finish(ctx context.Context, from session.Caller, call Call, failure string) error {
 	described := d.describe(from, call)
 	result := journal.Result{
-		Hook: described.Hook, Request: described.Request, Tool: described.Tool, Summary: described.Summary,
+		Hook: described.Hook, Request: described.Request, ID: call.keptID(), Tool: described.Tool, Summary: described.Summary,
 		Failed: failure != "", Error: d.oneLine(failure, call),
 	}
 	result.Cycle = d.liveCycle(ctx)
