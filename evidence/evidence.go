@@ -22,6 +22,8 @@ type (
 	Material = bundle.Material
 	// Report is what a [Verifier] found, and what the bundle says. docs/evidence.md describes its fields.
 	Report = report.Report
+	// Remark is a command, and why it ran unconfined or what it was denied.
+	Remark = bundle.Remark
 	// Difference is one way in which two bundles differ.
 	Difference = report.Difference
 )

@@ -25,19 +25,22 @@ const (
 
 // facts is the input of the evidence policies. docs/evidence.md describes it.
 type facts struct {
-	Statement *bundle.Predicate `json:"statement"`
-	Signer    sign.Signatory    `json:"signer"`
-	Gates     []bundle.Gate     `json:"gates"`
-	Notes     []string          `json:"notes,omitempty"`
-	Hooks     *report.Hooks     `json:"hooks"`
-	Goal      *cue.Goal         `json:"goal,omitempty"`
-	Profile   json.RawMessage   `json:"profile,omitempty"`
-	Review    *bundle.Review    `json:"review,omitempty"`
-	Approvals []report.Approval `json:"approvals"`
-	Commit    *tree.Match       `json:"commit,omitempty"`
-	Replay    *replay.Result    `json:"replay,omitempty"`
+	Statement   *bundle.Predicate   `json:"statement"`
+	Signer      sign.Signatory      `json:"signer"`
+	Gates       []bundle.Gate       `json:"gates"`
+	Notes       []string            `json:"notes,omitempty"`
+	Hooks       *report.Hooks       `json:"hooks"`
+	Confinement *bundle.Confinement `json:"confinement"`
+	Goal        *cue.Goal           `json:"goal,omitempty"`
+	Profile     json.RawMessage     `json:"profile,omitempty"`
+	Review      *bundle.Review      `json:"review,omitempty"`
+	Approvals   []report.Approval   `json:"approvals"`
+	Commit      *tree.Match         `json:"commit,omitempty"`
+	Replay      *replay.Result      `json:"replay,omitempty"`
 
 	AllowPartial bool `json:"allow_partial"`
+	// Tier is the one that the verifier demands.
+	Tier string `json:"tier,omitempty"`
 	// KnowsApprovers is true when the verifier has a list of them.
 	KnowsApprovers bool `json:"knows_approvers"`
 }
@@ -48,6 +51,7 @@ func (v *Verifier) judge(ctx context.Context, r *Report) error {
 	record, err := v.policies.Decide(ctx, subject, facts{
 		Statement: r.Statement, Signer: r.Signer, Gates: c.Result.Gates, Goal: c.Goal, Profile: c.Files[bundle.ProfileFile],
 		Notes: c.Result.Notes, Hooks: r.Hooks, Review: c.Review, Approvals: r.Approvals, Commit: r.Commit, Replay: r.Replay,
+		Confinement: r.Confinement, Tier: v.options.Tier,
 		AllowPartial: v.options.AllowPartial, KnowsApprovers: len(v.options.Approvers) > 0,
 	})
 	if err != nil {

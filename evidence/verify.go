@@ -33,6 +33,8 @@ type Options struct {
 	Policies []string
 	// AllowPartial accepts a check that left some of the profile's gates out.
 	AllowPartial bool
+	// Tier, if set, is the weakest at which a command may have run: "runtime", "basic" or "full".
+	Tier string
 	// Replay makes every recorded decision again, within ReplayTime, which is ten minutes if zero.
 	Replay     bool
 	ReplayTime time.Duration
@@ -49,6 +51,9 @@ type Verifier struct {
 
 // NewVerifier reads the options' policies.
 func NewVerifier(options Options) (*Verifier, error) {
+	if !slices.Contains([]string{"", "none", "runtime", "basic", "full"}, options.Tier) {
+		return nil, fmt.Errorf("%q is not a tier: use runtime, basic or full", options.Tier)
+	}
 	policies.Warm(subject) // Reading a usual bundle takes about as long.
 	set, err := readPolicies(options.Policies)
 	if err != nil {
@@ -100,6 +105,7 @@ func (v *Verifier) verify(ctx context.Context, file string) (*Report, error) {
 	}
 	r.Authentic = r.Signature == report.Verified
 	r.Approvals = report.Approvals(b.Contents, v.options.Approvers)
+	r.Confinement = b.Story.Commands.Confinement()
 	r.Hooks = report.SeenByHooks(b.Contents)
 	if v.options.Commit != "" {
 		match, err := v.options.Repo.Match(ctx, v.options.Commit, b.Predicate.Source)

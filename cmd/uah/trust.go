@@ -29,6 +29,7 @@ type demandFlags struct {
 	ReplayTimeout time.Duration `group:"What to demand:" placeholder:"10m" help:"Give up on a replay after this long."`
 	Commit        string        `group:"What to demand:" placeholder:"REF" help:"The evidence must be for REF's tree, or for the same patch."`
 	Policy        []string      `group:"What to demand:" sep:"none" placeholder:"FILE" help:"Your own demands, in package uah.evidence. Repeatable."`
+	Tier          given         `group:"What to demand:" placeholder:"TIER" help:"Every command must have run confined at this tier or above: runtime, basic or full."`
 	AllowPartial  bool          `group:"What to demand:" help:"Accept a check that left some gates out."`
 }
 
@@ -43,7 +44,7 @@ func (f trustFlags) verifier(in *invocation, demands demandFlags) (_ *evidence.V
 	debug.SetGCPercent(1000)
 	debug.SetMemoryLimit(200 << 20)
 	options := evidence.Options{
-		Policies: demands.Policy, AllowPartial: demands.AllowPartial,
+		Policies: demands.Policy, AllowPartial: demands.AllowPartial, Tier: string(demands.Tier),
 		Replay: demands.Replay, ReplayTime: demands.ReplayTimeout, Commit: demands.Commit,
 	}
 	if options.Trust, err = f.trust(in); err != nil {

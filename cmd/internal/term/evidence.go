@@ -87,6 +87,9 @@ func (s *Stream) bundleFacts(r *evidence.Report) {
 	if calls := stated.Calls; calls.Total() > 0 {
 		row("calls", "%d allowed, %d asked, %d denied; hooks %s", calls.Allowed, calls.Asked, calls.Denied, r.HookStanding())
 	}
+	if r.Confinement.Commands > 0 {
+		row("confined", "%s", r.ConfinementInWords())
+	}
 	row("checked", "files: %d, chained events: %d, approvals: %d", len(stated.Members), stated.Journal.Events(), len(r.Approvals))
 	if replay := r.Replay; replay != nil {
 		var subjects []string
@@ -112,7 +115,7 @@ type BundleTable struct {
 
 // Print gives one table, and under it what is wrong or weak in each bundle.
 func (v BundleTable) Print(s *Stream) {
-	table := [][]Styled{{Faint.Of("BUNDLE"), Faint.Of("AUTHENTIC"), Faint.Of("PASSED"), Faint.Of("DATE"), Faint.Of("EVIDENCE"), Faint.Of("TREE"), Faint.Of("SIGNER")}}
+	table := [][]Styled{{Faint.Of("BUNDLE"), Faint.Of("AUTHENTIC"), Faint.Of("PASSED"), Faint.Of("DATE"), Faint.Of("EVIDENCE"), Faint.Of("TREE"), Faint.Of("TIER"), Faint.Of("SIGNER")}}
 	answer := map[bool]Styled{true: Good.Of("yes"), false: Bad.Of("no")}
 	var problems []string
 	passed := 0
@@ -124,7 +127,8 @@ func (v BundleTable) Print(s *Stream) {
 		if r.Authentic {
 			stated := r.Statement
 			cells = append(cells, Styled{text: stated.Time.Format(time.DateOnly)}, Styled{text: strings.TrimSpace(stated.Kind + " " + stated.Goal)},
-				Styled{text: fmt.Sprintf("%.12s", stated.Source.Tree)}, Styled{text: cmp.Or(r.Signer.Owner, r.Signer.Identity, fmt.Sprintf("%.23s", r.Signer.Key))})
+				Styled{text: fmt.Sprintf("%.12s", stated.Source.Tree)}, Styled{text: r.Confinement.Tier},
+				Styled{text: cmp.Or(r.Signer.Owner, r.Signer.Identity, fmt.Sprintf("%.23s", r.Signer.Key))})
 		}
 		for _, fault := range r.Faults {
 			problems = append(problems, r.File+": "+fault.Error())

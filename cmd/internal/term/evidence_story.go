@@ -40,6 +40,8 @@ func (s *Stream) Story(r *evidence.Report) {
 		s.storyPart("Review", [][]Styled{{{text: review.Reviewer}, {text: review.Verdict}, {text: review.Note}}})
 	}
 	s.storyPart("Refused", refusalRows(r))
+	s.storyPart("Denied by confinement", remarkRows(r.Denied(), r.Confinement.Denials))
+	s.storyPart("Not confined", remarkRows(r.Unconfined(), r.Confinement.Commands-r.Confinement.Confined))
 	var approvals [][]Styled
 	for _, a := range r.Approvals {
 		approvals = append(approvals, []Styled{{text: cmp.Or(a.Approver, "the user")}, {text: a.Text}}, []Styled{{}, Faint.Of(a.Standing())})
@@ -76,6 +78,17 @@ func refusalRows(r *evidence.Report) (rows [][]Styled) {
 		}
 	}
 	if more := len(story.Refusals) + story.Unlisted - len(listed); more > 0 {
+		rows = append(rows, []Styled{Faint.Of(fmt.Sprintf("and %d more", more))})
+	}
+	return rows
+}
+
+func remarkRows(remarks []evidence.Remark, total int) (rows [][]Styled) {
+	listed := remarks[:min(len(remarks), maxStoryRows)]
+	for _, remark := range listed {
+		rows = append(rows, []Styled{Faint.Of(fmt.Sprint(remark.Seq)), {text: firstLine(remark.Summary) + ": " + remark.What}})
+	}
+	if more := total - len(listed); more > 0 {
 		rows = append(rows, []Styled{Faint.Of(fmt.Sprintf("and %d more", more))})
 	}
 	return rows

@@ -34,15 +34,23 @@ func (c Checker) BundleCheck(ctx context.Context, options CheckOptions, s Signin
 	if _, err := os.Stat(s.File); err == nil {
 		options.Replaces = s.File
 	}
+	// The journal must be there first, or the launches of the gates' commands would not be recorded.
+	j, err := c.Home.Journal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, err := j.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
 	proof, err := c.Check(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	j, err := c.Home.Journal(ctx)
-	if err != nil {
+	material := evidence.Material{Journal: j.Reader, Last: proof.Seq, Proof: proof.Seq, Source: proof.Source, UAH: s.UAH}
+	if material.First, err = checkStart(ctx, j.Reader, before.Seq, proof.Seq); err != nil {
 		return proof, err
 	}
-	material := evidence.Material{Journal: j.Reader, First: proof.Seq, Last: proof.Seq, Proof: proof.Seq, Source: proof.Source, UAH: s.UAH}
 	goal := proof.goal
 	if goal == nil && options.Base == "" {
 		if current, err := c.Rules.Current(); err == nil { // a goal that does not load governed nothing
@@ -53,11 +61,23 @@ func (c Checker) BundleCheck(ctx context.Context, options CheckOptions, s Signin
 		if material.Goal, err = json.Marshal(goal); err != nil {
 			return proof, err
 		}
-		if material.First, err = taskStart(ctx, j.Reader, goal.ID, proof.Seq); err != nil {
+		start, err := taskStart(ctx, j.Reader, goal.ID, proof.Seq)
+		if err != nil {
 			return proof, err
 		}
+		material.First = min(material.First, start)
 	}
 	return proof, evidence.Write(ctx, s.File, material, s.Signer)
+}
+
+// checkStart finds a check's first event: the first launch of a gate's command after it began, or else its proof.
+func checkStart(ctx context.Context, r journal.Reader, before, proof int64) (int64, error) {
+	for e, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindLaunch}, After: before}) {
+		if err != nil || gjson.GetBytes(e.Payload, "for").Str == "gate" {
+			return min(e.Seq, proof), err
+		}
+	}
+	return proof, nil
 }
 
 // taskStart finds where the work on a goal began: at the start of its live cycle,

@@ -21,6 +21,9 @@ func (b *Bundle) checkAgreement() {
 	if b.fault("", err); err != nil {
 		return
 	}
+	if stated.Confinement == nil {
+		worked.Confinement = nil // release 1 did not state it, and a report takes it from the journal
+	}
 	for _, field := range differingFields(stated.Summary, worked) {
 		b.Faults = append(b.Faults, archive.Faultf(AttestationFile, "the statement's %q does not agree with the bundle's contents", field))
 	}

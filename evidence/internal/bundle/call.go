@@ -11,8 +11,10 @@ import (
 
 // callGist is what is read of every call. A journal is nearly all calls, so only those that were objected to are decoded.
 type callGist struct {
-	outcome           string
-	unenforced, probe bool
+	outcome, request string
+	unenforced       bool
+	// probe and ownTool mark the shell calls that no shell runs.
+	probe, ownTool bool
 	// input is the JSON that the policies saw. It is empty for a call that was not judged.
 	input string
 }
@@ -24,6 +26,10 @@ func readCall(e Event) (call callGist) {
 			call.outcome = value.Str
 		case "paused", "observed":
 			call.unenforced = call.unenforced || value.Bool()
+		case "request":
+			call.request = value.Str
+		case "via":
+			call.ownTool = value.Str == journal.ViaOwnTools
 		case "session":
 			call.probe = strings.HasPrefix(value.Str, journal.ProbeSession)
 		case "decided":
@@ -40,6 +46,7 @@ func (c callGist) mayRun() bool { return c.outcome != policies.Deny.String() || 
 func (s *Story) takeCall(e Event) error {
 	gist := readCall(e)
 	s.Watched.takeCall(gist)
+	s.Commands.takeCall(e, gist)
 	if gist.unenforced {
 		s.Calls.Unenforced++
 	}

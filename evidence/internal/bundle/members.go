@@ -68,6 +68,7 @@ type Gate struct {
 	Evidence string             `json:"evidence,omitempty"`
 	Command  *struct {
 		Args []string `json:"args"`
+		Tier string   `json:"tier,omitempty"`
 	} `json:"command,omitempty"`
 }
 

@@ -53,8 +53,10 @@ type Summary struct {
 	Waivers []cue.Waiver  `json:"waivers,omitempty"`
 	Hooks   string        `json:"hooks"`
 	Calls   Calls         `json:"calls"`
-	Digests Digests       `json:"digests"`
-	Journal Stretch       `json:"journal"`
+	// Confinement is absent from the statements of release 1.
+	Confinement *Confinement `json:"confinement,omitempty"`
+	Digests     Digests      `json:"digests"`
+	Journal     Stretch      `json:"journal"`
 }
 
 // Cycle is who did the work, and who reviewed it.

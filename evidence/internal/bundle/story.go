@@ -34,6 +34,7 @@ type Story struct {
 	Unlisted int
 	Receipts []journal.Receipt
 	Watched  Watched
+	Commands Commands
 	// UncheckedStops counts the turns that ended without passing their check.
 	UncheckedStops int
 
@@ -70,9 +71,17 @@ type proof struct {
 	passed []string
 }
 
+func newStory() *Story {
+	return &Story{
+		Watched:  Watched{written: map[string]bool{}, producers: map[string]bool{}},
+		Commands: newCommands(),
+		proofs:   map[int64]proof{},
+	}
+}
+
 // ReadStory follows the chain of journal.jsonl. It returns what it could read even with an error.
 func ReadStory(r io.Reader) (*Story, error) {
-	s := &Story{proofs: map[int64]proof{}, Watched: Watched{written: map[string]bool{}, producers: map[string]bool{}}}
+	s := newStory()
 	var last Event
 	for e, err := range Events(r) {
 		if err == nil {
@@ -124,6 +133,12 @@ func (s *Story) take(e Event) error {
 		err := e.Decode(&step)
 		summary := fmt.Sprintf("uah cycle %s, in state %s", step.Action, step.From)
 		return errors.Join(err, s.refuse(e, step.Stamp, Refusal{Summary: summary, Outcome: policies.Deny.String()}))
+	case journal.KindResult, journal.KindUnconfined:
+		s.Commands.takeResult(e, e.Kind == journal.KindUnconfined)
+	case journal.KindLaunch:
+		s.Commands.takeLaunch(e)
+	case journal.KindDenial:
+		return s.Commands.takeDenials(e)
 	case journal.KindUnverified:
 		s.UncheckedStops++
 	case journal.KindApproval:
@@ -168,6 +183,7 @@ func (s *Story) takeProof(e Event) error {
 	if err := e.Decode(&check); err != nil {
 		return err
 	}
+	s.Commands.takeProof(e, check.Result)
 	p := proof{profile: check.Profile, policies: check.Policies, result: digestJSON(check.Result)}
 	size := len(p.profile) + len(p.policies)
 	for _, record := range check.Decided {

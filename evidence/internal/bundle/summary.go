@@ -55,7 +55,7 @@ func (c *Contents) summarise(proofSeq int64, goal string) (Summary, error) {
 	s := Summary{
 		Kind: KindCheck, Time: c.Story.End, Verdict: c.Result.Verdict, Cycle: c.Story.cycle(),
 		Gates: []GateVerdict{}, Omitted: c.Result.Omitted, Staged: c.Result.Staged,
-		Hooks: hooks(c.Story.Calls), Calls: c.Story.Calls, Journal: c.Story.Stretch,
+		Hooks: hooks(c.Story.Calls), Calls: c.Story.Calls, Confinement: c.Story.Commands.Confinement(), Journal: c.Story.Stretch,
 		Digests: Digests{Goal: goal, Profile: proof.profile, Policies: proof.policies, Plugins: map[string]string{}},
 	}
 	s.Journal.Proof = proofSeq

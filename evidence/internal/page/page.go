@@ -89,11 +89,11 @@ func count(n int, noun string) string {
 // tone is the class that colours a verdict or a state.
 func tone(word string) string {
 	switch word {
-	case "pass", "passed", "approve", "closed":
+	case "pass", "passed", "approve", "closed", "full":
 		return "good"
 	case "fail", "error", "deny", "not passed", "not authentic", "correction", "failed":
 		return "bad"
-	case "ask", "changes", "not checked", "paused", "blocked":
+	case "ask", "changes", "not checked", "paused", "blocked", "none":
 		return "notice"
 	}
 	return "plain"

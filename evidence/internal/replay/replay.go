@@ -120,6 +120,15 @@ func (p *replayer) event(ctx context.Context, e bundle.Event) error {
 		(len(event.Decided) == 0 || event.Decided[len(event.Decided)-1].Decision.Outcome != policies.Allow) {
 		p.differs(Difference{e.Seq, "tool", "allow", "no such answer, and nobody approved the call"})
 	}
+	if e.Kind == journal.KindLaunch {
+		difference, err := checkLaunch(e)
+		if err != nil {
+			return err
+		}
+		if difference != nil {
+			p.differs(*difference)
+		}
+	}
 	for _, recorded := range event.Decided {
 		set, err := p.set(recorded.Rules)
 		if err != nil {
@@ -180,10 +189,10 @@ func equal(a, b policies.Decision) bool {
 		slices.Equal(a.Warn, b.Warn) && string(a.Detail) == string(b.Detail)
 }
 
-// outline is a decision's outcome, a gate's verdict, and the rules that objected.
+// outline is a decision's outcome, a gate's verdict or a plan's tier, and the rules that objected.
 func outline(d policies.Decision) string {
-	var detail struct{ Verdict string }
-	_ = json.Unmarshal(d.Detail, &detail) // only a gate has one
+	var detail struct{ Verdict, Tier string }
+	_ = json.Unmarshal(d.Detail, &detail) // only a gate and a plan have these
 	var rules []string
 	for _, reason := range slices.Concat(d.Deny, d.Ask) {
 		rules = append(rules, reason.Rule)
@@ -191,6 +200,9 @@ func outline(d policies.Decision) string {
 	text := d.Outcome.String()
 	if detail.Verdict != "" {
 		text += " and " + detail.Verdict
+	}
+	if detail.Tier != "" {
+		text += " at tier " + detail.Tier
 	}
 	if rules == nil {
 		return text

@@ -59,6 +59,7 @@ func statementFacts(r *Report) facts {
 		"gates left out": strings.Join(s.Omitted, ", "), "approvals": strconv.Itoa(len(r.Approvals)),
 		"calls": fmt.Sprintf("%d allowed, %d asked, %d denied", s.Calls.Allowed, s.Calls.Asked, s.Calls.Denied),
 	}
+	f["confined"] = r.ConfinementInWords()
 	if c := s.Cycle; c != nil {
 		f["cycle"], f["reviewer"], f["corrections"] = c.ID, c.Reviewer, strconv.Itoa(c.Corrections)
 		for _, worker := range c.Workers {

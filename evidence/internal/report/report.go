@@ -42,8 +42,10 @@ type Report struct {
 	Statement *bundle.Predicate `json:"statement,omitempty"`
 	Approvals []Approval        `json:"approvals"`
 	Hooks     *Hooks            `json:"hooks,omitempty"`
-	Commit    *tree.Match       `json:"commit,omitempty"`
-	Replay    *replay.Result    `json:"replay,omitempty"`
+	// Confinement is worked out from the journal, so a bundle of release 1 has it too.
+	Confinement *bundle.Confinement `json:"confinement,omitempty"`
+	Commit      *tree.Match         `json:"commit,omitempty"`
+	Replay      *replay.Result      `json:"replay,omitempty"`
 
 	Contents bundle.Contents `json:"-"`
 }

@@ -187,12 +187,14 @@ func (r *Report) Detail() any {
 	c := r.Contents
 	return struct {
 		*Report
-		Goal     any              `json:"goal"`
-		Criteria []Criterion      `json:"criteria"`
-		Gates    []bundle.Gate    `json:"gates"`
-		Timeline []Stay           `json:"timeline"`
-		Review   *bundle.Review   `json:"review"`
-		Refusals []bundle.Refusal `json:"refusals"`
-		Changes  []FileChange     `json:"changes"`
-	}{r, c.Goal, r.Criteria(), c.Result.Gates, r.Timeline(), c.Review, append([]bundle.Refusal{}, c.Story.Refusals...), r.Changes()}
+		Goal       any              `json:"goal"`
+		Criteria   []Criterion      `json:"criteria"`
+		Gates      []bundle.Gate    `json:"gates"`
+		Timeline   []Stay           `json:"timeline"`
+		Review     *bundle.Review   `json:"review"`
+		Refusals   []bundle.Refusal `json:"refusals"`
+		Changes    []FileChange     `json:"changes"`
+		Unconfined []bundle.Remark  `json:"unconfined"`
+		Denied     []bundle.Remark  `json:"denied"`
+	}{r, c.Goal, r.Criteria(), c.Result.Gates, r.Timeline(), c.Review, append([]bundle.Refusal{}, c.Story.Refusals...), r.Changes(), r.Unconfined(), r.Denied()}
 }
