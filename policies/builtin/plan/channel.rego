@@ -12,7 +12,10 @@ channel_commands := {
 	"cycle status", "cycle log", "cycle handoff", "cycle todo add", "cycle todo done", "cycle todo list",
 }
 
-persons_commands := {"approve", "pause", "init", "uninstall", "doctor", "run", "key generate", "log prune", "log recover"}
+persons_commands := {
+	"approve", "pause", "init", "uninstall", "doctor", "run",
+	"key generate", "log prune", "log recover",
+}
 
 # What each flag takes. The engine copies a file in or out for the caller, under the caller's own plan.
 flag_values := {
@@ -44,17 +47,17 @@ channel := {"command": channel_command, "flags": flags, "operands": operands} if
 	operands := object.get({"goal check": "input"}, channel_command, "text")
 }
 
+channel_command := command if {
+	some command in channel_commands
+	starts_with_words(concat(" ", input.program.run.args), command)
+}
+
 # METADATA
 # title: not-listed
 # description: The channel takes listed commands only. Any other runs confined, as its caller does.
 deny contains {"rule": "not-listed", "message": "The channel does not take this command."} if {
 	input.purpose == "channel"
 	not channel_command
-}
-
-channel_command := command if {
-	some command in channel_commands
-	starts_with_words(concat(" ", input.program.run.args), command)
 }
 
 # METADATA

@@ -9,9 +9,9 @@ package uah.builtin.plan
 # title: decision
 # description: The plan, and every reason not to start the command.
 # entrypoint: true
-decision := {"deny": deny, "ask": set(), "warn": set(), "detail": plan}
+decision := {"deny": deny, "ask": set(), "warn": set(), "detail": result}
 
-plan := {"tier": "none", "why": unconfined, "pass": passed, "channel": channel} if {
+result := {"tier": "none", "why": unconfined, "pass": passed, "channel": channel} if {
 	unconfined
 } else := {
 	"tier": input.tier,
@@ -46,7 +46,7 @@ unconfined := "confine.mode is off" if {
 	not input.demanded
 	input.purpose == "call"
 	input.permissions.mode == "observe"
-	not input.confine.mode in {"basic", "full"}
+	not demands_a_tier
 } else := "a person approved a command that administers this machine" if {
 	input.call.approved
 	some run in local_runs
@@ -58,6 +58,8 @@ unconfined := "confine.mode is off" if {
 	input.tier == "none"
 }
 
+demands_a_tier if input.confine.mode in {"basic", "full"}
+
 rank := {"none": 0, "basic": 1, "full": 2}
 
 # METADATA
@@ -65,12 +67,12 @@ rank := {"none": 0, "basic": 1, "full": 2}
 # description: A profile can refuse to run commands where the machine confines them less than it asks.
 deny contains {
 	"rule": "below-tier",
-	"message": sprintf("The profile demands the tier %s, and this command would get %s.", [demanded, plan.tier]),
+	"message": sprintf("The profile demands the tier %s, and this command would get %s.", [demanded, result.tier]),
 	"next": "a person can see why with: uah doctor",
 } if {
 	demanded := input.confine.mode
 	not input.purpose in {"channel", "helper"}
-	rank[plan.tier] < rank[demanded]
+	rank[result.tier] < rank[demanded]
 }
 
 local_runs contains run if {

@@ -21,6 +21,13 @@ read_only contains sprintf("./%s", [path]) if {
 
 read_only contains "<tracked files>" if input.reviewing
 
+# What a call was let through to change stays read-only but for the paths that it named.
+read_only contains group if {
+	not "checkout" in git_work
+	some [group, kinds] in guarded
+	passed_one_of(kinds)
+}
+
 # A path that the profile or a person has named is writable although it is read-only by default.
 grant contains path if some path in input.confine.write
 
@@ -30,7 +37,7 @@ grant contains "<agents' folders>" if "checkout" in git_work
 
 # These are files and folders that the call may also create, replace or remove.
 change contains path if {
-	input.permissions.mode != "observe"
+	enforced
 	some kind in ["write-outside", "edit-secret", "edit-rules", "draft-goal", "frozen-file", "excluded-path"]
 	some path in input.call.facts[kind]
 	path in input.call.writes
@@ -47,6 +54,14 @@ change contains path if {
 	some path in input.call.writes
 }
 
+# An unknown program has no shared temp folder, but its line may name a file there.
+change contains path if {
+	limited
+	enforced
+	some path in input.call.writes
+	regex.match(`^[/~]`, path)
+}
+
 change contains granted.target if {
 	some granted in input.granted
 	granted.access == "write"
@@ -59,16 +74,9 @@ protect contains "<git config>" if not "configure" in git_work
 protect contains "<hook settings>" if not "checkout" in git_work
 
 protect contains group if {
-	some [group, kinds] in guarded
 	not "checkout" in git_work
+	some [group, kinds] in guarded
 	not passed_one_of(kinds)
-}
-
-# What a call was let through to change stays read-only but for the paths that it named.
-read_only contains group if {
-	some [group, kinds] in guarded
-	not "checkout" in git_work
-	passed_one_of(kinds)
 }
 
 guarded contains ["<rules>", {"edit-rules", "draft-goal"}]
@@ -78,7 +86,7 @@ guarded contains [pattern, {"frozen-file"}] if some pattern in input.goal.frozen
 guarded contains [pattern, {"excluded-path"}] if some pattern in input.goal.exclude
 
 passed_one_of(kinds) if {
-	input.permissions.mode != "observe"
+	enforced
 	some kind in kinds
 	input.call.facts[kind]
 }
@@ -87,12 +95,12 @@ hide contains "<uah's state>"
 
 hide contains pattern if some pattern in input.confine.hide
 
-read contains path if some path in array.concat(object.get(input.confine, "read", []), needs_read)
+read contains path if some path in input.confine.read
 
-read contains path if some path in ((grant | change) - {"<agents' folders>"})
+read contains path if some path in needs.read
 
 read contains path if {
-	input.permissions.mode != "observe"
+	enforced
 	some path in input.call.facts["read-secret"]
 }
 
@@ -101,13 +109,14 @@ read contains granted.target if {
 	granted.access == "read"
 }
 
-needs_read := [path | some path in needs.read]
+# In a trial, an objection is only a warning, and getting through means nothing.
+enforced if input.permissions.mode != "observe"
 
 # A program reads its own folder under ~/.config, unless other code on the line could read it too.
 own_settings contains run.program if {
+	not reads_settings
 	some run in local_runs
 	not run.path
-	not reads_settings
 	every other in local_runs {
 		not is_other_code(other, run)
 	}

@@ -74,6 +74,12 @@ unservable contains "One of its arguments could make it run other code." if {
 	could_run_code(input.program.run.command, split(arg, "=")[0])
 }
 
+unservable contains sprintf("The setting %s could make git run other code.", [key]) if {
+	not is_approved
+	some key in input.program.git.settings
+	not regex.match(sprintf(`^(%s)$`, [plain_settings]), lower(key))
+}
+
 could_run_code(_, option) if {
 	count(option) > 3
 	option != "--edit"
@@ -88,21 +94,19 @@ could_run_code(command, option) if {
 	regex.match(`^-\w*[uc]`, option)
 }
 
-could_run_code("git config", option) if option in {"-e", "--edit", "edit", "--rename-section", "rename-section"}
+# Any other option could name a file or an editor, or take the word that looks like the key.
+could_run_code("git config", option) if {
+	not option in {"--local", "--global", "--worktree", "--add", "--replace-all", "--unset", "--unset-all", "--bool"}
+}
 
 # Settings that name no program, and no file of further settings.
 plain_settings := concat("|", [
 	`user\.(name|email)`, `branch\..*`, `remote\..*\.(url|pushurl|fetch|push|prune|tagopt)`, `remote\.pushdefault`,
-	`(pull|push|fetch|rebase|rerere|advice|color|log|status)\.\w+`, `merge\.(ff|conflictstyle)`, `init\.defaultbranch`,
+	`(push|rerere|advice|color|log|status)\.\w+`, `(pull|merge)\.(ff|rebase|conflictstyle)`, `init\.defaultbranch`,
+	`fetch\.prune(tags)?`, `rebase\.(autostash|autosquash|updaterefs)`,
 	`core\.(autocrlf|eol|filemode|ignorecase|quotepath|longpaths)`, `(commit|tag)\.gpgsign`, `protocol\.file\.allow`,
 	`submodule\..*\.(url|branch|active)`, `submodule\.recurse`, `gc\.auto`, `--no-pager`, `-p`,
 ])
-
-unservable contains sprintf("The setting %s could make git run other code.", [key]) if {
-	not is_approved
-	some key in input.program.git.settings
-	not regex.match(sprintf(`^(%s)$`, [plain_settings]), lower(key))
-}
 
 # The arguments that git itself gives each helper. An option such as ProxyCommand would run any code.
 helper_arguments := {
@@ -118,6 +122,7 @@ helper_arguments := {
 # METADATA
 # title: not-a-helper
 # description: Only git's own calls of ssh, a signing program or a credential helper reach the user's keys.
+# scope: rule
 deny contains {"rule": "not-a-helper", "message": "These are not the arguments that git gives its helper."} if {
 	input.purpose == "helper"
 	not is_helper_call

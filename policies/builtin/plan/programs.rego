@@ -2,7 +2,11 @@ package uah.builtin.plan
 
 aws := {"write": ["~/.aws"], "env": ["AWS_*"]}
 
-google := {"write": ["~/.config/gcloud"], "read": ["$GOOGLE_APPLICATION_CREDENTIALS"], "env": ["CLOUDSDK_*", "GOOGLE_*"]}
+google := {
+	"write": ["~/.config/gcloud"],
+	"read": ["$GOOGLE_APPLICATION_CREDENTIALS"],
+	"env": ["CLOUDSDK_*", "GOOGLE_*"],
+}
 
 azure := {"write": ["~/.azure"], "env": ["AZURE_*", "ARM_*"]}
 
@@ -46,7 +50,11 @@ served := {
 	"docker-compose": {"needs": [containers], "unless": `^(--host(=|$)|-H)`},
 	"kubectl": {"needs": [cluster, aws, google, azure], "unless": `^(--(kubeconfig|server|cache-dir)(=|$)|-s)`},
 	"helm": {"needs": [cluster, aws, google, azure], "unless": `^--(kubeconfig|kube-apiserver|post-renderer)`},
-	"aws": {"needs": [aws], "unless": `^(--endp|fileb?://)`, "passes": ["AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"]},
+	"aws": {
+		"needs": [aws],
+		"unless": `^(--endp|fileb?://)`,
+		"passes": ["AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION"],
+	},
 	"gcloud": {"needs": [google], "unless": `^--(flags-file|log-http)`},
 	"gsutil": {"needs": [google, {"read": ["~/.boto"]}], "unless": `^-[oD]`},
 	"az": {"needs": [azure], "unless": `^(@|rest$)`},

@@ -1,15 +1,21 @@
 package uah.builtin.plan
 
-network := "open" if {
-	some granted in input.granted
-	granted.access == "connect"
-} else := "open" if {
-	true in needs.direct
-} else := "none" if {
+default network := "open"
+
+network := "none" if {
 	limited
+	not connects_directly
 } else := "proxy" if {
 	count(input.permissions.hosts.allow) > 0
-} else := "open"
+	not connects_directly
+}
+
+connects_directly if true in needs.direct
+
+connects_directly if {
+	some granted in input.granted
+	granted.access == "connect"
+}
 
 # The proxy puts every host to the tool rules. For these, an ask has been answered already.
 hosts contains host if {
@@ -46,12 +52,14 @@ env contains trim_left(subject, "$") if {
 	regex.match(`^\$?\w+$`, subject)
 }
 
+default variables := {}
+
 # husky installs itself again at each "npm install", and would fail on git's configuration.
-variables["HUSKY"] := "0" if {
+variables := {"HUSKY": "0"} if {
 	input.git.husky
+	not "git" in {run.program | some run in local_runs}
 	some run in local_runs
 	"install" in run.does
-	not "git" in {other.program | some other in local_runs}
 }
 
 limited if count(unknown) > 0
@@ -60,7 +68,6 @@ limited if count(unknown) > 0
 unknown contains run.command if {
 	input.purpose == "call"
 	not input.call.approved
-	count(input.granted) == 0
 	not unknown_is_allowed
 	some run in local_runs
 	"unknown-program" in run.does

@@ -37,12 +37,6 @@ deny contains {"rule": "needs-nothing", "message": "Its line's plan is enough."}
 	not line_adds_repository
 }
 
-# The line's plan was made before the new worktree or submodule had its folder in .git.
-line_adds_repository if {
-	some run in input.program.line
-	run.command in {"git worktree add", "git submodule add", "git submodule update"}
-}
-
 # METADATA
 # title: not-served
 # description: A program gets more than its line only for a command that the line named and that runs no other code.
@@ -51,11 +45,37 @@ deny contains {"rule": "not-served", "message": message} if {
 	some message in unservable
 }
 
+# METADATA
+# title: not-allowed
+# description: What a confined command asks for is judged as if the agent had typed it.
+deny contains {"rule": "not-allowed", "message": message, "next": next} if {
+	input.purpose in {"program", "channel"}
+	input.program.outcome != "allow"
+	not is_approved
+	message := sprintf("%s would not be allowed as a call of its own (%s).", [
+		input.program.run.command,
+		concat(", ", input.program.rules),
+	])
+	next := "make it a call of its own, so that a person can be asked"
+}
+
+# The line's plan was made before the new worktree or submodule had its folder in .git.
+line_adds_repository if {
+	some run in input.program.line
+	run.command in {"git worktree add", "git submodule add", "git submodule update"}
+}
+
 unservable contains "The line that was judged does not name this command." if {
 	not input.program.run.command in {run.command | some run in input.program.line}
 }
 
 unservable contains "It is run in a repository whose settings a script could have written." if input.program.foreign
+
+# A copy within this machine could be made to copy the keys.
+unservable contains "It reaches no other machine." if {
+	input.program.run.program in {"scp", "rsync"}
+	not input.call.hosts
+}
 
 unservable contains "One of its arguments could make it run other code." if {
 	not is_approved
@@ -72,7 +92,7 @@ unservable contains sprintf("The line sets %s for it.", [name]) if {
 
 passed contains name if {
 	some name in input.program.variables
-	regex.match(`^(GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL|DATE)|GIT_TERMINAL_PROMPT|GIT_LFS_SKIP_SMUDGE|NO_COLOR|LANG|LC_\w+|TZ)$`, name)
+	regex.match(`^(GIT_((AUTHOR|COMMITTER)_[A-Z]+|TERMINAL_PROMPT|LFS_SKIP_SMUDGE)|NO_COLOR|LANG|LC_\w+|TZ)$`, name)
 }
 
 passed contains name if {
@@ -87,20 +107,6 @@ passed contains name if {
 	input.purpose == "channel"
 	some name in ["UAH_WORKER", "GIT_INDEX_FILE"]
 	name in input.program.variables
-}
-
-# METADATA
-# title: not-allowed
-# description: What a confined command asks for is judged as if the agent had typed it.
-deny contains {"rule": "not-allowed", "message": message, "next": next} if {
-	input.purpose in {"program", "channel"}
-	input.program.outcome != "allow"
-	not is_approved
-	message := sprintf("%s would not be allowed as a call of its own (%s).", [
-		input.program.run.command,
-		concat(", ", input.program.rules),
-	])
-	next := "make it a call of its own, so that a person can be asked"
 }
 
 # The approval covers the arguments that a person saw. One that was not known then may be anything.

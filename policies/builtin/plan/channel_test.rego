@@ -1,0 +1,27 @@
+package uah.builtin.plan_test
+
+uah(line) := [asks(run(line, [])), {"purpose": "channel", "confine": {"mode": "full"}, "program": {"line": []}}]
+
+test_a_listed_command_runs_outside_with_its_listed_flags if {
+	asked := uah("uah gate check -- --staged --output=json=a --no-run --base main")
+	refusals(asked) == set()
+	plan(asked).tier == "none"
+	plan(asked).channel == {
+		"command": "gate check",
+		"flags": {"--staged": "nothing", "--output": "output", "--base": "commit"},
+		"operands": "text",
+	}
+	plan(uah("uah goal check")).channel.operands == "input"
+}
+
+test_any_other_command_does_not if {
+	refusals(uah("uah evidence verify")) == {"not-listed"}
+	refusals(uah("uah gate checks")) == {"not-listed"}
+	refusals(uah("uah approve")) == {"not-listed", "persons-command"}
+	refusals(array.concat(uah("uah undo"), [{"program": {"outcome": "ask"}}])) == {"not-allowed"}
+}
+
+test_only_the_worker_and_gits_index_are_taken_from_the_caller if {
+	variables := {"program": {"variables": ["UAH_WORKER", "UAH_FLOOR", "PATH"]}}
+	plan(array.concat(uah("uah cycle status"), [variables])).pass == {"UAH_WORKER"}
+}
