@@ -30,6 +30,7 @@ type execCmd struct {
 	Session string   `help:"The agent's id for its conversation."`
 	Line    string   `help:"The text that a hook has judged, whose decision then stands for the command."`
 	Write   []string `sep:"none" placeholder:"PATH" help:"A file that the agent's own shell wrapper writes. Repeatable."`
+	Agent   bool     `hidden:"" help:"The command is a worker of uah run."`
 	formatFlag
 }
 
@@ -54,7 +55,8 @@ func (c execCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return term.Exit(supervise.Run(self, supervise.Call{Runtime: c.Runtime, Session: c.Session, Line: c.Line, Argv: c.Command, Write: c.Write}))
+	call := supervise.Call{Runtime: c.Runtime, Session: c.Session, Line: c.Line, Argv: c.Command, Write: c.Write, Agent: c.Agent}
+	return term.Exit(supervise.Run(self, call))
 }
 
 func (c execCmd) showPlan(in *invocation) error {

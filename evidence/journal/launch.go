@@ -14,8 +14,8 @@ const (
 // Launch says that a command is about to start, and what holds it. Decided has the plan's decision.
 type Launch struct {
 	Stamp
-	// For is "call", "gate", or "program" for one that is served apart from its line. It is "channel" for uah itself
-	// and "helper" for git's ssh, signing or credential program, which run none of the agent's code.
+	// For is "call", "gate", "agent" for a worker that has no hooks, or "program" for one that is served apart from its line.
+	// It is "channel" for uah itself and "helper" for git's ssh, signing or credential program, which run none of the agent's code.
 	For string `json:"for"`
 	// Call is the number of the event that let the command run, and Request is that call's.
 	Call    int64  `json:"call,omitempty"`

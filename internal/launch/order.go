@@ -37,6 +37,8 @@ type Request struct {
 	// Line is the text that a hook has judged, and Argv what is really started.
 	Line string   `json:"line,omitempty"`
 	Argv []string `json:"argv,omitempty"`
+	// Agent marks a whole worker that a person has named. It is no call, and so is not judged.
+	Agent bool `json:"agent,omitempty"`
 	// Write lists the files that a client's own wrapper writes.
 	Write []string `json:"write,omitempty"`
 

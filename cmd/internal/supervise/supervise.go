@@ -34,6 +34,8 @@ type Call struct {
 	Argv []string
 	// Write lists the files that a client's own wrapper writes.
 	Write []string
+	// Agent marks a worker of "uah run" that has no hooks. It gets a script's plan, and is not judged.
+	Agent bool
 }
 
 // supervisor is the one process that stays outside while a command runs.
@@ -70,6 +72,7 @@ func Run(uah string, call Call) int {
 	}}
 	request := s.request
 	request.Step, request.Folder, request.Line, request.Argv = launch.Start, newFolder(), call.Line, call.Argv
+	request.Agent = call.Agent
 	for _, file := range call.Write {
 		if absolute, err := filepath.Abs(file); err == nil {
 			request.Write = append(request.Write, absolute)

@@ -2,19 +2,15 @@ package command
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net"
 	"slices"
-	"time"
 
 	"github.com/universal-agent-harness/uah/engine/internal/call"
-	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/launches"
 	"github.com/universal-agent-harness/uah/engine/internal/plan"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/launch"
-	"github.com/universal-agent-harness/uah/policies"
 )
 
 const (
@@ -63,7 +59,7 @@ func (c Commands) explain(ctx context.Context, request launch.Request) (launch.O
 	// What was approved for this run is asked for again, since its approval is used up.
 	asked := slices.Concat(launched.Planned.Input.Granted, refusal.Askable)
 	err = c.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		if len(refusal.Askable) > 0 && len(asked) <= maxAsked {
+		if launched.Call != 0 && len(refusal.Askable) > 0 && len(asked) <= maxAsked {
 			judged, err := judgedCall(ctx, tx.Reader, launched.Call)
 			if err != nil {
 				return err
@@ -117,61 +113,6 @@ func judgedCall(ctx context.Context, r journal.Reader, seq int64) (call.Judged, 
 		return judged, err
 	}
 	return judged, nil
-}
-
-// requestFor asks for one exact call together with exactly these denials.
-func requestFor(judged call.Judged, asked []journal.Denial) journal.Request {
-	encoded, _ := json.Marshal([]any{judged.Digest, asked}) // only text
-	digest, words := home.Digest(encoded), launches.Asked(asked)
-	request := journal.Request{
-		Stamp: judged.Stamp, ID: digest[:requestDigits], Kind: "call", Digest: digest, Text: judged.Summary + " (with " + words + ")",
-		Reasons: []policies.Reason{{Rule: "plan", Level: 3, Message: "The command, and any code that it runs, would get beyond its plan: " + words + "."}},
-	}
-	request.Time, request.Decided = time.Now().UTC(), nil
-	return request
-}
-
-// claimDenials uses up a person's approval of what this call was last refused, if there is one.
-func (c Commands) claimDenials(ctx context.Context, s setting, judged call.Judged) (approval string, granted []journal.Denial, err error) {
-	granted = []journal.Denial{}
-	store, err := c.Home.Journal(ctx)
-	if err != nil {
-		return "", granted, err
-	}
-	waiting, asked, err := approvedDenials(ctx, store.Reader, judged)
-	if err != nil || asked == nil {
-		return "", granted, err
-	}
-	err = store.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
-		claim, err := c.Cycle.ApprovalsOf(s.state, s.rules).Claim(ctx, tx, waiting)
-		if claim.Granted {
-			approval, granted = waiting.ID, asked
-		}
-		return err
-	})
-	return approval, granted, err
-}
-
-// approvedDenials finds the latest denials of a call that a person has signed for. The agent may have tried again meanwhile.
-func approvedDenials(ctx context.Context, r journal.Reader, judged call.Judged) (journal.Request, []journal.Denial, error) {
-	const latest = 8
-	var earlier []journal.Denials
-	for e, err := range r.Events(ctx, journal.Filter{Key: judged.Request, Kinds: []string{journal.KindDenial}, Newest: true, Limit: latest}) {
-		var denials journal.Denials
-		if err == nil {
-			err = e.Decode(&denials)
-		}
-		if err != nil {
-			return journal.Request{}, nil, err
-		}
-		earlier = append(earlier, denials)
-	}
-	for _, denials := range slices.DeleteFunc(earlier, func(d journal.Denials) bool { return d.Approval == "" }) {
-		if _, signed, err := r.Last(ctx, journal.Filter{Key: denials.Approval, Kinds: []string{journal.KindApproval}}); err != nil || signed {
-			return requestFor(judged, denials.Asked), denials.Asked, err
-		}
-	}
-	return journal.Request{}, nil, nil
 }
 
 // Proxy judges the hosts that a launch asks for on a listener, until ctx ends.

@@ -51,7 +51,7 @@ func (c Commands) serve(ctx context.Context, request launch.Request) (launch.Ord
 		return launch.Order{}, err
 	}
 	switch {
-	case v.name == "uah" && v.caller.For == plan.ForCall:
+	case v.name == "uah" && v.caller.For != plan.ForProgram:
 		return v.serveUah(ctx)
 	case !slices.Contains(v.callerPlan.Serve, v.name):
 		return inPlace, nil

@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,21 +14,12 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/universal-agent-harness/uah/engine/internal/call"
-	"github.com/universal-agent-harness/uah/engine/internal/cycle"
-	"github.com/universal-agent-harness/uah/engine/internal/launches"
 	"github.com/universal-agent-harness/uah/engine/internal/plan"
-	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/engine/internal/session"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/confine"
 	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/policies"
-)
-
-// How long after its decision a command may start. A person may take a while over a client's prompt.
-const (
-	allowedLife  = 24 * time.Hour
-	promptedLife = 4 * time.Hour
 )
 
 // Commands answers the supervisors of one worktree.
@@ -52,48 +41,14 @@ func (c Commands) Answer(ctx context.Context, request launch.Request) (launch.Or
 		return c.end(ctx, request)
 	case len(request.Argv) == 0:
 		return launch.Order{}, errors.New("there is no command to run")
+	case request.Step == launch.Start && request.Agent:
+		return c.startAgent(ctx, request)
 	case request.Step == launch.Start:
 		return c.start(ctx, request)
 	case request.Step == launch.Serve:
 		return c.serve(ctx, request)
 	}
 	return launch.Order{}, fmt.Errorf("there is no step %q", request.Step)
-}
-
-// setting is what a plan is made under.
-type setting struct {
-	state *cycle.State
-	rules *rules.Rules
-	site  *plan.Site
-}
-
-func (c Commands) setting(ctx context.Context, env []string) (s setting, err error) {
-	if s.state, err = c.Cycle.State(ctx); err != nil {
-		return s, err
-	}
-	if s.rules, err = c.Cycle.RulesOf(ctx, s.state); err != nil {
-		return s, err
-	}
-	if s.site, err = plan.NewSite(ctx, c.Home.Repo, env); err == nil {
-		s.site.RuleFiles = s.rules.Profile.Files
-	}
-	return s, err
-}
-
-func (s setting) input(purpose, tier string) plan.Input {
-	input := plan.NewInput(purpose, tier, s.rules.Profile, s.rules.Goal)
-	input.Git, input.Reviewing = s.site.Git(), s.state.Live() && s.state.Name == "review"
-	return input
-}
-
-// visit lets the command work in each linked worktree that its call runs something in.
-func (s setting) visit(dir string, judged *plan.Call) {
-	s.site.Visit(dir)
-	if judged != nil {
-		for _, run := range judged.Runs {
-			s.site.Visit(run.Dir)
-		}
-	}
 }
 
 func (c Commands) start(ctx context.Context, request launch.Request) (launch.Order, error) {
@@ -114,6 +69,23 @@ func (c Commands) start(ctx context.Context, request launch.Request) (launch.Ord
 		_ = c.Block(ctx, callerOf(request), shellCall, err.Error())
 	}
 	return order, err
+}
+
+func (c Commands) startAgent(ctx context.Context, request launch.Request) (launch.Order, error) {
+	s, err := c.setting(ctx, request.Env)
+	if err != nil {
+		return launch.Order{}, err
+	}
+	s.site.Write = request.Write
+	decided, err := s.decide(ctx, s.input(plan.ForAgent, request.Tier))
+	if err != nil {
+		return launch.Order{}, err
+	}
+	event := journal.Launch{Stamp: session.Stamp(callerOf(request)).Stamp, For: plan.ForAgent, Summary: c.Home.OneLine(Line(request.Argv), "")}
+	if s.state.Live() {
+		event.Cycle = s.state.ID
+	}
+	return c.order(ctx, s, event, decided)
 }
 
 // startPaused reads no rule, and goes on if the journal cannot be written: either may be the reason for the pause.
@@ -166,66 +138,6 @@ func Line(argv []string) string {
 	return strings.Join(words, " ")
 }
 
-// decision returns the hook's decision on this very line, or else judges the command now.
-func (c Commands) decision(ctx context.Context, request launch.Request, shellCall call.Call) (call.Judged, error) {
-	store, err := c.Home.Journal(ctx)
-	if err != nil {
-		return call.Judged{}, err
-	}
-	if request.Line != "" {
-		if judged, found, err := c.hooksDecision(ctx, store.Reader, request, shellCall); err != nil || found {
-			return judged, err
-		}
-	}
-	verdict, err := c.Decide(ctx, callerOf(request), shellCall)
-	if err != nil {
-		return call.Judged{}, err
-	}
-	if verdict.Outcome != policies.Allow {
-		return call.Judged{}, Refused{verdict}
-	}
-	judged, found, err := c.Unlaunched(ctx, store.Reader, shellCall)
-	if err == nil && (!found || judged.Outcome != policies.Allow) {
-		err = errors.New("the command's decision is not in the journal")
-	}
-	return judged, err
-}
-
-func (c Commands) hooksDecision(ctx context.Context, r journal.Reader, request launch.Request, shellCall call.Call) (call.Judged, bool, error) {
-	judged, found, err := c.Unlaunched(ctx, r, shellCall)
-	if real, unresolved := filepath.EvalSymlinks(shellCall.Dir); err == nil && !found && unresolved == nil && real != shellCall.Dir {
-		shellCall.Dir = real
-		judged, found, err = c.Unlaunched(ctx, r, shellCall)
-	}
-	if err != nil || !found {
-		return judged, false, err
-	}
-	// A decision that counted on a better tier than this supervisor has does not hold.
-	if expected := judged.ExpectedTier(); expected != "" && expected != request.Tier && request.Tier != string(confine.Full) {
-		return judged, false, nil
-	}
-	if _, paused := c.Sessions.PausedUntil(); judged.Paused && !paused {
-		return judged, false, nil
-	}
-	age := time.Since(judged.Time)
-	if judged.Outcome != policies.Ask {
-		return judged, judged.Outcome == policies.Allow && age < allowedLife, nil
-	}
-	prompted, err := wasPrompted(ctx, r, judged)
-	return judged, prompted && age < promptedLife, err
-}
-
-// wasPrompted reports whether the client was told to put an ask to a person. It starts the command only after a yes.
-func wasPrompted(ctx context.Context, r journal.Reader, judged call.Judged) (bool, error) {
-	e, found, err := r.Last(ctx, journal.Filter{Key: judged.Request, Kinds: []string{journal.KindRequest}})
-	var request journal.Request
-	if err != nil || !found {
-		return false, err
-	}
-	err = e.Decode(&request)
-	return request.Prompted && request.Session == judged.Session && request.Digest == judged.Digest, err
-}
-
 // launch plans a judged call and journals its launch.
 func (c Commands) launch(ctx context.Context, request launch.Request, judged call.Judged) (launch.Order, error) {
 	s, err := c.setting(ctx, request.Env)
@@ -242,74 +154,12 @@ func (c Commands) launch(ctx context.Context, request launch.Request, judged cal
 	}
 	s.visit(request.Dir, input.Call)
 	s.site.Write, s.site.Temp = request.Write, s.site.NewTemp(request.Folder)
-	decided, err := plan.Decide(ctx, s.rules.Policies, input)
+	decided, err := s.decide(ctx, input)
 	if err != nil {
 		return launch.Order{}, err
-	}
-	if decision := decided.Record.Decision; decision.Outcome != policies.Allow {
-		// Nobody can be asked about a plan, so a team's ask refuses too.
-		return launch.Order{}, Refused{call.Verdict{Decision: policies.Decision{Deny: slices.Concat(decision.Deny, decision.Ask)}}}
 	}
 	order, err := c.order(ctx, s, event, decided)
 	order.Finish = input.Demanded && gjson.GetBytes(judged.Decision().Input, "undo").Exists()
 	order.Explain = len(decided.Result.Withheld) > 0
 	return order, err
-}
-
-// order expands a plan, and journals the launch.
-func (c Commands) order(ctx context.Context, s setting, event journal.Launch, decided *plan.Decided) (order launch.Order, err error) {
-	if order.Plan, err = s.site.Expand(ctx, decided); err != nil {
-		return launch.Order{}, err
-	}
-	order.Root, order.Set = c.Home.Repo.Root, s.site.Variables(decided)
-	if slices.Contains(order.Plan.Make, s.site.Temp) {
-		order.Temp = s.site.Temp
-	}
-	err = c.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		launched, err := launches.Append(ctx, tx, event, decided)
-		if err == nil {
-			order.Launch = launched.Seq
-		}
-		return err
-	})
-	if err != nil {
-		return launch.Order{}, err
-	}
-	return order, nil
-}
-
-// Plan returns the plan that a shell call would get now, whatever the edition. It records nothing.
-// With no command, it is a script's plan.
-func (c Commands) Plan(ctx context.Context, shellCall call.Call, env []string) (launch.Plan, error) {
-	s, err := c.setting(ctx, env)
-	if err != nil {
-		return launch.Plan{}, err
-	}
-	tier := string(confine.Available())
-	// The lists are wanted even where nothing here can enforce them, for a client's own sandbox.
-	input := s.input(plan.ForCall, strings.Replace(tier, string(confine.None), string(confine.Full), 1))
-	input.Demanded = true
-	if shellCall.Command != "" {
-		record, err := c.ExplainAs(ctx, session.Caller{Runtime: shellCall.Runtime, Tier: tier}, shellCall)
-		if err == nil {
-			input.Call, err = plan.CallOf(record, record.Decision.Outcome == policies.Ask)
-		}
-		if err != nil {
-			return launch.Plan{}, err
-		}
-		s.visit(shellCall.Dir, input.Call)
-	}
-	s.site.Temp = s.site.NewTemp("LAUNCH")
-	decided, err := plan.Decide(ctx, s.rules.Policies, input)
-	if err != nil {
-		return launch.Plan{}, err
-	}
-	expanded, err := s.site.Expand(ctx, decided)
-	if err != nil {
-		return launch.Plan{}, err
-	}
-	if tier == string(confine.None) && expanded.Tier != tier {
-		expanded.Tier, expanded.Why = tier, "nothing here can confine"
-	}
-	return *expanded, nil
 }

@@ -111,8 +111,8 @@ func (s *Site) arrangeWriting(plan *launch.Plan, l lists) {
 		path = s.resolve(path)
 		return withinAny(path, never) && !slices.Contains(s.gitDirs, path) && !slices.Contains(s.Roots, path)
 	}
-	granted := slices.DeleteFunc(l.grant, isProtected)
-	changed := slices.DeleteFunc(l.change, isProtected)
+	granted := slices.DeleteFunc(slices.Clone(l.grant), isProtected)
+	changed := slices.DeleteFunc(slices.Clone(l.change), isProtected)
 	lifted := s.resolveAll(slices.Concat(granted, changed))
 	readOnly := slices.DeleteFunc(l.readOnly, func(path string) bool { return slices.Contains(lifted, s.resolve(path)) })
 
@@ -196,22 +196,33 @@ func (s *Site) dropIdleProtections(plan *launch.Plan) {
 
 func (s *Site) arrangeReading(plan *launch.Plan, l lists, ownSettings []string) {
 	never := s.resolveAll(l.hide)
-	read := slices.DeleteFunc(append(l.read, s.ownSettings(plan, ownSettings)...), func(path string) bool {
-		return withinAny(s.resolve(path), never)
+	isHidden := func(path string) bool { return withinAny(s.resolve(path), never) }
+	read := slices.DeleteFunc(append(l.read, s.ownSettings(plan, ownSettings)...), isHidden)
+	// What may be written may be read. But a writable project or home folder does not open the secrets in it.
+	written := slices.DeleteFunc(slices.Concat(l.grant, l.change), isHidden)
+	opened, exact := s.resolveAll(read), s.resolveAll(slices.Concat(written, s.Roots))
+	secret := slices.DeleteFunc(s.outermost(l.secret), func(path string) bool {
+		return withinAny(s.resolve(path), opened) || slices.Contains(exact, s.resolve(path))
 	})
-	lifted := s.resolveAll(read)
-	secret := slices.DeleteFunc(l.secret, func(path string) bool {
-		resolved := s.resolve(path)
-		// A grant of a whole project or home folder does not open the secrets in it.
-		return slices.Contains(s.Roots, resolved) || slices.Contains(lifted, resolved) ||
-			slices.ContainsFunc(l.secret, func(outer string) bool { return outer != path && within(path, outer) })
-	})
+	read = append(read, written...)
 	plan.Hide = slices.DeleteFunc(slices.Concat(secret, l.hide), func(path string) bool { return !places.Exists(path) })
 	hidden := s.resolveAll(plan.Hide)
 	plan.Read = slices.DeleteFunc(read, func(path string) bool { return !withinAny(s.resolve(path), hidden) || !places.Exists(path) })
 	for _, dir := range plan.Empty {
 		plan.Read = append(plan.Read, slices.DeleteFunc(s.under(dir, fixed()["state that is shown"]), func(path string) bool { return !places.Exists(path) })...)
 	}
+}
+
+// outermost drops the paths that lie inside others, unless a worktree lies between the two.
+func (s *Site) outermost(paths []string) []string {
+	folders, roots := map[string]bool{}, map[string]bool{}
+	for _, path := range paths {
+		folders[path] = true
+	}
+	for _, root := range s.Roots {
+		roots[root] = true
+	}
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return nearest(filepath.Dir(path), folders, roots) })
 }
 
 // ownSettings lists the folders under ~/.config of those programs that no command could have written.

@@ -23,6 +23,7 @@ const inputVersion = 1
 const (
 	ForCall    = "call"
 	ForGate    = "gate"
+	ForAgent   = "agent"
 	ForProgram = "program"
 	ForHelper  = "helper"
 	ForChannel = "channel"
@@ -119,7 +120,7 @@ func NewInput(purpose, tier string, profile cue.Profile, goal *cue.Goal) Input {
 		Confine: profile.Confine, Permissions: profile.Permissions, Granted: []journal.Denial{},
 	}
 	if goal != nil {
-		in.Goal = &Goal{Frozen: goal.Frozen, Exclude: goal.Scope.Exclude}
+		in.Goal = &Goal{Frozen: goal.Frozen.Readings(), Exclude: goal.Scope.Exclude.Readings()}
 	}
 	return in
 }

@@ -89,7 +89,7 @@ func (l *listing) secretsIn(dir string, isHome bool) []string {
 
 // credentialSetting matches a credential that is written out, rather than taken from a variable.
 var credentialSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?im)(_auth|token|password|passphrase|secret|apikey|authident)"?\s*(=|:|>|value=)\s*"?[^\s"$<]|://[^/\s:@]+:[^/\s@$][^/\s@]*@|^BUNDLE_\S+__\S+: "?\S+:[^/]`)
+	return regexp.MustCompile(`(?im)(_auth|token|password|passphrase|secret|key|authident)"?\s*(=|:|>|value=)\s*"?[^\s"$<]|://[^/\s:@]+:[^/\s@$][^/\s@]*@|^BUNDLE_\S+__\S+: "?\S+:[^/]`)
 })
 
 func holdsCredential(file string) bool {
