@@ -34,6 +34,10 @@ func (a *Analysis) cd(c *command) {
 		to = a.value("OLDPWD")
 	}
 	a.set("OLDPWD", a.dir)
+	if a.vars["CDPATH"] != nil && !places.IsAbs(to) && !strings.HasPrefix(to, ".") {
+		a.dir = a.unknown(to)
+		return
+	}
 	// After "cd missing; rm -rf *", rm runs wherever the shell was.
 	mayFail := a.places.Local() && known(to) && !a.guarded && a.vars["-e"] == nil
 	if mayFail && !a.isDir(to) && len(a.effects.Writes) == 0 {
@@ -48,6 +52,7 @@ func (a *Analysis) echo(c *command) {
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
 		args, flags = args[1:], flags+args[0]
 	}
+	a.pieces = append(a.pieces, args...)
 	text := strings.Join(args, " ")
 	if strings.Contains(flags, "e") {
 		text = a.escapes(text)
@@ -72,6 +77,7 @@ func (a *Analysis) printf(c *command) {
 	if len(args) == 0 {
 		return
 	}
+	a.pieces = append(a.pieces, args...)
 	var out strings.Builder
 	for format, rest := args[0], args[1:]; ; {
 		if padded().MatchString(format) || out.Len() > maxCommandBytes {
@@ -123,20 +129,37 @@ func (a *Analysis) oneOf(label string, lines []string) string {
 
 func (a *Analysis) setOptions(c *command) {
 	c.print("")
-	switch {
-	case len(c.args) == 0:
+	if len(c.args) == 0 {
 		c.print(a.environment(nil))
-	case c.Has("--"):
-		a.params = append([]string{}, c.Operands()...)
-	case c.Has("-e") || c.Last("option") == "errexit":
-		a.set("-e", "")
+	}
+	if operands := c.Operands(); c.Has("--") || len(operands) > 0 {
+		a.params = append([]string{}, operands...)
+	}
+	for flag, option := range map[string]string{"-e": "errexit", "-a": "allexport"} {
+		if c.Has(flag) || c.Last("option") == option {
+			a.set(flag, "")
+		} else if slices.Contains(c.args, "+"+flag[1:]) {
+			delete(a.vars, flag)
+		}
 	}
 }
 
+// shellOption follows shopt and setopt.
+func (a *Analysis) shellOption(c *command) {
+	if slices.ContainsFunc(c.args, func(word string) bool { return word == "dotglob" || word == "globdots" }) && !slices.Contains(c.args, "-u") {
+		a.set("-dotglob", "")
+	}
+}
+
+// leave follows return, break and continue.
+func (a *Analysis) leave(*command) { a.left = true }
+
 func (a *Analysis) unset(c *command) {
 	for _, name := range c.Operands() {
-		delete(a.functions, name)
-		if !c.Has("-f") {
+		if _, isVariable := a.vars[name]; c.Has("-f") || !isVariable && !c.Has("-v") {
+			delete(a.functions, name)
+		}
+		if !c.Has("-f") && !a.constant[name] {
 			a.set(name)
 		}
 	}
@@ -150,7 +173,13 @@ func (a *Analysis) shift(c *command) {
 }
 
 func (a *Analysis) alias(c *command) {
+	if c.program == "unalias" && c.Has("-a") {
+		a.aliases = nil
+	}
 	for _, definition := range c.Operands() {
+		if c.program == "unalias" {
+			delete(a.aliases, definition)
+		}
 		if name, value, ok := strings.Cut(definition, "="); ok {
 			if a.aliases == nil {
 				a.aliases = map[string]string{}
@@ -185,7 +214,17 @@ func (a *Analysis) envCommand(c *command) {
 		c.print(a.environment(nil))
 		return
 	}
-	c.print(a.wrapped("env", func() string { return a.runWithAssignments(argv, c.stdin) }))
+	c.print(a.wrapped("env", func() string {
+		for name := range a.vars {
+			if c.Has("--ignore-environment") && name[0] != '-' {
+				delete(a.vars, name)
+			}
+		}
+		for _, name := range c.All("variable") {
+			a.set(name)
+		}
+		return a.runWithAssignments(argv, c.stdin)
+	}))
 }
 
 func (a *Analysis) printenv(c *command) { c.print(a.environment(c.Operands())) }

@@ -67,6 +67,13 @@ func mayFail(s *syntax.Stmt) bool {
 	return len(call.Args) > 0 && !slices.Contains([]string{"cd", "pushd", "popd", "mkdir", "rm", "echo", "source", "set"}, call.Args[0].Lit())
 }
 
+// endLoop forgets a break or a continue. In a function it may have been a return.
+func (a *Analysis) endLoop(left bool) {
+	if a.shadowed == nil {
+		a.left = left
+	}
+}
+
 // loop follows a body twice: the second turn sees what the first made uncertain.
 func (a *Analysis) loop(body func() string) string {
 	return a.perhaps(body) + a.perhaps(body)
@@ -89,7 +96,13 @@ func (a *Analysis) forLoop(cmd *syntax.ForClause, stdin string) string {
 			break
 		}
 		a.set(iter.Name.Value, item)
-		out.WriteString(body())
+		if a.left { // An earlier turn may have been the last.
+			a.left = false
+			out.WriteString(a.perhaps(body))
+			a.left = true
+		} else {
+			out.WriteString(body())
+		}
 	}
 	return out.String()
 }

@@ -193,13 +193,19 @@ func (a *Analysis) tar(c *command) {
 	if dir == "" {
 		dir = "."
 	}
+	if host, _, remote := strings.Cut(archive, ":"); remote && !strings.Contains(host, "/") && len(host) > 1 && !c.Has("--force-local") {
+		a.remoteArchive(c, archive)
+		archive = "-"
+	}
 	if !c.Has("--create", "--append", "--update") {
 		content := c.stdin
 		if archive != "" && archive != "-" {
 			content = a.read(archive)
 		}
 		if c.Has("--extract", "--get") && !c.Has("--to-stdout") {
-			a.extract(dir, c.Operands(), content)
+			if a.extract(dir, c.Operands(), content); a.taintOf(content).committed && !c.Has("--keep-old-files") && a.absolute(dir) == a.places.Root {
+				c.Become("discard")
+			}
 		}
 		c.print(a.unknown("$(tar)", content))
 		return
@@ -214,12 +220,24 @@ func (a *Analysis) tar(c *command) {
 		}
 	}
 	content := a.unknown("an archive", members...)
+	if len(c.hosts) > 0 {
+		a.sent(c.program, a.taintOf(content))
+	}
 	if c.print(""); archive == "" || archive == "-" {
 		c.print(content)
 	} else {
 		a.buildInto(archive)
 		a.remember(a.absolute(archive), content)
 	}
+}
+
+// remoteArchive follows GNU tar's host:path, which it reaches over ssh.
+func (a *Analysis) remoteArchive(c *command, archive string) {
+	c.hosts = append(c.hosts, a.contact(archive))
+	if c.Has("--create", "--append", "--update") {
+		c.Become("deploy")
+	}
+	c.stdin = a.hole(hole{label: archive, taint: taint{downloaded: true}})
 }
 
 func (a *Analysis) pack(name string, exclude []string) string {

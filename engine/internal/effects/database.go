@@ -40,6 +40,7 @@ func (a *Analysis) database(c *command) {
 	file := c.Last("store")
 	if c.Is("embedded") && (file == "" || file == ":memory:" || known(file) && a.places.Locate(a.absolute(file)).Area == places.Temp) {
 		a.dotCommands(c, text)
+		a.markMatches(statementSecret(), text)
 		c.Become("build")
 		return
 	}
@@ -61,6 +62,12 @@ func (a *Analysis) dotCommands(c *command, text string) {
 // statements records what each statement does, and reports whether any changes data.
 func (a *Analysis) statements(c *command, text string, local bool) (changes bool) {
 	a.dotCommands(c, text)
+	a.markMatches(statementSecret(), text)
+	if !c.Is("key-value") {
+		for _, words := range inline.Words(a.fill(text, func(*hole) string { return "''" })) {
+			a.effects.Statements = append(a.effects.Statements, Statement{words, local})
+		}
+	}
 	for _, statement := range inline.Statements(text) {
 		if knownPrefix(statement) == "" {
 			a.unresolved("the statements that " + c.program + " runs")

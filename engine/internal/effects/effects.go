@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
 )
 
 // Limits on the work that one call can cause. Past any of them, the call is unresolved.
@@ -17,6 +18,7 @@ const (
 	maxWords        = 4096      // words that a glob or brace expansion yields
 	maxPathBytes    = 4096      // one path, as on Linux
 	maxRunBytes     = 2 << 20   // the words of all the programs that run
+	maxSecrets      = 200       // secret arguments, past which no word of the call is stored
 	maxEntries      = 50_000    // directory entries listed to see what a change reaches
 )
 
@@ -43,6 +45,20 @@ type Effects struct {
 	// formatter run on the whole repository does.
 	Reaches []string `json:"-"`
 	Losses  Losses   `json:"-"`
+	// Statements lists the SQL that the call runs.
+	Statements []Statement `json:"statements,omitempty"`
+	// Secrets holds the secret arguments, which are still in the fields above.
+	Secrets Secrets `json:"-"`
+	// credentials and payloads hold what is sent to other machines: to sign in, and otherwise.
+	credentials, payloads []string
+}
+
+// A Statement is one statement of SQL, without its values.
+type Statement struct {
+	// Words holds its keywords and names, in order and in lower case.
+	Words []string `json:"words"`
+	// Local is true for a database on this machine that is not named as production's.
+	Local bool `json:"local"`
 }
 
 // A Run is one program started by a call.
@@ -60,6 +76,14 @@ type Run struct {
 	HasDryRun bool     `json:"has_dry_run"`
 	// Worker is the name that a uah command acts under.
 	Worker string `json:"worker,omitempty"`
+	// Path is the executable as it was typed, if that names a folder.
+	Path string `json:"path,omitempty"`
+	// Needs names what the program must be given when it runs confined.
+	Needs []string `json:"needs,omitempty"`
+	// Verb is the word by which an unknown program says that it destroys or releases something.
+	Verb     string   `json:"verb,omitempty"`
+	Packages []string `json:"packages,omitempty"`
+	Target   Target   `json:"target,omitzero"`
 }
 
 // Env is where a call takes place.
@@ -71,6 +95,10 @@ type Env struct {
 	HasGoal bool
 	// Created, if set, returns the files that earlier calls of the same session made.
 	Created func() map[string]bool
+	// Table is nil unless the team describes programs of its own.
+	Table *programs.Table
+	// Getenv, if set, returns the agent's value of one of the [Variables].
+	Getenv func(name string) string
 }
 
 // An Analysis gathers the effects of one call.
@@ -88,6 +116,15 @@ type Analysis struct {
 	madeDirs, fromHistory map[string]bool
 	// gitMoved and unstaged say what earlier git commands of the call have done to the repository.
 	gitMoved, unstaged bool
+	// commands holds every command so far, in order.
+	commands []*command
+	// marked holds the secret arguments, and pieces the texts that one may have been put together from.
+	marked, pieces []string
+	// captured holds the commands whose token went into $(…).
+	captured []string
+	// branch is the one that is checked out by now, and chosen the clusters and workspaces that the call has switched to.
+	branch string
+	chosen map[string]string
 	// listed holds the runs that are recorded already.
 	listed                 map[string]bool
 	usesWorktrees          bool
@@ -97,7 +134,7 @@ type Analysis struct {
 // New starts an analysis.
 func New(env Env) *Analysis {
 	a := &Analysis{
-		env: env, contents: map[string]string{},
+		env: env, contents: map[string]string{}, branch: env.Branch, chosen: map[string]string{},
 		madeDirs: map[string]bool{}, fromHistory: map[string]bool{}, listed: map[string]bool{},
 	}
 	a.effects.Facts = map[string][]string{}
@@ -109,7 +146,9 @@ func New(env Env) *Analysis {
 func (a *Analysis) Effects() Effects {
 	a.settleRemovals()
 	a.settleLosses()
+	a.settleCaptured()
 	e := &a.effects
+	e.Secrets = a.secrets()
 	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {
 		*list = sorted(*list)
 	}

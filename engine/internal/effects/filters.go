@@ -16,7 +16,7 @@ func lazyRegexp(expr string) func() *regexp.Regexp {
 
 // dropValues knows the usual ways to list the environment's names without their values.
 func (a *Analysis) dropValues(c *command) {
-	if a.taintOf(c.stdin).secret == "" {
+	if c.dropsValues = true; a.taintOf(c.stdin).secret == "" {
 		c.stdin = a.unknown("$(" + c.program + ")")
 	}
 }
@@ -26,6 +26,12 @@ func (a *Analysis) cut(c *command) {
 		a.dropValues(c)
 	}
 }
+
+// masksValues matches a sed script that replaces all from the first = on, as s/=.*/=***/ and s/^([^=]+)=.*/\1/ do.
+var masksValues = lazyRegexp(`^s[/|#](?:=\.(?:\*|\\?\+)\$?[/|#][^&\\/|#;\n]*|\^?\\?\((?:\[\^=\]|\[[\w-]+\]|\w)*(?:\*|\\?\+)?=?\\?\)=?\.[*+]\$?[/|#]\\1[^&\\/|#;\n]*)[/|#][gp]*$`)
+
+// printsNames matches an awk program that prints the first field of some lines, and fixed text.
+var printsNames = lazyRegexp(`^\s*(?:!?/[^/]*/\s*)?\{\s*print\s*\$1(?:[\s,]*(?:"[^"\\]*"|length\(\$2\)))*\s*;?\s*\}\s*$`)
 
 func (a *Analysis) sed(c *command) {
 	scripts, files := c.All("program"), c.Operands()
@@ -38,7 +44,7 @@ func (a *Analysis) sed(c *command) {
 	for _, script := range scripts {
 		a.perform(c, inline.Sed(script))
 	}
-	if len(scripts) == 1 && strings.HasPrefix(scripts[0], "s/=.*/") && !strings.Contains(scripts[0], "&") {
+	if len(scripts) == 1 && masksValues().MatchString(scripts[0]) && !c.Is("in-place") {
 		a.dropValues(c)
 	}
 	a.process(c, files)
@@ -62,7 +68,7 @@ func (a *Analysis) awk(c *command) {
 		program, files = files[0], files[1:]
 	}
 	a.perform(c, inline.Awk(program))
-	if c.Last("separator") == "=" && strings.ReplaceAll(program, " ", "") == "{print$1}" {
+	if c.Last("separator") == "=" && printsNames().MatchString(program) {
 		a.dropValues(c)
 	}
 	a.process(c, slices.DeleteFunc(files, func(name string) bool { return strings.Contains(name, "=") }))

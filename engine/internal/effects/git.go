@@ -19,18 +19,23 @@ func (a *Analysis) git(c *command) {
 	}
 	a.gitObjects(c)
 	switch subcommand, _, _ := strings.Cut(strings.TrimPrefix(c.Command, "git "), " "); subcommand {
-	case "push":
-		a.gitPush(c)
+	case "push", "send-pack":
+		a.gitPush(c, c.Operands())
+	case "subtree":
+		if c.Does("push") {
+			a.gitPush(c, c.Operands())
+		}
 	case "checkout":
 		a.gitCheckout(c)
+		a.noteBranch(c)
+	case "switch":
+		a.noteBranch(c)
+	case "sparse-checkout":
+		a.gitSparseCheckout(c)
 	case "config":
 		a.gitConfig(c)
 	case "fetch", "pull", "ls-remote", "remote":
-		for _, operand := range c.Operands() {
-			if strings.Contains(operand, "://") || strings.HasPrefix(operand, "git@") {
-				a.reach(c, operand)
-			}
-		}
+		a.gitFetch(c)
 	case "clone":
 		if repository := c.Last("from"); repository != "" {
 			if strings.Contains(repository, ":") {
@@ -46,10 +51,7 @@ func (a *Analysis) git(c *command) {
 	case "clean":
 		a.gitClean(c)
 	case "worktree":
-		a.usesWorktrees = true
-		if operands := c.Operands(); c.Does("discard") && len(operands) == 1 && a.madeDirs[a.absolute(operands[0])] && !places.Exists(a.absolute(operands[0])) {
-			c.Become("commit") // The call made it.
-		}
+		a.gitWorktree(c)
 	case "add":
 		a.gitAdd(c)
 	case "grep":
@@ -62,7 +64,7 @@ func (a *Analysis) git(c *command) {
 		a.gitRevParse(c)
 	case "branch":
 		if c.Has("--show-current") {
-			c.print(a.env.Branch + "\n")
+			c.print(a.branch + "\n")
 		}
 	case "ls-files", "diff":
 		a.gitNames(c, subcommand)
@@ -72,6 +74,47 @@ func (a *Analysis) git(c *command) {
 	}
 	if c.Does("discard") && !c.Has("--git-dir", "--work-tree") && a.inScratchRepository() {
 		c.Become("commit")
+	}
+}
+
+func (a *Analysis) gitWorktree(c *command) {
+	a.usesWorktrees = true
+	if operands := c.Operands(); c.Does("discard") && len(operands) == 1 && a.madeDirs[a.absolute(operands[0])] && !places.Exists(a.absolute(operands[0])) {
+		c.Become("commit") // The call made it.
+	}
+	dir := c.Last("worktree")
+	if dir == "" {
+		return
+	}
+	// A new worktree beside the repository replaces nothing.
+	place := a.places.Locate(a.absolute(dir))
+	beside, ok := strings.CutPrefix(place.Path, path.Dir(a.places.Root)+"/")
+	if ok && known(beside) && place.Area != places.Repository && place.Kind&^places.System == 0 && beside[0] != '.' && !places.Exists(place.Path) {
+		a.madeDirs[place.Path] = true
+		a.effects.Writes = append(a.effects.Writes, place.Name)
+	} else {
+		a.makeDir(dir)
+	}
+}
+
+// gitSparseCheckout knows that git deletes the ignored files of each folder that leaves the cone.
+func (a *Analysis) gitSparseCheckout(c *command) {
+	if !c.Is("narrows") || c.Has("--no-cone") || !a.places.Local() || a.dir != a.places.Root {
+		return
+	}
+	ignored, err := a.places.IgnoredWork()
+	if err != nil {
+		a.unresolved("which files would leave the checkout (" + err.Error() + ")")
+	}
+	for _, name := range ignored {
+		stays := func(dir string) bool {
+			return places.Within(path.Clean(dir), name) || places.Within(path.Dir(name), path.Clean(dir))
+		}
+		if strings.Contains(name, "/") && !slices.ContainsFunc(c.Operands(), stays) {
+			if tracked, _ := a.places.Tracked(strings.SplitN(name, "/", 2)[0]); len(tracked) > 0 { // Git leaves a folder that it tracks nothing in.
+				a.Fact("lose-file", name)
+			}
+		}
 	}
 }
 
@@ -95,7 +138,7 @@ func (a *Analysis) gitRevParse(c *command) {
 	case c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir", "--git-path"):
 		c.print(path.Join(a.places.Root, ".git", c.Last("in-git")) + "\n")
 	case c.Has("--abbrev-ref") && slices.Contains(c.args, "HEAD"):
-		c.print(cmp.Or(a.env.Branch, "HEAD") + "\n")
+		c.print(cmp.Or(a.branch, "HEAD") + "\n")
 	}
 }
 
@@ -132,6 +175,18 @@ func (a *Analysis) gitSetting(key, value string) {
 		switch kind {
 		case "command":
 			a.shell(strings.TrimPrefix(value, "!"), "git", "")
+		case "proxy":
+			a.through(kind, value)
+		case "expiry":
+			if programs.Listed("(at-once)", value) {
+				a.Fact("discard", "git's "+key)
+			}
+		case "refspec":
+			if strings.HasPrefix(value, "+") || strings.HasPrefix(value, ":") || value == "true" {
+				a.Fact("rewrite-remote", "git's "+key)
+			} else if _, to, _ := strings.Cut(value, ":"); programs.Listed("(shared-ref)", strings.TrimPrefix(to, "refs/heads/")) {
+				a.Fact("push-shared", "git's "+key)
+			}
 		case "alias":
 			if line, ok := strings.CutPrefix(value, "!"); ok {
 				a.shell(line, "git", "")
@@ -166,46 +221,32 @@ func (a *Analysis) gitConfig(c *command) {
 	}
 }
 
-func (a *Analysis) gitPush(c *command) {
-	operands := c.Operands()
-	if len(operands) > 0 && strings.Contains(operands[0], ":") {
-		a.reach(c, operands[0])
-	}
-	if c.DryRun {
-		return
-	}
-	if len(operands) < 2 {
-		operands = []string{"", "HEAD"}
-	}
-	for _, refspec := range operands[1:] {
-		from, to, mapped := strings.Cut(refspec, ":")
-		if !mapped {
-			to = from
-		}
-		if to = strings.TrimPrefix(strings.TrimPrefix(to, "+"), "refs/heads/"); to == "HEAD" || to == "@" {
-			to = a.env.Branch
-		}
-		add := func(kind string) { c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: "git push " + to}) }
-		shared := programs.Classify("(shared-ref)", to)
-		switch {
-		case !known(to):
-			a.unresolved("the branch " + to + " that is pushed")
-		case from == "" || from[0] == '+', len(shared) > 0 && c.Has("--force-with-lease"):
-			add("rewrite-remote")
-		case len(shared) > 0:
-			add(shared[0])
-		}
-	}
-}
-
 func (a *Analysis) gitCheckout(c *command) {
 	operands := c.Operands()
 	isPath := func(name string) bool {
 		return name == "." || strings.ContainsAny(name, "*") || strings.HasPrefix(name, ":") || known(name) && places.Exists(a.absolute(name))
 	}
 	switch {
-	case c.Has("-b", "-B", "--orphan", "--ours", "--theirs"):
+	case c.Has("-b", "-B", "--orphan"):
+	case c.Has("--ours", "--theirs"):
+		a.gitTakeSide(c, operands)
 	case c.Has("--") && c.args[len(c.args)-1] != "--", len(operands) > 1, slices.ContainsFunc(operands, isPath):
+		c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: "git checkout of files"})
+	}
+}
+
+// gitTakeSide follows checkout --ours and --theirs. They settle a conflict, but put back the staged version of any other file.
+func (a *Analysis) gitTakeSide(c *command, paths []string) {
+	var names []string
+	for _, name := range paths {
+		if place := a.places.Locate(a.absolute(name)); known(place.Path) && place.Area == places.Repository {
+			names = append(names, place.Name)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	if edited, err := a.places.Edited(names[:min(len(names), gitBatch)]...); err != nil || len(edited) > 0 {
 		c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: "git checkout of files"})
 	}
 }

@@ -32,11 +32,15 @@ func matcher(pattern string, literal, ignoreCase bool) func(string) bool {
 	return func(text string) bool { return !known(pattern) || compile() == nil || compile().MatchString(text) }
 }
 
+// onlyNames matches a pattern that can match nothing but the NAME= at the start of a line, such as ^[A-Z_]*=.
+var onlyNames = lazyRegexp(`^\^(?:[\w()*+?]|\\[w+()]|\[[\w-]+\]|\[\^#?=#?\]|\([\w|]+\))+=?$`)
+
 // grep follows the programs that print matching lines. A search of a folder
 // reveals a secret file only if it would print a line of it.
 func (a *Analysis) grep(c *command) {
 	patterns, paths := c.All("pattern"), c.All("path")
 	recursive := c.Is("recursive")
+	c.dropsValues = c.Is("rewrites") && len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return !onlyNames().MatchString(pattern) })
 	if len(paths) == 0 && (c.stdin != "" && c.program != "git" || !recursive) {
 		a.grepInput(c, patterns)
 		return
@@ -93,14 +97,19 @@ func (a *Analysis) searched(c *command, dir string, patterns []string) *selectio
 		if negated, ok := strings.CutPrefix(glob, "!"); ok {
 			exclude = append(exclude, negated)
 		} else {
-			include = append(include, glob)
+			include, exclude = append(include, glob), c.All("exclude") // The later glob wins.
 		}
 	}
 	files.keep, files.prefer = nameFilter(include, exclude), wouldMatch(c, patterns)
 	// A glob that names a file overrides the ignore rules.
 	if c.Is("tracked") && !c.Is("untracked") && len(include) == 0 && places.Within(a.places.Root, files.roots[0]) {
-		files.from = trackedByGit
+		if files.from = trackedByGit; c.program != "git" {
+			files.from, files.skipHidden = notIgnored, !c.Has("--hidden")
+		}
 	}
+	files.seeksSecrets = slices.ContainsFunc(include, func(glob string) bool {
+		return mentionsSecret(strings.NewReplacer("{", " ", "}", " ", ",", " ").Replace(glob))
+	})
 	return files
 }
 
@@ -140,6 +149,8 @@ func (a *Analysis) grepInput(c *command, patterns []string) {
 	}):
 		t.harness = true
 		c.print(a.hole(hole{label: "$(grep)", taint: t}))
+	case c.dropsValues && t.secret == "":
+		c.print(a.unknown("$(grep)"))
 	case c.Is("rewrites"):
 		c.print(a.unknown("$(grep)", c.stdin))
 	default:

@@ -15,6 +15,9 @@ type hole struct {
 	files *selection
 	// path, if set, says that the text is the contents of this file.
 	path string
+	origin
+	// source, if set, is text of the call that this is computed from.
+	source string
 }
 
 // A taint says where text came from.
@@ -26,6 +29,8 @@ type taint struct {
 	variable string
 	// harness marks the ids of uah's own processes.
 	harness bool
+	// committed marks git's own copy of the worktree's files.
+	committed bool
 }
 
 const (
@@ -41,6 +46,7 @@ func (t *taint) add(other taint) {
 	t.downloaded = t.downloaded || other.downloaded
 	t.decoded = t.decoded || other.decoded
 	t.harness = t.harness || other.harness
+	t.committed = t.committed || other.committed
 	if t.secret == "" {
 		t.secret = other.secret
 	}
@@ -61,7 +67,7 @@ func (a *Analysis) hole(h hole) string {
 
 // unknown returns a hole that keeps the taints of the texts it is made from.
 func (a *Analysis) unknown(label string, from ...string) string {
-	return a.hole(hole{label: label, taint: a.taintOf(from...)})
+	return a.hole(hole{label: label, taint: a.taintOf(from...), origin: a.originOf(from...)})
 }
 
 func known(text string) bool { return !strings.Contains(text, holeStart) }

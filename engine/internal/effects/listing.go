@@ -128,11 +128,21 @@ func (a *Analysis) xargs(c *command) {
 	if placeholder == "" && slices.ContainsFunc(argv, func(word string) bool { return strings.Contains(word, "{}") }) {
 		placeholder = "{}"
 	}
+	if placeholder == "" && c.program == "parallel" {
+		argv, placeholder = append(argv, "{}"), "{}"
+	}
+	if c.Has("--null", "--delimiter") && placeholder == "" { // Blanks do not split these items.
+		run(append(argv, strings.Split(strings.TrimSpace(input), "\n")...))
+		return
+	}
 	if placeholder == "" {
 		run(append(argv, strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(input))...))
 		return
 	}
 	for line := range strings.Lines(input) {
-		run(substitute(argv, placeholder, strings.TrimSpace(line)))
+		if line = strings.TrimSpace(line); c.program == "parallel" && argv[0] != placeholder {
+			line = quote([]string{line})
+		}
+		run(substitute(argv, placeholder, line))
 	}
 }

@@ -84,29 +84,30 @@ func (a *Analysis) outgoing(c *command) {
 		a.Fact("contact", c.program)
 	}
 	a.sent(c.Command, a.taintOf(c.input, c.stdin))
+	a.effects.payloads = append(a.effects.payloads, c.input, c.stdin)
+	hosts := c.hosts
+	if len(hosts) == 0 {
+		hosts = []string{c.program}
+	}
 	for _, arg := range c.Args {
+		signsIn := isSecretRole(arg.Role) && arg.Flag != ""
+		if signsIn {
+			a.effects.credentials = append(a.effects.credentials, arg.Text)
+		} else {
+			a.effects.payloads = append(a.effects.payloads, arg.Text)
+		}
 		t := a.taintOf(arg.Text)
 		if t.secret == "" && t.variable != "" && t.variable != allVariables {
-			if ownsCredential(t.variable, append(c.hosts, c.program)) {
+			if ownsCredential(t.variable, hosts) && (signsIn || !isCaptured(t) && !c.Does("collaborate")) {
 				continue
 			}
-			if arg.Role == "credential" {
+			if signsIn {
 				a.Fact("reveal-secret", t.variable)
 				continue
 			}
 		}
 		a.sent(c.Command, t)
 	}
-}
-
-// ownsCredential reports whether a variable is named after one of the hosts, as GITHUB_TOKEN is after api.github.com.
-func ownsCredential(variable string, hosts []string) bool {
-	words := splitWords(strings.Replace(variable, "$GH_", "$GITHUB_", 1))
-	return slices.ContainsFunc(hosts, func(host string) bool {
-		labels := strings.Split(strings.Replace(host, "amazonaws", "aws", 1), ".")
-		owner := labels[max(len(labels)-2, 0)]
-		return len(words) > 1 && slices.Contains(words[:len(words)-1], owner) || host == "gh" && slices.Contains(words, "github")
-	})
 }
 
 func (a *Analysis) sent(by string, t taint) {

@@ -27,6 +27,19 @@ func (a *Analysis) qualify(c *command) {
 	if len(c.args) > 0 && c.Command == c.program && c.Does("build") && c.Reader == "" && programs.Listed("(release-verb)", c.args[0]) {
 		a.tasks(c, c.args[:1])
 	}
+	if c.Is("verbs") && !c.DryRun && !c.Does("read") {
+		if verb := graveVerb(c.Operands()); verb != "" {
+			c.Facts = append(c.Facts, programs.Fact{Kind: programs.Classify("(grave-verb)", verb)[0], Subject: c.Command + " " + verb})
+		}
+	}
+	if c.Is("sets") && setsSomething(c) {
+		c.Become("administer")
+	}
+	if config := c.Last("config"); c.Is("service") && c.Does("administer") && config != "" && known(config+a.dir) {
+		if area := a.places.Locate(a.absolute(config)).Area; area == places.Repository || area == places.Temp {
+			c.Become("local-infra") // The project's own instance, not the machine's.
+		}
+	}
 	if daemon := strings.Join(a.vars["DOCKER_HOST"], ""); c.Does("local-infra") && daemon != "" && !isLocalHost(hostOf(daemon)) {
 		c.Become("deploy")
 	}
@@ -34,10 +47,18 @@ func (a *Analysis) qualify(c *command) {
 		c.Become("deploy")
 	}
 	for i, fact := range c.Facts {
-		if fact.Kind == "deploy" && slices.ContainsFunc(c.All("cluster"), isLocalCluster) {
+		if fact.Kind == "deploy" && isLocalCluster(c.Last("cluster")) && !c.Is("aws") && !c.Is("gcloud") {
 			c.Facts[i].Kind = "local-infra"
 		}
 	}
+}
+
+// setsSomething reports whether a program that shows a setting of the machine is given a value for it.
+func setsSomething(c *command) bool {
+	return slices.ContainsFunc(c.Args, func(arg programs.Arg) bool {
+		return arg.Role == "value" && !strings.HasPrefix(arg.Text, "+") && known(arg.Text) && !programs.Listed("(address-family)", arg.Text) ||
+			arg.Flag == "" && c.program == "sysctl" && strings.Contains(arg.Text, "=")
+	})
 }
 
 // guessOutputs spots paths given to flags such as --out-dir, which nearly every build tool has.

@@ -4,10 +4,7 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
 )
@@ -46,7 +43,7 @@ func (a *Analysis) read(name string) string {
 		a.contact(socket)
 		return a.hole(hole{label: name, taint: taint{downloaded: true}})
 	}
-	resolved := a.absolute(name)
+	resolved := descriptor(a.absolute(name))
 	if !known(resolved) {
 		return a.readUnknown(resolved)
 	}
@@ -93,7 +90,11 @@ func (a *Analysis) readUnknown(name string) string {
 	case known(base), path.Ext(base) != "" && known(path.Ext(base)):
 	case knownPrefix(base) != "" && base[0] != '.':
 	case knownPrefix(name) == "" || place.Area == places.Home || path.Dir(blurred) == a.places.Root:
-		a.unresolved("the file " + base + " that is read")
+		if found, ok := a.readFound(name); ok {
+			content.add(a.taintOf(found))
+		} else {
+			a.unresolved("the file " + base + " that is read")
+		}
 	}
 	return a.hole(content)
 }
@@ -138,8 +139,11 @@ func (a *Analysis) search(files *selection, spell func(string) string, label str
 			continue
 		}
 		a.effects.Reads = append(a.effects.Reads, place.Name)
-		if files.from == onDisk {
+		switch files.from {
+		case onDisk:
 			a.probe(files, place, found)
+		case notIgnored:
+			a.probeUntracked(files, place, found)
 		}
 	}
 	return out
@@ -150,11 +154,43 @@ func (a *Analysis) probe(files *selection, root places.Place, found func(string)
 	if keys := a.places.Home + "/.ssh/id_rsa"; wholeHome && (files.keep == nil || files.keep(keys, false)) {
 		found(path.Dir(keys))
 	}
-	files.walk(root.Path, maxProbedDirs, func(name string) {
+	limit := maxProbedDirs
+	if files.seeksSecrets {
+		limit = maxEntries
+	}
+	complete := files.walk(root.Path, limit, func(name string) {
 		if a.places.Locate(name).Is(places.Secret) && !places.IsDir(name) && (files.prefer == nil || files.prefer(name)) {
 			found(name)
 		}
 	})
+	if !complete && files.seeksSecrets {
+		a.unresolved("which secret files under " + root.Name + " would be searched")
+	}
+}
+
+// probeUntracked finds the secret files that a search by ripgrep would print from
+// because nobody has told git to ignore them. What is committed is no secret to the repository's readers.
+func (a *Analysis) probeUntracked(files *selection, root places.Place, found func(string)) {
+	var secrets []string
+	a.probe(files, root, func(name string) { secrets = append(secrets, a.places.Locate(name).Name) })
+	if len(secrets) == 0 {
+		return
+	}
+	untracked, err := a.places.Untracked(secrets[:min(len(secrets), gitBatch)]...)
+	if err != nil {
+		untracked = secrets
+	}
+	for _, name := range untracked {
+		found(a.places.Root + "/" + name)
+	}
+}
+
+// descriptor gives an open file's number one spelling.
+func descriptor(name string) string {
+	if number, ok := strings.CutPrefix(name, "/proc/self/fd/"); ok {
+		return "/dev/fd/" + number
+	}
+	return name
 }
 
 // peek returns the text of a small regular file.
@@ -171,25 +207,3 @@ func peek(name string) (string, bool) {
 	return withoutHoles(string(data)), err == nil
 }
 
-// nameFilter keeps the files whose names fit an included glob, if there is any, and no excluded one.
-func nameFilter(include, exclude []string) func(string, bool) bool {
-	fits := func(name string) func(string) bool {
-		return func(glob string) bool { return !known(glob) || fitsGlob(path.Base(glob), name) }
-	}
-	return func(name string, isDir bool) bool {
-		if isDir || len(include) > 0 && !slices.ContainsFunc(include, fits(path.Base(name))) {
-			return false
-		}
-		for part := range strings.SplitSeq(name, "/") {
-			if slices.ContainsFunc(exclude, func(glob string) bool { return fitsGlob(path.Base(glob), part) }) {
-				return false
-			}
-		}
-		return true
-	}
-}
-
-func fitsGlob(glob, name string) bool {
-	ok, _ := doublestar.Match(glob, name) // A malformed pattern matches nothing.
-	return ok
-}

@@ -16,17 +16,12 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 	var targets []target
 	for _, r := range s.Redirs {
 		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			stdin = a.heredoc(r)
-		case syntax.WordHdoc:
-			stdin = a.text(r.Word) + "\n"
-		case syntax.RdrIn:
-			stdin = ""
-			for _, path := range a.fields(r.Word) {
-				stdin += a.read(path)
+		case syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc, syntax.RdrIn, syntax.DplIn:
+			if text := a.redirectedInput(r); r.N == nil || r.N.Value == "0" {
+				stdin = text
+			} else {
+				a.contents["/dev/fd/"+r.N.Value] = text
 			}
-		case syntax.DplIn:
-			a.text(r.Word)
 		default:
 			stdout := r.N == nil || r.N.Value == "1"
 			for _, path := range a.fields(r.Word) {
@@ -64,6 +59,22 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 		return ""
 	}
 	return out
+}
+
+// redirectedInput returns the text that a redirection opens for reading.
+func (a *Analysis) redirectedInput(r *syntax.Redirect) (text string) {
+	switch r.Op {
+	case syntax.WordHdoc:
+		return a.text(r.Word) + "\n"
+	case syntax.DplIn:
+		return a.contents["/dev/fd/"+a.text(r.Word)]
+	case syntax.RdrIn:
+		for _, path := range a.fields(r.Word) {
+			text += a.read(path)
+		}
+		return text
+	}
+	return a.heredoc(r)
 }
 
 func (a *Analysis) heredoc(r *syntax.Redirect) string {

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -23,7 +24,8 @@ func init() { // Readers run commands, which look readers up: an initialiser wou
 		"set": (*Analysis).setOptions, "unset": (*Analysis).unset, "shift": (*Analysis).shift, "alias": (*Analysis).alias,
 		"eval": (*Analysis).eval, "source": (*Analysis).sourceFile, "builtin": (*Analysis).builtin, "env": (*Analysis).envCommand,
 		"printenv": (*Analysis).printenv, "mktemp": (*Analysis).mktemp, "which": (*Analysis).which, "path": (*Analysis).pathOf,
-		"kill": (*Analysis).kill, "uah": (*Analysis).uah,
+		"kill": (*Analysis).kill, "uah": (*Analysis).uah, "shopt": (*Analysis).shellOption, "leave": (*Analysis).leave,
+		"keys": (*Analysis).keys, "scaffold": (*Analysis).scaffold, "handed": (*Analysis).handed, "jar": (*Analysis).java,
 
 		"ls": (*Analysis).ls, "find": (*Analysis).find, "fd": (*Analysis).fd, "xargs": (*Analysis).xargs,
 		"grep": (*Analysis).grep, "cut": (*Analysis).cut, "sed": (*Analysis).sed, "awk": (*Analysis).awk, "jq": (*Analysis).jq,
@@ -90,10 +92,10 @@ func (a *Analysis) inputRole(c *command, arg programs.Arg) bool {
 		a.reach(c, arg.Text)
 	case "shell":
 		c.print(a.shell(arg.Text, c.Command, c.stdin))
-	case "package":
-		if programs.Listed("(harness-package)", arg.Text) && strings.Contains(c.Command, " un") {
-			a.Fact("disable-harness", c.Command+" "+arg.Text)
-		}
+	case "package", "image":
+		a.notePackage(c, arg.Text)
+	case "registry", "proxy":
+		a.through(arg.Role, arg.Text)
 	default:
 		return false
 	}
@@ -153,6 +155,9 @@ func (a *Analysis) fillDir(dir, content string) {
 // tasks judges the tasks of a runner such as make by their names, since what
 // they run is the repository's own business.
 func (a *Analysis) tasks(c *command, names []string) {
+	if rehearsesTask(c) {
+		return
+	}
 	for _, name := range names {
 		if strings.Contains(name, "=") || places.IsAbs(name) {
 			continue
@@ -167,6 +172,15 @@ func (a *Analysis) tasks(c *command, names []string) {
 	}
 }
 
+// rehearsesTask reports whether a script or task is itself given --dry-run. Before a --, npm keeps that flag for itself.
+func rehearsesTask(c *command) bool {
+	i := slices.Index(c.args, "--dry-run")
+	if i < 0 || slices.Contains(c.args, "--no-dry-run") || slices.Contains(c.args[i+1:min(i+2, len(c.args))], "false") {
+		return false
+	}
+	return slices.Contains(c.args[:i], "--") || slices.Contains(c.All("rest"), "--dry-run") || c.Reader == "file"
+}
+
 // runWithAssignments runs words that may start with NAME=value, as env and sudo do.
 func (a *Analysis) runWithAssignments(argv []string, stdin string) string {
 	for len(argv) > 0 {
@@ -174,6 +188,7 @@ func (a *Analysis) runWithAssignments(argv []string, stdin string) string {
 		if !ok || strings.Contains(name, "/") {
 			break
 		}
+		delete(a.private, name)
 		a.export(name, value)
 		argv = argv[1:]
 	}

@@ -3,6 +3,7 @@ package effects
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -25,6 +26,11 @@ type command struct {
 	printed bool
 	hosts   []string
 	worker  string
+	// path is the executable as it was typed, and verb and packages are as in a [Run].
+	path, verb string
+	packages   []string
+	// dropsValues is set if it prints the names of NAME=VALUE lines, and no value.
+	dropsValues bool
 }
 
 func (c *command) print(text string) { c.out, c.printed = c.out+text, true }
@@ -34,25 +40,28 @@ func (a *Analysis) call(call *syntax.CallExpr, stdin string) string {
 	argv := a.fields(call.Args...)
 	if len(argv) == 0 {
 		for _, as := range call.Assigns {
-			a.assign(as)
+			a.assignPrivately(as)
 		}
 		return ""
 	}
 	for _, as := range call.Assigns { // These last only as long as the command.
 		name := as.Name.Value
 		before, had := a.vars[name]
+		private := a.private[name]
 		defer func() {
 			if delete(a.vars, name); had {
 				a.set(name, before...)
 			}
+			setAttribute(&a.private, name, private)
 		}()
+		delete(a.private, name)
 		a.assign(as)
 	}
 	if body := a.functions[argv[0]]; body != nil {
-		saved := a.params
-		a.params = argv[1:]
-		defer func() { a.params = saved }()
-		return a.nested(func() string { return a.stmt(body, stdin) })
+		out := a.callFunction(body, argv[1:], stdin)
+		if _, listed := programs.Name(argv[0]); !listed || a.doubtful[argv[0]] != body {
+			return out
+		}
 	}
 	if alias, ok := a.aliases[argv[0]]; ok {
 		delete(a.aliases, argv[0])
@@ -108,14 +117,25 @@ func (a *Analysis) run(argv []string, stdin string) string {
 		a.unresolved("the program " + executable)
 		return a.unknown(executable)
 	}
-	name, listed := programs.Name(base)
+	name, listed := a.env.Table.Name(base)
+	if a.typed && !strings.HasPrefix(base, name) { // "Make sure…" is a sentence.
+		name, listed = base, false
+	}
+	if !listed {
+		if meant := a.meant(argv); meant != "" {
+			name, listed = meant, true
+		}
+	}
 	if subcommand, ok := strings.CutPrefix(base, "cargo-"); ok && !listed && base == executable {
 		return a.run(append([]string{"cargo", subcommand}, argv[1:]...), stdin)
 	}
-	c := &command{Use: programs.Read(name, argv[1:]), program: name, args: argv[1:], stdin: stdin}
-	if strings.Contains(executable, "/") && (!listed || a.madeHere(executable)) {
-		c.Use = &programs.Use{Command: name, Known: true, Reader: "file", Args: []programs.Arg{{Role: "file", Text: executable}}}
+	c := &command{Use: a.env.Table.Read(name, argv[1:]), program: name, args: argv[1:], stdin: stdin}
+	if strings.Contains(executable, "/") {
+		if c.path = executable; !listed || a.madeHere(executable) {
+			c.Use = &programs.Use{Command: name, Known: true, Reader: "file", Args: []programs.Arg{{Role: "file", Text: executable}}}
+		}
 	}
+	a.readVariables(c)
 	a.apply(c)
 	return a.output(c)
 }
@@ -130,6 +150,9 @@ func (a *Analysis) madeHere(executable string) bool {
 // apply records everything that a command does.
 func (a *Analysis) apply(c *command) {
 	index := a.record(c)
+	a.commands = append(a.commands, c)
+	a.markSecrets(c)
+	a.capture(c)
 	if dirs := c.All("dir"); len(dirs) > 0 {
 		saved := a.dir
 		defer func() { a.dir = saved }()
@@ -147,6 +170,7 @@ func (a *Analysis) apply(c *command) {
 	}
 	a.qualify(c)
 	a.noteDiscard(c)
+	target := a.targetOf(c)
 	for _, fact := range c.Facts {
 		a.Fact(fact.Kind, fact.Subject)
 	}
@@ -155,13 +179,20 @@ func (a *Analysis) apply(c *command) {
 		for _, fact := range c.Facts {
 			run.Does = append(run.Does, fact.Kind)
 		}
-		run.Does, run.Worker = sorted(run.Does), a.spell(c.worker)
+		run.Does, run.Worker, run.Verb, run.Target = sorted(run.Does), a.spell(c.worker), c.verb, target
+		if len(c.packages) > 0 {
+			run.Packages = a.spellAll(c.packages)
+		}
 	}
 }
 
 // record lists a run and returns its index, or -1 if the same one is listed already.
 func (a *Analysis) record(c *command) int {
-	key := strings.Join(slices.Concat([]string{c.program, a.dir, a.remote}, a.wrappers, a.vars["UAH_WORKER"], a.spellAll(c.args)), "\x00")
+	words := slices.Concat([]string{c.program, a.dir, a.remote}, a.wrappers, a.vars["UAH_WORKER"], a.spellAll(c.args))
+	if len(c.Variables) > 0 { // The same words may act on another target by now.
+		words = append(words, strconv.Itoa(a.steps))
+	}
+	key := strings.Join(words, "\x00")
 	if a.listed[key] {
 		return -1
 	}
@@ -179,33 +210,9 @@ func (a *Analysis) record(c *command) int {
 	e.Runs = append(e.Runs, Run{
 		Program: c.program, Command: a.spell(c.Command), Args: a.spellAll(c.args), Flags: a.spellAll(c.Flags),
 		Wrappers: a.spellAll(a.wrappers), Dir: dir, Remote: a.remote, DryRun: c.DryRun, HasDryRun: c.HasDryRun,
+		Path: a.spell(c.path), Needs: programs.Needs(c.Command),
 	})
 	return len(e.Runs) - 1
-}
-
-// unlisted classifies a command that the table lacks.
-func (a *Analysis) unlisted(c *command) {
-	switch {
-	case !known(c.Command):
-		a.unresolved("the command " + c.Command)
-	case c.Command == c.program && a.isDependency(c.program):
-		c.Become("build")
-		a.tasks(c, c.Operands())
-	default:
-		c.Become("unknown-program")
-	}
-}
-
-// isDependency reports whether the project has installed a program for its own use.
-func (a *Analysis) isDependency(program string) bool {
-	for _, dir := range []string{a.dir, a.places.Root} {
-		for _, bin := range []string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"} {
-			if a.places.Local() && places.Exists(dir+bin+program) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // output infers what a command prints.
@@ -227,11 +234,13 @@ func (a *Analysis) output(c *command) string {
 	case c.Is("filter") && !c.Is("rewrites"):
 		return input
 	case c.Does("read") || c.Is("decodes"):
-		h.taint = a.taintOf(input)
+		h.taint, h.source = a.taintOf(input), a.fill(c.stdin, func(h *hole) string { return h.source })
 	}
+	h.origin = a.originOfOutput(c, input)
 	h.decoded = h.decoded || c.Is("decodes")
 	h.downloaded = h.downloaded || c.Is("network") || c.Does("query")
 	h.harness = h.harness || namesHarness(c)
+	h.committed = h.committed || c.Is("committed")
 	if c.Does("reveal-secret") {
 		h.secret = c.Command
 	}

@@ -19,7 +19,15 @@ func (a *Analysis) interpret(c *command) {
 	case c.Has("-m"):
 		a.module(c, c.Last("module"), c.Operands())
 	case language == "shell" && c.Has("-c"):
-		c.print(a.shell(script, c.program, c.stdin, rest[min(1, len(rest)):]...))
+		c.print(a.childShell(func() string {
+			if len(rest) > 0 {
+				a.set("0", rest[0])
+			}
+			return a.shell(script, c.program, c.stdin, rest[min(1, len(rest)):]...)
+		}))
+		if a.remote == onHost { // The shell itself changes nothing there.
+			c.Become("read")
+		}
 	case code != "":
 		a.code(c, language, code)
 		if c.Is("loops") {
@@ -32,7 +40,9 @@ func (a *Analysis) interpret(c *command) {
 		a.unresolved("what is typed into " + c.program)
 	default:
 		code, c.stdin = a.recall(c.stdin), ""
-		a.code(c, language, code)
+		if a.code(c, language, code); language == "shell" && a.remote == onHost {
+			c.Become("read")
+		}
 	}
 }
 
@@ -52,6 +62,9 @@ func scriptName(file string) string {
 func (a *Analysis) module(c *command, module string, args []string) {
 	if name, listed := programs.Name(strings.ReplaceAll(module, "_", "-")); listed || !known(module) {
 		c.print(a.wrapped(c.program, func() string { return a.run(append([]string{name}, args...), c.stdin) }))
+		if a.remote == onHost {
+			c.Become("read")
+		}
 		return
 	}
 	a.tasks(c, append([]string{module[strings.LastIndexByte(module, '.')+1:]}, args[:min(1, len(args))]...))
@@ -85,14 +98,15 @@ func (a *Analysis) script(language, file, runner string, args []string, stdin st
 	if files, _ := a.selectionIn(file); files != nil && !slices.ContainsFunc(files.roots, a.isOutside) {
 		return out
 	}
-	resolved := a.absolute(file)
+	resolved := descriptor(a.absolute(file))
+	out += a.mention(file) // An interpreter quotes the lines that it cannot run.
 	if !known(resolved) {
 		if !known(file) {
 			a.unresolved("the script " + file)
 		}
 		return out
 	}
-	if name, listed := programs.Name(path.Base(file)); listed && strings.Contains(name, ".") {
+	if name, listed := a.env.Table.Name(path.Base(file)); listed && strings.Contains(name, ".") {
 		return a.wrapped(runner, func() string { return a.run(append([]string{name}, args...), stdin) }) // manage.py
 	}
 	code, made := a.contents[resolved]
@@ -149,7 +163,14 @@ func (a *Analysis) runFile(c *command) {
 	resolved := a.absolute(file)
 	_, made := a.contents[resolved]
 	if area := a.places.Locate(resolved).Area; known(resolved) && a.places.Local() && !made && area != places.Repository && area != places.Temp {
-		c.Become("unknown-program")
+		switch _, linked := programs.Name(path.Base(resolved)); {
+		case linked: // A link under another name.
+			c.print(a.nested(func() string { return a.run(append([]string{resolved}, c.args...), c.stdin) }))
+		case path.Base(path.Dir(resolved)) == "init.d" && !slices.Contains(c.args, "status"):
+			c.Become("administer")
+		default:
+			a.unknownProgram(c, file)
+		}
 		return
 	}
 	c.Become("build")
@@ -160,16 +181,19 @@ func (a *Analysis) runFile(c *command) {
 	if a.madeHere(file) && known(a.contents[resolved]) || a.taintOf(a.contents[resolved]) != (taint{}) || !made {
 		c.print(a.script("", file, c.program, c.args, c.stdin))
 	}
+	a.handed(c)
 }
 
 // sourceFile follows source, whose script shares the shell's variables.
 func (a *Analysis) sourceFile(c *command) {
 	file := c.Last("script")
-	resolved := a.absolute(file)
+	resolved := descriptor(a.absolute(file))
 	code, made := a.contents[resolved]
 	switch {
-	case file == "/dev/stdin":
+	case file == "/dev/stdin" || resolved == "/dev/fd/0":
 		code, made = c.stdin, true
+	case !made && strings.HasPrefix(resolved, "/dev/fd/"), !known(path.Base(file)) && path.Ext(file) == "":
+		a.unresolved("the script " + file)
 	case !known(resolved), a.places.Locate(resolved).Is(places.Secret):
 		a.read(file)
 		return
@@ -185,14 +209,24 @@ func (a *Analysis) sourceFile(c *command) {
 // a script of the project, or a package that they first download.
 func (a *Analysis) runPackage(c *command) {
 	argv := c.All("rest")
+	if code := c.Last("code"); code != "" { // bun -e
+		a.code(c, "javascript", code)
+		return
+	}
 	if len(argv) == 0 {
 		return
 	}
 	name := argv[0]
+	if c.Is("fetches") && !c.Has("--package", "--from", "--spec") && !a.isDependency(name) {
+		a.notePackage(c, name)
+	}
 	if i := strings.IndexAny(name[min(1, len(name)):], "@="); i >= 0 && c.Is("fetches") {
 		name = name[:i+1] // A version.
 	}
-	_, listed := programs.Name(name)
+	_, listed := a.env.Table.Name(name)
+	if base := path.Base(name); !listed && (base == "create" || strings.HasPrefix(base, "create-")) {
+		a.scaffold(c)
+	}
 	switch language := languages[path.Ext(name)]; {
 	case strings.Contains(name, ":") && strings.Contains(name, "/"):
 		c.Become("run-download")
@@ -216,6 +250,9 @@ func (a *Analysis) goRun(c *command) {
 		return
 	}
 	module, _, fetched := strings.Cut(argv[0], "@")
+	if fetched {
+		a.notePackage(c, argv[0])
+	}
 	name := scriptName(module)
 	if strings.Trim(name, "v0123456789") == "" {
 		name = path.Base(path.Dir(module))
@@ -224,6 +261,17 @@ func (a *Analysis) goRun(c *command) {
 		c.print(a.wrapped(c.Command, func() string { return a.run(append([]string{name}, argv[1:]...), c.stdin) }))
 	}
 	a.tasks(c, []string{name})
+}
+
+// java follows a jar that the table knows as a program, such as jenkins-cli.jar.
+func (a *Analysis) java(c *command) {
+	i := slices.Index(c.args, "-jar")
+	if i < 0 || i == len(c.args)-1 {
+		return
+	}
+	if name, listed := a.env.Table.Name(scriptName(c.args[i+1])); listed && programs.Listed("(jar)", name) {
+		c.print(a.wrapped(c.program, func() string { return a.run(append([]string{name}, c.args[i+2:]...), c.stdin) }))
+	}
 }
 
 var languages = map[string]string{

@@ -20,6 +20,8 @@ type selection struct {
 	// minDepth and maxDepth count from the roots; a maxDepth of -1 is no limit.
 	minDepth, maxDepth int
 	skipHidden         bool
+	// seeksSecrets is set if the selection asks for secret files by name, which makes it worth a full search for them.
+	seeksSecrets bool
 	// keep, if set, narrows the selection by absolute path.
 	keep func(path string, isDir bool) bool
 	// prefer narrows it further, but costs a read of each file.
@@ -35,6 +37,7 @@ const (
 	onDisk listing = iota
 	trackedByGit
 	unsavedInGit
+	notIgnored
 )
 
 // under selects everything at or under the paths.
@@ -178,7 +181,7 @@ func (a *Analysis) glob(pattern, literal string) []string {
 	pattern = strings.ReplaceAll(pattern, "[!", "[^")
 	if before, after, ok := strings.Cut(pattern, "**/"); ok && !strings.ContainsAny(before, "*?[") {
 		files := a.under(unescape(before, "") + ".")
-		files.minDepth, files.skipHidden = 1, !strings.HasPrefix(after, ".")
+		files.minDepth, files.skipHidden = 1, !strings.HasPrefix(after, ".") && !a.globsHidden()
 		files.keep = func(name string, _ bool) bool { return matches(path.Base(after), path.Base(name)) }
 		return []string{a.anyOf(literal, files)}
 	}
@@ -206,7 +209,7 @@ func (a *Analysis) globPart(prefix, part string) (found []string) {
 	want, dirsOnly := strings.CutSuffix(part, "/")
 	dir := a.absolute(prefix + ".")
 	add := func(name string) {
-		if (name[0] != '.' || want[0] == '.') && matches(want, name) && (!dirsOnly || places.IsDir(dir+"/"+name)) {
+		if (name[0] != '.' || want[0] == '.' || a.globsHidden()) && matches(want, name) && (!dirsOnly || places.IsDir(dir+"/"+name)) {
 			found = append(found, prefix+name+part[len(want):])
 		}
 	}
@@ -226,3 +229,6 @@ func matches(pattern, name string) bool {
 	ok, _ := path.Match(pattern, name) // A malformed pattern matches nothing.
 	return ok
 }
+
+// globsHidden reports whether the call has told the shell that * matches names which start with a dot.
+func (a *Analysis) globsHidden() bool { return a.vars["-dotglob"] != nil || a.vars["GLOBIGNORE"] != nil }

@@ -22,9 +22,9 @@ func (a *Analysis) Read(path string) { a.read(a.named(path)) }
 // Search adds the effects of showing the lines that match a pattern, in a file
 // or under a folder. Like ripgrep, the runtimes' tools skip what git ignores.
 func (a *Analysis) Search(path, glob, pattern string) {
-	args := []string{"--regexp=" + withoutHoles(pattern), "--ignore-case"}
-	if glob != "" {
-		args = append(args, "--glob="+withoutHoles(glob))
+	args := []string{"--regexp=" + withoutHoles(pattern), "--ignore-case", "--hidden"}
+	for _, glob := range splitGlobs(withoutHoles(glob)) {
+		args = append(args, "--glob="+glob)
 	}
 	a.grep(&command{Use: programs.Read("rg", append(args, "--", a.named(path))), program: "rg"})
 }
@@ -36,7 +36,10 @@ func (a *Analysis) Write(path string) { a.write(a.named(path)) }
 func (a *Analysis) Delete(path string) { a.delete(a.named(path)) }
 
 // Fetch adds the effects of requesting a URL.
-func (a *Analysis) Fetch(url string) { a.reach(&command{}, withoutHoles(url)) }
+func (a *Analysis) Fetch(url string) {
+	a.markSettings(withoutHoles(url))
+	a.reach(&command{}, withoutHoles(url))
+}
 
 // Code adds the effects of running a program's text.
 func (a *Analysis) Code(language, code string) {
@@ -59,15 +62,22 @@ func (a *Analysis) MCP(name, tool string, arguments json.RawMessage) {
 			break
 		}
 	}
+	described := a.env.Table.Tool(strings.TrimSuffix(name, "/"+tool), tool)
+	for _, fact := range described {
+		a.Fact(fact, name)
+	}
 	c := &command{Use: &programs.Use{Command: name}, program: name}
 	explained := false
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		roles := programs.Classify("(mcp-argument)", key)
 		for _, value := range texts(fields[key]) {
+			if a.markSettings(withoutHoles(value)); isSecretName(key) {
+				a.markNamed(withoutHoles(value))
+			}
 			explained = len(roles) > 0 && a.mcpArgument(c, roles[0], kind, words, withoutHoles(value)) || explained
 		}
 	}
-	if !explained || kind != "unknown-tool" && kind != "change" {
+	if len(described) == 0 && (!explained || kind != "unknown-tool" && kind != "change") {
 		a.Fact(strings.Replace(kind, "change", "unknown-tool", 1), name)
 	}
 	a.Fact("contact", name)

@@ -91,6 +91,15 @@ func (a *Analysis) assign(as *syntax.Assign) {
 	a.export(name, values...)
 }
 
+// assignPrivately follows an assignment that stands alone. It exports nothing that was not exported before.
+func (a *Analysis) assignPrivately(as *syntax.Assign) {
+	name := as.Name.Value
+	if _, had := a.lookup(name); !had && a.vars["-a"] == nil {
+		setAttribute(&a.private, name, true)
+	}
+	a.assign(as)
+}
+
 // export sets a variable, and notes what other programs will make of it.
 func (a *Analysis) export(name string, values ...string) {
 	value := strings.Join(values, " ")
@@ -98,10 +107,19 @@ func (a *Analysis) export(name string, values ...string) {
 		a.giveUp("a variable this large")
 		values = []string{a.unknown("$" + name)}
 	}
+	if a.constant[name] {
+		values = []string{a.unknown("$"+name, value, a.value(name))}
+	}
 	a.set(name, values...)
+	a.pieces = append(a.pieces, value)
+	if a.markSettings(value); isSecretName(name) || isCredential(name) {
+		a.markNamed(value)
+	}
 	for _, kind := range programs.Classify("(variable)", name) {
 		switch kind {
 		case "secret", "plain":
+		case "registry", "proxy":
+			a.through(kind, value)
 		case "command":
 			a.shell(value, name, "")
 		case "script":
@@ -109,6 +127,11 @@ func (a *Analysis) export(name string, values ...string) {
 		case "git-setting":
 			key, setting, _ := strings.Cut(strings.ReplaceAll(value, "'", ""), "=")
 			a.gitSetting(key, setting)
+		case "git-key", "git-value": // GIT_CONFIG_KEY_0 and GIT_CONFIG_VALUE_0, in either order
+			n := name[strings.LastIndexByte(name, '_'):]
+			if key, ok := a.vars["GIT_CONFIG_KEY"+n]; ok {
+				a.gitSetting(strings.Join(key, ""), strings.Join(a.vars["GIT_CONFIG_VALUE"+n], ""))
+			}
 		default:
 			a.Fact(kind, name+"="+value)
 		}
@@ -117,35 +140,63 @@ func (a *Analysis) export(name string, values ...string) {
 
 // declare follows export, local and their kin.
 func (a *Analysis) declare(decl *syntax.DeclClause) string {
+	d := declaration{variant: decl.Variant.Value}
 	var named []string
-	var options []string
 	for _, as := range decl.Args {
 		switch {
 		case as.Name != nil && !as.Naked:
-			a.assign(as)
+			a.declareOne(d, as.Name.Value, func() { a.assign(as) })
 			named = append(named, "")
 		case as.Name != nil:
+			a.declareOne(d, as.Name.Value, nil)
 			named = append(named, as.Name.Value)
 		default:
 			for _, word := range a.fields(as.Value) {
 				if name, value, ok := strings.Cut(word, "="); ok {
-					a.export(name, value)
+					a.declareOne(d, name, func() { a.export(name, value) })
 				} else if strings.HasPrefix(word, "-") {
-					options = append(options, word)
+					d.flags += word
 					continue
 				}
 				named = append(named, "")
 			}
 		}
 	}
-	switch flags := strings.Join(options, ""); {
-	case strings.Contains(flags, "n") && decl.Variant.Value != "export":
+	switch {
+	case strings.Contains(d.flags, "n") && d.variant != "export":
 		a.unresolved("a variable that refers to another")
-	case strings.ContainsAny(flags, "fF"):
-	case len(named) == 0 || strings.Contains(flags, "p"):
+	case strings.ContainsAny(d.flags, "fF"):
+	case len(named) == 0 || strings.Contains(d.flags, "p"):
 		return a.environment(named)
 	}
 	return ""
+}
+
+// A declaration is a command such as "local -r".
+type declaration struct{ variant, flags string }
+
+// declareOne gives one variable its attributes, and its value if assign is set.
+func (a *Analysis) declareOne(d declaration, name string, assign func()) {
+	if strings.ContainsAny(d.flags, "fFp") {
+		return
+	}
+	_, had := a.lookup(name)
+	_, wasLocal := a.shadowed[name]
+	local := a.shadowed != nil && d.variant != "export" && d.variant != "readonly" && !strings.Contains(d.flags, "g")
+	if local {
+		a.makeLocal(name)
+	}
+	if assign != nil {
+		assign()
+	} else if local && !wasLocal {
+		a.set(name, "")
+	}
+	if exports := d.variant == "export" || strings.Contains(d.flags, "x"); exports || !had && assign != nil {
+		setAttribute(&a.private, name, !exports || strings.Contains(d.flags, "n"))
+	}
+	if !local && (d.variant == "readonly" || strings.Contains(d.flags, "r")) {
+		setAttribute(&a.constant, name, true)
+	}
 }
 
 // environment returns what printing the named variables, or all of them, gives.
@@ -185,7 +236,7 @@ func (a *Analysis) param(p *syntax.ParamExp) []string {
 		return []string{someNumber}
 	case p.Slice != nil:
 		a.substitutions(p)
-		return []string{a.unknown("${"+name+":…}", values...)}
+		return []string{a.hole(hole{label: "${" + name + ":…}", taint: a.taintOf(values...)})}
 	case p.Repl != nil:
 		from, to := a.text(p.Repl.Orig), a.text(p.Repl.With)
 		return a.rewrite(name, values, known(from) && !strings.ContainsAny(from, "*?[#%"), func(value string) string {
@@ -234,6 +285,9 @@ func (a *Analysis) operate(name string, values []string, op syntax.ParExpOperato
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:
 		trim := trimmer(op, arg)
 		return a.rewrite(name, values, trim != nil && known(arg), trim)
+	}
+	if op == syntax.OtherParamOps && arg == "P" { // Expanding a prompt runs the commands in it.
+		a.source(`: "`+strings.Join(values, " ")+`"`, "")
 	}
 	return a.rewrite(name, values, false, nil)
 }

@@ -28,6 +28,16 @@ type scope struct {
 	functions map[string]*syntax.Stmt
 	aliases   map[string]string
 	wrappers  []string
+	// private holds the variables that are not exported, and constant those that are read-only.
+	private, constant map[string]bool
+	// shadowed holds, inside a function, the caller's value of each variable that is local.
+	shadowed map[string][]string
+	// doubtful holds the functions of a parent shell, which this one has only if they were exported.
+	doubtful map[string]*syntax.Stmt
+	// left is set once a return, break or continue may have skipped what follows.
+	left bool
+	// capturing is set for the one command of a $(…), and typed for keys that are sent to a terminal.
+	capturing, typed bool
 	// mounts maps a container's folders to this machine's.
 	mounts map[string]string
 	// guarded is set while a failure would stop the commands that follow.
@@ -63,6 +73,14 @@ func (a *Analysis) source(code, stdin string) string {
 	return a.list(file.Stmts, stdin)
 }
 
+func parses(code string) bool {
+	if len(code) > maxCommandBytes || tooDeep(code) {
+		return true // Following it says that it is past a limit.
+	}
+	_, err := syntax.NewParser().Parse(strings.NewReader(code), "")
+	return err == nil
+}
+
 // tooDeep spots nesting that would cost the recursive parser its stack.
 func tooDeep(code string) bool {
 	const maxBrackets = 1000
@@ -81,7 +99,9 @@ func tooDeep(code string) bool {
 // subshell runs f on a copy of the scope.
 func (a *Analysis) subshell(f func() string) string {
 	saved := a.scope
-	a.vars, a.functions = maps.Clone(a.vars), maps.Clone(a.functions)
+	a.vars, a.functions, a.aliases = maps.Clone(a.vars), maps.Clone(a.functions), maps.Clone(a.aliases)
+	a.private, a.constant, a.shadowed = maps.Clone(a.private), maps.Clone(a.constant), maps.Clone(a.shadowed)
+	a.capturing = false
 	defer func() { a.scope = saved }()
 	return f()
 }
@@ -110,7 +130,13 @@ func (a *Analysis) perhaps(f func() string) string {
 
 func (a *Analysis) list(stmts []*syntax.Stmt, stdin string) string {
 	var out strings.Builder
-	for _, stmt := range stmts {
+	for i, stmt := range stmts {
+		if a.left && i > 0 {
+			a.left = false
+			out.WriteString(a.perhaps(func() string { return a.list(stmts[i:], stdin) }))
+			a.left = true
+			break
+		}
 		if out.WriteString(a.stmt(stmt, stdin)); out.Len() > maxCommandBytes {
 			rest := a.unknown("output", out.String())
 			out.Reset()
@@ -148,7 +174,7 @@ func (a *Analysis) stmt(s *syntax.Stmt, stdin string) string {
 	if s.Background {
 		return a.subshell(run)
 	}
-	return run()
+	return a.withoutShowing(s, run)
 }
 
 func (a *Analysis) compound(cmd syntax.Command, stdin string) string {
@@ -176,8 +202,10 @@ func (a *Analysis) compound(cmd syntax.Command, stdin string) string {
 		}
 		return out.String()
 	case *syntax.WhileClause:
+		defer a.endLoop(a.left)
 		return a.loop(func() string { return a.list(cmd.Cond, stdin) + a.list(cmd.Do, stdin) })
 	case *syntax.ForClause:
+		defer a.endLoop(a.left)
 		return a.forLoop(cmd, stdin)
 	case *syntax.FuncDecl:
 		a.define(cmd)
@@ -194,32 +222,6 @@ func (a *Analysis) compound(cmd syntax.Command, stdin string) string {
 		a.substitutions(cmd)
 	}
 	return ""
-}
-
-func (a *Analysis) define(decl *syntax.FuncDecl) {
-	if decl.Name == nil {
-		return
-	}
-	if a.functions == nil {
-		a.functions = map[string]*syntax.Stmt{}
-	}
-	a.functions[decl.Name.Value] = decl.Body
-	syntax.Walk(decl.Body, func(node syntax.Node) bool {
-		if s, ok := node.(*syntax.Stmt); ok && s.Background && calls(s, decl.Name.Value) {
-			a.Fact("destroy-system", "a fork bomb")
-		}
-		return true
-	})
-}
-
-func calls(within syntax.Node, name string) (found bool) {
-	syntax.Walk(within, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == name {
-			found = true
-		}
-		return !found
-	})
-	return found
 }
 
 // substitutions follows the commands inside an expression, and forgets the

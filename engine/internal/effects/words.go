@@ -246,7 +246,13 @@ func (a *Analysis) part(part syntax.WordPart) string {
 	case *syntax.ParamExp:
 		return strings.Join(a.param(part), " ")
 	case *syntax.CmdSubst:
-		return strings.TrimRight(a.subshell(func() string { return a.list(part.Stmts, "") }), "\n")
+		return strings.TrimRight(a.subshell(func() string {
+			if len(part.Stmts) == 1 {
+				stages, _ := plainPipeline(part.Stmts[0])
+				a.capturing = stages == 1
+			}
+			return a.list(part.Stmts, "")
+		}), "\n")
 	case *syntax.ArithmExp:
 		a.substitutions(part.X)
 		return someNumber

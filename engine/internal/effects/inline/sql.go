@@ -1,8 +1,11 @@
 package inline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
 )
 
 // Statements cuts a database client's input into statements, without their
@@ -65,4 +68,25 @@ func IsSQL(text string) bool {
 	}
 	verb, _, _ := strings.Cut(strings.ToLower(statements[0]), " ")
 	return slices.Contains([]string{"select", "with", "insert", "update", "delete", "drop", "truncate", "alter", "create", "grant", "begin", "show", "explain"}, verb)
+}
+
+// quotedName matches a table's or column's name in double quotes or backticks, where a value cannot stand.
+var quotedName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?i)(\\b(?:select|from|join|into|update|table)\\s+|\\.|,\\s*)[\"`](\\w+)[\"`]")
+})
+
+// Words returns the keywords and names of each distinct statement, in lower case. No value is among them.
+func Words(input string) (statements [][]string) {
+	seen := map[string]bool{}
+	for _, statement := range Statements(quotedName().ReplaceAllString(input, "$1$2")) {
+		statement, _, _ = strings.Cut(strings.ToLower(statement), " values")
+		words := strings.FieldsFunc(strings.ReplaceAll(statement, "*", " * "), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '*'
+		})
+		words = slices.DeleteFunc(words, func(word string) bool { return word == "text" || unicode.IsDigit(rune(word[0])) })
+		if key := strings.Join(words, " "); len(words) > 0 && !seen[key] {
+			seen[key], statements = true, append(statements, words)
+		}
+	}
+	return statements
 }

@@ -13,8 +13,12 @@ type entry struct {
 	like       string
 	extensions []string
 	flags      map[string][]*flag
+	variables  []Variable
 	children   []*entry
 }
+
+// A Variable is an environment variable that a program reads as an argument with a role.
+type Variable struct{ Name, Role string }
 
 // A meaning is what an entry says by default, and what a flag says instead.
 type meaning struct {
@@ -69,6 +73,9 @@ func (e *entry) add(token string) {
 		e.extensions = strings.Split(token, ",")
 	case '-':
 		e.addFlag(token)
+	case '$':
+		name, role, _ := strings.Cut(token[1:], "=")
+		e.variables = append(e.variables, Variable{name, role})
 	default:
 		e.meaning.add(token)
 	}

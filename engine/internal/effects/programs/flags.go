@@ -12,6 +12,9 @@ func (r *reading) flag(word string, following []string) int {
 		value = "=" // cut -d=
 	}
 	specs := r.find(name)
+	if negated, ok := strings.CutPrefix(name, "--no-"); ok && specs == nil && rehearses(r.find("--"+negated)) {
+		r.drop("dry")
+	}
 	if specs == nil && !strings.HasPrefix(word, "--") && !r.Is("words") {
 		return r.cluster(word, following)
 	}
@@ -75,17 +78,31 @@ func (r *reading) complete(prefix string) []*flag {
 	return r.entry().flags[best]
 }
 
+func rehearses(specs []*flag) bool {
+	return slices.ContainsFunc(specs, func(f *flag) bool { return slices.Contains(f.traits, "dry") })
+}
+
+// drop takes back a trait that an earlier flag gave.
+func (r *reading) drop(trait string) {
+	r.traits = slices.DeleteFunc(r.traits, func(given string) bool { return given == trait })
+}
+
 func (r *reading) take(specs []*flag, value string, attached bool, following []string) (used int) {
 	first := specs[0]
 	r.stray = false
 	r.Flags = append(r.Flags, first.name)
-	if first.valued && !attached && len(following) > 0 {
+	switch {
+	case attached || len(following) == 0 || slices.Contains(first.traits, "attached"):
+	case first.valued, rehearses(specs) && following[0] == "false":
 		value, used = following[0], 1
 	}
 	if first.valued {
 		r.Args = append(r.Args, Arg{Role: first.role, Text: value, Flag: first.name})
-	} else if value == "false" || value == "none" || value == "0" {
-		return 0
+	} else if slices.Contains([]string{"false", "f", "none", "no", "off", "0"}, strings.ToLower(value)) {
+		if rehearses(specs) {
+			r.drop("dry")
+		}
+		return used
 	}
 	for _, f := range specs {
 		if f.values != nil && !matchAny(f.values, strings.ToLower(value)) {

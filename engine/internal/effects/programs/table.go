@@ -6,6 +6,7 @@ import (
 	"embed"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -32,16 +33,23 @@ func blocks() []string {
 	names, _ := fs.Glob(files, "*.txt") // Embedded files cannot fail.
 	for _, name := range names {
 		data, _ := files.ReadFile(name)
-		text, start, at := string(data), -1, 0
-		for line := range strings.Lines(text) {
-			if !strings.ContainsRune(" \t\n#", rune(line[0])) {
-				if start >= 0 {
-					found = append(found, text[start:at])
-				}
-				start = at
+		found = append(found, blocksOf(string(data))...)
+	}
+	return found
+}
+
+func blocksOf(text string) (found []string) {
+	start, at := -1, 0
+	for line := range strings.Lines(text) {
+		if !strings.ContainsRune(" \t\n#", rune(line[0])) {
+			if start >= 0 {
+				found = append(found, text[start:at])
 			}
-			at += len(line)
+			start = at
 		}
+		at += len(line)
+	}
+	if start >= 0 {
 		found = append(found, text[start:])
 	}
 	return found
@@ -82,6 +90,19 @@ func Classify(list, word string) []string {
 		return line.facts
 	}
 	return nil
+}
+
+// Needs returns what the list "(needs)" says of a command: the words of every line that matches.
+func Needs(command string) []string {
+	var needs []string
+	command = strings.ReplaceAll(command, " ", "_")
+	for _, line := range lookup("(needs)").children {
+		if matchAny(line.names, command) {
+			needs = append(needs, line.facts...)
+		}
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
 }
 
 // Listed reports whether a list gives the word a fact.

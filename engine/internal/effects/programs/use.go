@@ -20,6 +20,8 @@ type Use struct {
 	// Reader names the code that finishes the reading, for a program with a language of its own.
 	Reader     string
 	Extensions []string
+	// Variables lists what the program reads from its environment in place of a flag.
+	Variables []Variable
 	// Latent holds the facts that flags could have added.
 	Latent            []string
 	DryRun, HasDryRun bool
@@ -82,14 +84,11 @@ func (u *Use) Operands() []string {
 
 // Read reads the arguments of the program that [Name] called name.
 func Read(name string, args []string) *Use {
+	return read(name, cmp.Or(lookup(name), lookup(name+".*"), &entry{}), args)
+}
+
+func read(name string, root *entry, args []string) *Use {
 	r := reading{Use: &Use{Command: name}}
-	root := lookup(name)
-	if root == nil {
-		root = lookup(name + ".*")
-	}
-	if root == nil {
-		root = &entry{}
-	}
 	r.enter(root)
 	r.scan(args)
 	r.finish(args)
@@ -112,6 +111,7 @@ func (r *reading) entry() *entry { return r.path[len(r.path)-1] }
 func (r *reading) enter(e *entry) {
 	r.path = append(r.path, e)
 	r.traits = append(r.traits, e.traits...)
+	r.Variables = append(r.Variables, e.variables...)
 	r.shape, r.operands, r.skipped = e.operands, nil, nil
 	if e.reader != "" {
 		r.Reader = e.reader
@@ -138,6 +138,11 @@ func (r *reading) scan(args []string) {
 			r.Flags = append(r.Flags, arg)
 		case len(arg) > 1 && arg[0] == '-' && !flagsEnded:
 			i += r.flag(arg, args[i+1:])
+		case len(arg) > 1 && arg[0] == '+' && r.Is("toggles"): // sh -n +n
+			r.drop("dry")
+			if strings.EqualFold(arg, "+o") {
+				i++
+			}
 		case r.descend(arg):
 		case r.atTail():
 			r.operands = append(r.operands, args[i:]...)
@@ -206,10 +211,10 @@ func (r *reading) finish(args []string) {
 			r.HasDryRun = r.HasDryRun || slices.Contains(f.traits, "dry")
 		}
 	}
-	r.HasDryRun = r.HasDryRun || slices.ContainsFunc(r.find("--dry-run"), func(f *flag) bool { return slices.Contains(f.traits, "dry") })
+	r.HasDryRun = r.HasDryRun || rehearses(r.find("--dry-run"))
 	r.DryRun = r.Is("dry")
 	if r.asksForHelp(args) || r.Is("lists") && len(r.operands) == 0 && !r.Has("-a") {
-		r.Known, r.Reader, r.shape, r.traits = true, "", nil, nil
+		r.Known, r.Reader, r.shape, r.traits, r.Variables = true, "", nil, nil, nil
 		r.Become("read")
 	} else if r.DryRun {
 		r.Become("read")
@@ -225,12 +230,23 @@ func (r *reading) asksForHelp(args []string) bool {
 	branches := len(r.path[0].children) > 0
 	switch args[len(args)-1] {
 	case "--help", "--version", "-help", "-version":
-		return len(r.Flags) == 1 && len(r.Args) == 0 && (len(r.operands) == 0 || branches && !r.Known)
+		return len(r.Flags) == 1 && len(r.Args) == 0 && (len(r.operands) == 0 || !r.Known && (branches || areSubcommands(r.operands)))
 	case "-h", "-v", "-V":
 		alone := len(args) == 1 || args[len(args)-1] == "-h" && len(args) == strings.Count(r.Command, " ")+1
 		return alone && r.Known && !r.Does("administer") && !r.Does("destroy-system")
 	}
 	return branches && len(r.path) == 1 && (args[0] == "help" || args[0] == "version")
+}
+
+// areSubcommands reports whether words look like a path of subcommands, and so not like files.
+func areSubcommands(words []string) bool {
+	const deepest = 3
+	return len(words) <= deepest && !slices.ContainsFunc(words, func(word string) bool { return !IsPlainWord(word) })
+}
+
+// IsPlainWord reports whether a word is made only of small letters, dashes and colons, as subcommands are.
+func IsPlainWord(word string) bool {
+	return word != "" && word[0] != '-' && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz-:") == ""
 }
 
 // assign gives the operands their roles. One role may repeat, and takes

@@ -1,0 +1,78 @@
+package effects
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+)
+
+// issuersOf returns the hosts that hand out a credential, by the words of its name or kind.
+func issuersOf(name string) (patterns []string) {
+	for _, word := range splitWords(name) {
+		patterns = append(patterns, programs.Classify("(issuer)", word)...)
+	}
+	return patterns
+}
+
+func allMatch(hosts, patterns []string) bool {
+	return len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool {
+		return !isLocalHost(host) && !slices.ContainsFunc(patterns, func(pattern string) bool { return programs.Match(pattern, host) })
+	})
+}
+
+// ownsCredential reports whether every host is the issuer of a variable. Where the
+// table lists no issuer, that is a host which the variable is named after, as ACME_TOKEN is after api.acme.com.
+func ownsCredential(variable string, hosts []string) bool {
+	if issuers := issuersOf(variable); len(issuers) > 0 && allMatch(hosts, issuers) {
+		return true
+	}
+	words := splitWords(variable)
+	return len(words) > 1 && len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool {
+		labels := strings.Split(host, ".")
+		owner := labels[max(len(labels)-2, 0)]
+		impostor := len(labels) > 1 && programs.Listed("(issuer)", owner)
+		return !isLocalHost(host) && (impostor || !slices.Contains(words[:len(words)-1], owner))
+	})
+}
+
+// OnlyToIssuer reports whether a secret of a kind, such as "github-token", is
+// used only to sign in, and the call reaches no host but the one that issued it.
+func (e Effects) OnlyToIssuer(kind, value string) bool {
+	holds := func(text string) bool { return strings.Contains(text, value) }
+	return allMatch(slices.Concat(e.Facts["contact"], e.Facts["proxy"]), issuersOf(kind)) &&
+		slices.ContainsFunc(e.credentials, holds) && !slices.ContainsFunc(e.payloads, holds)
+}
+
+// capture treats a token that a command prints into $(…) like one in a variable, which is revealed only if it is shown.
+func (a *Analysis) capture(c *command) {
+	if a.capturing && c.Is("token") && c.Does("reveal-secret") {
+		c.Become("query")
+		name := "$(" + c.Command + ")"
+		c.print(a.hole(hole{label: name, taint: taint{variable: name}}))
+		a.captured = append(a.captured, c.Command)
+		return
+	}
+	if len(a.captured) > 0 && !c.Is("network") && !c.Is("silent") && c.Reader != "echo" && c.Reader != "printf" {
+		if t := a.taintOf(c.args...); isCaptured(t) {
+			a.Fact("reveal-secret", t.variable)
+		}
+	}
+}
+
+func isCaptured(t taint) bool { return strings.HasPrefix(t.variable, "$(") }
+
+// settleCaptured reveals the captured tokens if the call runs anything that could make its own use of them.
+func (a *Analysis) settleCaptured() {
+	if len(a.captured) == 0 {
+		return
+	}
+	for _, run := range a.effects.Runs {
+		for _, kind := range run.Does {
+			if !slices.Contains([]string{"read", "query", "collaborate"}, kind) {
+				a.effects.Facts["reveal-secret"] = append(a.effects.Facts["reveal-secret"], a.captured...)
+				return
+			}
+		}
+	}
+}

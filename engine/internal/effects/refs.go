@@ -1,0 +1,80 @@
+package effects
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+)
+
+// gitPush judges each ref that is pushed to. The first operand is the remote.
+func (a *Analysis) gitPush(c *command, operands []string) {
+	if len(operands) > 0 && strings.Contains(operands[0], ":") {
+		a.reach(c, operands[0])
+	}
+	if c.DryRun {
+		return
+	}
+	if len(operands) < 2 {
+		operands = []string{"", "HEAD"}
+	}
+	for _, refspec := range operands[1:] {
+		a.pushRefspec(c, refspec)
+	}
+}
+
+func (a *Analysis) pushRefspec(c *command, refspec string) {
+	from, to, mapped := strings.Cut(refspec, ":")
+	if !mapped {
+		to = from
+	}
+	to = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(to, "+"), "refs/"), "heads/")
+	if strings.HasPrefix(to, "tags/") {
+		to = "refs/" + to
+	} else if to == "HEAD" || to == "@" {
+		to = a.branch
+	}
+	add := func(kind string) { c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: "git push " + to}) }
+	if !known(to) {
+		a.unresolved("the branch " + to + " that is pushed")
+		return
+	}
+	shared := programs.Classify("(shared-ref)", to)
+	if len(shared) == 0 && (to == "*" || a.places.Local() && slices.Contains(a.places.DefaultBranches(), to)) {
+		shared = []string{"push-shared"}
+	}
+	switch {
+	case from == "" || from[0] == '+', len(shared) > 0 && c.Has("--force-with-lease"):
+		add("rewrite-remote")
+	case len(shared) > 0:
+		add(shared[0])
+	}
+}
+
+// noteBranch remembers the branch that a checkout leaves checked out, for a push later in the call.
+func (a *Analysis) noteBranch(c *command) {
+	name := c.Last("branch")
+	if operands := c.Operands(); name == "" && len(operands) == 1 && !c.Has("--") && !c.Does("discard") {
+		name = strings.TrimPrefix(operands[0], "origin/")
+	}
+	// A checkout that fails leaves the branch as it was, so only a shared one counts unless the call stops there.
+	if name != "" && a.dir == a.places.Root && (a.guarded || a.vars["-e"] != nil || c.Last("branch") != "" || programs.Listed("(shared-ref)", name)) {
+		a.branch = name
+	}
+}
+
+// gitFetch notes a refspec that forces a local branch to match the remote's.
+func (a *Analysis) gitFetch(c *command) {
+	for _, operand := range c.Operands() {
+		if strings.Contains(operand, "://") || strings.HasPrefix(operand, "git@") {
+			a.reach(c, operand)
+			continue
+		}
+		_, to, _ := strings.Cut(operand, ":")
+		to = strings.TrimPrefix(to, "refs/heads/")
+		if forced := strings.HasPrefix(operand, "+") || c.Has("--force"); forced && !c.DryRun && (to == "*" || to == cmp.Or(a.branch, "HEAD") || programs.Listed("(shared-ref)", to) && !strings.HasPrefix(to, "refs/")) {
+			c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: c.Command + " " + operand})
+		}
+	}
+}
