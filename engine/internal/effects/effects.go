@@ -78,8 +78,6 @@ type Run struct {
 	Worker string `json:"worker,omitempty"`
 	// Path is the executable as it was typed, if that names a folder.
 	Path string `json:"path,omitempty"`
-	// Needs names what the program must be given when it runs confined.
-	Needs []string `json:"needs,omitempty"`
 	// Verb is the word by which an unknown program says that it destroys or releases something.
 	Verb     string   `json:"verb,omitempty"`
 	Packages []string `json:"packages,omitempty"`

@@ -27,7 +27,7 @@ func (a *Analysis) downloadFrom(kind, address string) {
 
 // notePackage records a package or an image that a command names, and the host in its name if it has one.
 func (a *Analysis) notePackage(c *command, name string) {
-	if programs.Listed("(harness-package)", name) && strings.Contains(c.Command, " un") {
+	if c.Is("uninstalls") && programs.Listed("(harness-package)", name) {
 		a.Fact("disable-harness", c.Command+" "+name)
 	}
 	if name == "" || c.Is("uninstalls") || c.Is("image") && !c.Is("hosted") {

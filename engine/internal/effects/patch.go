@@ -17,6 +17,9 @@ func (a *Analysis) patch(body string, strip int) {
 	for line := range strings.Lines(body) {
 		line = strings.TrimRight(line, " \t\r\n")
 		directive, name, _ := strings.Cut(strings.TrimLeft(line, " \t"), ":")
+		if rest, ok := strings.CutPrefix(directive, "***"); ok { // Some runtimes take any spacing.
+			directive = "*** " + strings.Join(strings.Fields(rest), " ")
+		}
 		switch name = strings.TrimSpace(name); {
 		case directive == "*** Add File", directive == "*** Update File":
 			a.write(name)

@@ -41,7 +41,7 @@ func (a *Analysis) pushRefspec(c *command, refspec string) {
 		return
 	}
 	shared := programs.Classify("(shared-ref)", to)
-	if len(shared) == 0 && (to == "*" || a.places.Local() && slices.Contains(a.places.DefaultBranches(), to)) {
+	if len(shared) == 0 && (to == "*" || a.isDefaultBranch(to)) {
 		shared = []string{"push-shared"}
 	}
 	switch {
@@ -50,6 +50,17 @@ func (a *Analysis) pushRefspec(c *command, refspec string) {
 	case len(shared) > 0:
 		add(shared[0])
 	}
+}
+
+func (a *Analysis) isDefaultBranch(name string) bool {
+	if !a.places.Local() {
+		return false
+	}
+	defaults, err := a.places.DefaultBranches()
+	if err != nil {
+		a.unresolved("the remote's default branch (" + err.Error() + ")")
+	}
+	return slices.Contains(defaults, name)
 }
 
 // noteBranch remembers the branch that a checkout leaves checked out, for a push later in the call.

@@ -210,7 +210,7 @@ func (a *Analysis) record(c *command) int {
 	e.Runs = append(e.Runs, Run{
 		Program: c.program, Command: a.spell(c.Command), Args: a.spellAll(c.args), Flags: a.spellAll(c.Flags),
 		Wrappers: a.spellAll(a.wrappers), Dir: dir, Remote: a.remote, DryRun: c.DryRun, HasDryRun: c.HasDryRun,
-		Path: a.spell(c.path), Needs: programs.Needs(c.Command),
+		Path: a.spell(c.path),
 	})
 	return len(e.Runs) - 1
 }

@@ -24,7 +24,8 @@ func (a *Analysis) withoutShowing(s *syntax.Stmt, run func() string) string {
 	}
 	last := commands[stages-1]
 	areSettings := !slices.ContainsFunc(facts["read-secret"][reads:], func(name string) bool { return !isSettingsFile(name) })
-	if !last.Is("counts") && (!discards || !passesOn(last)) && (!last.dropsValues || !areSettings) {
+	counts := last.Is("counts") && !last.readAny
+	if !counts && (!discards || !passesOn(last)) && (!last.dropsValues || !areSettings) {
 		return out
 	}
 	for kind, kept := range map[string]int{"read-secret": reads, "reveal-secret": reveals} {

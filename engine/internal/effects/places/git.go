@@ -2,8 +2,8 @@ package places
 
 import (
 	"context"
-	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,15 +13,69 @@ import (
 // gitTimeout keeps a slow repository within the hook's own deadline.
 const gitTimeout = 3 * time.Second
 
-// git runs a query that changes nothing, and returns its NUL-separated records.
-func (m *Map) git(stdin string, args ...string) ([]string, error) {
+// A checkout is the repository, or a submodule or another clone inside it. Its queries change nothing.
+type checkout struct {
+	ctx context.Context
+	dir string
+}
+
+// ask runs a query with the time that one question to git may take.
+func (m *Map) ask(query func(checkout) ([]string, error)) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), gitTimeout)
 	defer cancel()
-	out, err := git.Git{Root: m.Root}.Run(ctx, []byte(stdin), args...)
+	return query(checkout{ctx, m.Root})
+}
+
+// askEach puts a query about some names to the checkout that holds each.
+func (m *Map) askEach(names []string, query func(checkout, []string) ([]string, error)) ([]string, error) {
+	return m.ask(func(root checkout) (found []string, err error) {
+		byHolder := map[string][]string{}
+		for _, name := range names {
+			holder := m.holderOf(name)
+			byHolder[holder] = append(byHolder[holder], strings.TrimPrefix(name, holder+"/"))
+		}
+		for holder, inner := range byHolder {
+			answer, err := query(root.at(holder), inner)
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, under(holder, answer)...)
+		}
+		slices.Sort(found)
+		return found, nil
+	})
+}
+
+// holderOf returns the innermost checkout above a name. One that git ignores is a download, and part of what is ignored.
+func (m *Map) holderOf(name string) string {
+	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if Exists(m.Root+"/"+dir+"/.git") && !m.Ignored([]string{dir})[dir] {
+			return dir
+		}
+	}
+	return "."
+}
+
+func under(dir string, names []string) []string {
+	for i, name := range names {
+		names[i] = path.Join(dir, name)
+	}
+	return names
+}
+
+func (c checkout) at(dir string) checkout { return checkout{c.ctx, path.Join(c.dir, dir)} }
+
+func (c checkout) run(stdin string, args ...string) ([]byte, error) {
+	return git.Git{Root: c.dir}.Run(c.ctx, []byte(stdin), args...)
+}
+
+// records returns a query's NUL-separated records.
+func (c checkout) records(stdin string, args ...string) ([]string, error) {
+	out, err := c.run(stdin, args...)
 	return git.Records(out), err
 }
 
-func literal(args []string, names []string) []string {
+func literal(names []string, args ...string) []string {
 	args = append(args, "--")
 	for _, name := range names {
 		args = append(args, ":(literal)"+name)
@@ -29,33 +83,58 @@ func literal(args []string, names []string) []string {
 	return args
 }
 
-// Tracked returns the files that git tracks at or under the names.
-func (m *Map) Tracked(names ...string) ([]string, error) {
-	return m.git("", literal([]string{"ls-files", "-z"}, names)...)
+// An indexed file is one line of git's index.
+type indexed struct {
+	name, mode, object string
+	// unwatched is set if git status takes it for unchanged without looking, as it was told to.
+	unwatched bool
 }
 
-// Unsaved returns the files at or under the names that no commit holds as they
-// are now, and that no build would make again.
-func (m *Map) Unsaved(names ...string) ([]string, error) {
-	records, err := m.git("", literal([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"}, names)...)
-	var unsaved []string
+func (f indexed) isSubmodule() bool { return f.mode == "160000" }
+
+// index lists the tracked files at or under the names, but for those that a sparse checkout leaves off the disk.
+func (c checkout) index(names []string) (files []indexed, err error) {
+	records, err := c.records("", literal(names, "ls-files", "-z", "-v", "--stage")...)
 	for _, record := range records {
-		state, name := record[:2], strings.TrimSuffix(record[3:], "/")
-		kind := kindOf("./"+name, true)
-		switch {
-		case strings.Contains(state, "D"):
-		case state == "??" && kind&Leftover != 0:
-		case state == "!!" && (kind&(Leftover|Output) != 0 || isProgram(m.Root+"/"+name)):
-		default:
-			unsaved = append(unsaved, name)
+		head, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(head) // tag, mode, object, stage
+		file := indexed{name, fields[1], fields[2], fields[0] == "S" || fields[0] != strings.ToUpper(fields[0])}
+		if !file.unwatched || Exists(c.dir+"/"+name) {
+			files = append(files, file)
 		}
 	}
-	return unsaved, err
+	return files, err
 }
 
-func isProgram(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o100 != 0 && path.Ext(name) == ""
+// Tracked returns the files that git tracks at or under the names.
+func (m *Map) Tracked(names ...string) ([]string, error) {
+	return m.askEach(names, func(c checkout, names []string) (tracked []string, err error) {
+		files, err := c.index(names)
+		for _, file := range files {
+			tracked = append(tracked, file.name)
+		}
+		return tracked, err
+	})
+}
+
+// Untracked returns the files at or under the names that git neither tracks nor ignores.
+func (m *Map) Untracked(names ...string) ([]string, error) {
+	return m.askEach(names, func(c checkout, names []string) ([]string, error) {
+		return c.records("", literal(names, "ls-files", "-z", "--others", "--exclude-standard")...)
+	})
+}
+
+// Edited returns the files at or under the names that have changes which are neither staged nor in conflict.
+func (m *Map) Edited(names ...string) ([]string, error) {
+	return m.askEach(names, func(c checkout, names []string) (edited []string, err error) {
+		changes, err := c.status(names)
+		for _, change := range changes {
+			if change.state[1] == 'M' {
+				edited = append(edited, change.name)
+			}
+		}
+		return edited, err
+	})
 }
 
 // Ignored returns those of the names that git ignores. If git cannot say, that is none.
@@ -64,10 +143,18 @@ func (m *Map) Ignored(names []string) map[string]bool {
 	for _, name := range names {
 		asked.WriteString("./" + name + "\x00")
 	}
-	listed, _ := m.git(asked.String(), "check-ignore", "-z", "--stdin")
+	listed, _ := m.ask(func(c checkout) ([]string, error) { return c.records(asked.String(), "check-ignore", "-z", "--stdin") })
 	ignored := map[string]bool{}
 	for _, name := range listed {
 		ignored[strings.TrimPrefix(name, "./")] = true
 	}
 	return ignored
+}
+
+// DefaultBranches returns the branch that each remote's HEAD names.
+func (m *Map) DefaultBranches() ([]string, error) {
+	return m.ask(func(c checkout) ([]string, error) {
+		out, err := c.run("", "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD")
+		return strings.Fields(string(out)), err
+	})
 }

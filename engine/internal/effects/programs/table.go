@@ -6,7 +6,6 @@ import (
 	"embed"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -90,19 +89,6 @@ func Classify(list, word string) []string {
 		return line.facts
 	}
 	return nil
-}
-
-// Needs returns what the list "(needs)" says of a command: the words of every line that matches.
-func Needs(command string) []string {
-	var needs []string
-	command = strings.ReplaceAll(command, " ", "_")
-	for _, line := range lookup("(needs)").children {
-		if matchAny(line.names, command) {
-			needs = append(needs, line.facts...)
-		}
-	}
-	slices.Sort(needs)
-	return slices.Compact(needs)
 }
 
 // Listed reports whether a list gives the word a fact.
