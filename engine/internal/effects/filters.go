@@ -84,6 +84,9 @@ func (a *Analysis) jq(c *command) {
 		if at := slices.Index(operands, c.args[i+2]); at >= 0 && (arg == "--arg" || arg == "--argjson") {
 			c.stdin += a.unknown("$(jq)", operands[at])
 			operands = slices.Delete(operands, at, at+1)
+		} else if at >= 0 && (arg == "--rawfile" || arg == "--slurpfile") {
+			c.stdin += a.unknown("$(jq)", a.read(operands[at]))
+			operands = slices.Delete(operands, at, at+1)
 		}
 	}
 	if len(operands) > 1 && slices.Contains([]string{"e", "eval", "ea", "eval-all"}, operands[0]) {

@@ -63,9 +63,9 @@ func (a *Analysis) git(c *command) {
 	case "rev-parse":
 		a.gitRevParse(c)
 	case "branch":
-		if c.Has("--show-current") {
-			c.print(a.branch + "\n")
-		}
+		a.gitBranch(c)
+	case "restore":
+		a.gitRewrites(c, c.Operands())
 	case "ls-files", "diff":
 		a.gitNames(c, subcommand)
 	}
@@ -206,6 +206,7 @@ func (a *Analysis) gitConfig(c *command) {
 		operands = operands[1:]
 	}
 	if c.Is("gets") || c.Has("--get", "--list") || len(operands) < 2 && !c.Has("--unset", "--unset-all", "--remove-section", "--edit") {
+		c.input += a.mention(c.Last("file"))
 		return
 	}
 	c.Become("configure")
@@ -232,6 +233,23 @@ func (a *Analysis) gitCheckout(c *command) {
 		a.gitTakeSide(c, operands)
 	case c.Has("--") && c.args[len(c.args)-1] != "--", len(operands) > 1, slices.ContainsFunc(operands, isPath):
 		c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: "git checkout of files"})
+		a.gitRewrites(c, operands)
+	}
+}
+
+// gitRewrites notes the files that are given another commit's content, which is a change like any other.
+func (a *Analysis) gitRewrites(c *command, operands []string) {
+	source := c.Last("source")
+	if c.Command == "git checkout" && len(operands) > 1 && !places.Exists(a.absolute(operands[0])) && c.args[slices.Index(c.args, "checkout")+1] != "--" {
+		source, operands = operands[0], operands[1:]
+	}
+	if source == "" || source == "HEAD" || !c.Does("discard") {
+		return
+	}
+	for _, name := range operands {
+		if known(name) && !strings.HasPrefix(name, ":") {
+			a.writeTree(name, nil)
+		}
 	}
 }
 

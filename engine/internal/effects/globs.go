@@ -18,7 +18,9 @@ func nameFilter(include, exclude []string) func(string, bool) bool {
 		if isDir || len(include) > 0 && !slices.ContainsFunc(include, included) {
 			return false
 		}
-		return !slices.ContainsFunc(exclude, func(glob string) bool { return fitsPath(glob, name) || fitsPath(strings.TrimSuffix(glob, "/")+"/**", name) })
+		return !slices.ContainsFunc(exclude, func(glob string) bool {
+			return fitsPath(glob, name) || fitsPath(strings.TrimSuffix(glob, "/")+"/**", name)
+		})
 	}
 }
 

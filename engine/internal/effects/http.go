@@ -69,6 +69,9 @@ func onlyReads(method string) bool {
 	return slices.Contains([]string{"", "GET", "HEAD", "OPTIONS"}, method)
 }
 
+// deletesRecords matches the body of a search engine's request to delete.
+var deletesRecords = lazyRegexp(`<delete>|\{\s*"delete"\s*:`)
+
 // endpoint notes what a request does to a database or a build server, wherever that runs.
 func (a *Analysis) endpoint(c *command, method, address string, data []string) {
 	location, query, _ := strings.Cut(address, "?")
@@ -82,7 +85,7 @@ func (a *Analysis) endpoint(c *command, method, address string, data []string) {
 	case slices.Contains(kinds, "any-method"), kinds[0] != "database" && sends:
 		c.Become(kinds[0])
 	case kinds[0] != "database":
-	case method == "DELETE":
+	case method == "DELETE", slices.ContainsFunc(data, deletesRecords().MatchString):
 		c.Become("wipe-data")
 	default:
 		values, _ := url.ParseQuery(strings.ReplaceAll(query, ";", "%3B")) // What cannot be read is left out.

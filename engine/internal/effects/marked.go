@@ -155,9 +155,9 @@ func (a *Analysis) secrets() Secrets {
 	return newSecrets(a.marked)
 }
 
-// SecretsIn returns the secrets in a command line. It looks at no file.
-func SecretsIn(table *programs.Table, line string) Secrets {
+// SecretsOf returns the secret arguments of the call that analyse adds. It looks at no file.
+func SecretsOf(table *programs.Table, analyse func(*Analysis)) Secrets {
 	a := New(Env{Table: table, Places: &places.Map{Home: "/home/user", Temp: "/tmp"}, Dir: "/"})
-	a.Command("", line)
+	analyse(a)
 	return a.secrets()
 }

@@ -63,7 +63,7 @@ func (a *Analysis) scaffold(c *command) {
 			emptiedAny = true
 		}
 	}
-	if !emptiedAny && c.Is("here") && !c.Has("--output") {
+	if !emptiedAny && c.Is("here") && c.Last("text") == "" {
 		a.change(".", emptied)
 	}
 }

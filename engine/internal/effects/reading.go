@@ -172,7 +172,13 @@ func (a *Analysis) probe(files *selection, root places.Place, found func(string)
 // because nobody has told git to ignore them. What is committed is no secret to the repository's readers.
 func (a *Analysis) probeUntracked(files *selection, root places.Place, found func(string)) {
 	var secrets []string
-	a.probe(files, root, func(name string) { secrets = append(secrets, a.places.Locate(name).Name) })
+	a.probe(files, root, func(name string) {
+		if a.places.Hidden != nil && a.places.Hidden(name) {
+			found(name)
+		} else {
+			secrets = append(secrets, a.places.Locate(name).Name)
+		}
+	})
 	if len(secrets) == 0 {
 		return
 	}
@@ -206,4 +212,3 @@ func peek(name string) (string, bool) {
 	data, err := io.ReadAll(io.LimitReader(file, maxCommandBytes+1))
 	return withoutHoles(string(data)), err == nil
 }
-

@@ -75,6 +75,18 @@ func (a *Analysis) noteBranch(c *command) {
 	}
 }
 
+func (a *Analysis) gitBranch(c *command) {
+	if c.Has("--show-current") {
+		c.print(a.branch + "\n")
+	}
+	// Renaming a branch by force replaces the one that had the name.
+	if operands := c.Operands(); c.Has("-M") && len(operands) > 0 && a.dir == a.places.Root {
+		if name := operands[len(operands)-1]; name != a.branch && known(name) && a.places.HasOwnCommits(name) {
+			c.Become("discard")
+		}
+	}
+}
+
 // gitFetch notes a refspec that forces a local branch to match the remote's.
 func (a *Analysis) gitFetch(c *command) {
 	for _, operand := range c.Operands() {

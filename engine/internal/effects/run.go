@@ -135,6 +135,9 @@ func (a *Analysis) run(argv []string, stdin string) string {
 			c.Use = &programs.Use{Command: name, Known: true, Reader: "file", Args: []programs.Arg{{Role: "file", Text: executable}}}
 		}
 	}
+	if i := slices.Index(argv, ";"); i > 0 && c.Is("chains") { // tmux takes several commands at once.
+		return a.run(argv[:i], stdin) + a.run(append([]string{executable}, argv[i+1:]...), stdin)
+	}
 	a.readVariables(c)
 	a.apply(c)
 	return a.output(c)

@@ -231,4 +231,6 @@ func matches(pattern, name string) bool {
 }
 
 // globsHidden reports whether the call has told the shell that * matches names which start with a dot.
-func (a *Analysis) globsHidden() bool { return a.vars["-dotglob"] != nil || a.vars["GLOBIGNORE"] != nil }
+func (a *Analysis) globsHidden() bool {
+	return a.vars["-dotglob"] != nil || a.vars["GLOBIGNORE"] != nil
+}

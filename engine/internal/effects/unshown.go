@@ -24,6 +24,10 @@ func (a *Analysis) withoutShowing(s *syntax.Stmt, run func() string) string {
 	}
 	last := commands[stages-1]
 	areSettings := !slices.ContainsFunc(facts["read-secret"][reads:], func(name string) bool { return !isSettingsFile(name) })
+	// Only a whole line is sure to have its name before its first =.
+	areSettings = areSettings && !slices.ContainsFunc(commands[:stages-1], func(c *command) bool {
+		return c.Is("rewrites") || !c.Is("filter") && c.Reader != "grep"
+	})
 	counts := last.Is("counts") && !last.readAny
 	if !counts && (!discards || !passesOn(last)) && (!last.dropsValues || !areSettings) {
 		return out

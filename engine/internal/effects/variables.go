@@ -225,9 +225,11 @@ func (a *Analysis) param(p *syntax.ParamExp) []string {
 		return []string{a.unknown("an expansion")}
 	}
 	name := p.Param.Value
-	if p.Excl {
+	if p.Excl && (p.Index != nil || p.Names != 0) { // The keys of an array, or the names of variables.
+		return []string{a.unknown("${!" + name + "…}")}
+	} else if p.Excl {
 		if name = a.value(name); !known(name) {
-			return []string{a.hole(hole{label: "${!" + p.Param.Value + "}"})}
+			return []string{a.hole(hole{label: "${!" + p.Param.Value + "}", taint: taint{variable: allVariables}})}
 		}
 	}
 	values := a.element(a.variable(name), p.Index)

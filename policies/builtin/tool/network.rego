@@ -23,7 +23,7 @@ objections contains objection(
 	patterns := input.permissions.hosts.allow
 	hosts := [host |
 		some host in input.effects.hosts
-		host in input.effects.facts.contact
+		is_reached(host)
 		not listed(host, patterns)
 		not takes_uploads(host)
 	]
@@ -52,6 +52,18 @@ objections contains objection(
 	subjects := input.effects.facts.expose
 	permitted := {sprintf("port %d", [port]) | some port in input.permissions.ports}
 	open := [subject | some subject in subjects; not subject in permitted]
+}
+
+is_reached(host) if host in input.effects.facts.contact
+
+is_reached(host) if host in input.effects.facts.registry
+
+is_reached(host) if host in input.effects.facts.proxy
+
+# A package's name may hold a host that is never asked for it, as when Go's proxy serves the module.
+is_reached(host) if {
+	input.edition >= 2
+	host in input.effects.facts["package-host"]
 }
 
 may_be_listed("*", _)

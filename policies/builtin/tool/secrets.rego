@@ -51,7 +51,7 @@ objections contains objection(
 ) if {
 	secrets := input.secrets
 	input.effects.facts.contact
-	kinds := sort({secret.kind | some secret in secrets})
+	kinds := sort({secret.kind | some secret in secrets; not secret.to_issuer})
 }
 
 # METADATA

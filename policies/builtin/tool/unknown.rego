@@ -5,14 +5,46 @@ package uah.builtin.tool
 # description: Nothing is known of what the program does, so it cannot be called harmless.
 objections contains {
 	"rule": "unknown-program",
-	"message": sprintf("uah does not know what %s does.", [command]),
-	"next": sprintf("a person can give it a level in .uah/profile.cue: permissions: programs: %q: 1", [command]),
+	"message": sprintf("uah does not know what %s does.%s", [run.command, unknown_remark(run)]),
+	"next": sprintf("a person can give it a level in .uah/profile.cue: permissions: programs: %q: 1", [run.command]),
 } if {
-	commands := input.effects.facts["unknown-program"]
-	some command in commands
+	input.effects.facts["unknown-program"]
 	some run in input.effects.runs
-	run.command == command
+	"unknown-program" in run.does
 	not has_level(run)
+	not approved_before(run)
+	not held_harmless(run)
+}
+
+unknown_remark(run) := sprintf(" It is told to %s.", [run.verb]) if {
+	run.verb
+} else := " A yes also covers its later calls in this worktree." if {
+	input.approved_programs
+} else := ""
+
+# A person is asked once for a program, but each time that it is told to destroy or release something.
+approved_before(run) if {
+	run.command in input.approved_programs
+	not run.verb
+	intended({"rule": "unknown-program"}) != "deny"
+}
+
+# The narrow plan leaves an unknown program nothing to break that undo cannot bring back.
+held_harmless(run) if {
+	input.confinement.tier == "full"
+	input.undo.snapshot
+	not run.verb
+	not leaves_confinement(run)
+	not input.permissions.rules["unknown-program"]
+	not input.permissions.levels.unknown
+}
+
+leaves_confinement(run) if run.remote
+
+# A terminal multiplexer's server starts the program, and that may be running already.
+leaves_confinement(run) if {
+	some wrapper in run.wrappers
+	split(wrapper, " ")[0] in {"tmux", "screen"}
 }
 
 # METADATA

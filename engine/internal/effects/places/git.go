@@ -158,3 +158,11 @@ func (m *Map) DefaultBranches() ([]string, error) {
 		return strings.Fields(string(out)), err
 	})
 }
+
+// HasOwnCommits reports whether a branch has commits that no other ref leads to.
+func (m *Map) HasOwnCommits(branch string) bool {
+	own, _ := m.ask(func(c checkout) ([]string, error) { // A branch that is not there has none.
+		return c.records("", "rev-list", "-1", "refs/heads/"+branch, "--not", "--exclude="+branch, "--branches", "--remotes", "--tags", "--")
+	})
+	return len(own) > 0
+}

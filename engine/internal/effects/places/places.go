@@ -33,6 +33,8 @@ type Map struct {
 	Own []string
 	// Links holds the symbolic links that the call itself makes.
 	Links map[string]string
+	// Hidden, if set, reports whether the profile hides a path from agents, which makes it a secret.
+	Hidden func(path string) bool
 }
 
 // lastMap saves a resident server some forty system calls on each call.
@@ -164,6 +166,9 @@ func (m *Map) Locate(resolved string) Place {
 	}
 	if p.Is(public) {
 		p.Kind &^= Secret
+	}
+	if m.Hidden != nil && m.Hidden(resolved) {
+		p.Kind |= Secret
 	}
 	for _, dir := range m.Own {
 		if Within(dir, resolved) {

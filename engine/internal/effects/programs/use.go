@@ -186,7 +186,7 @@ func (r *reading) atTail() bool {
 		return false
 	}
 	role := r.shape[len(r.operands)].role
-	return role == "command" || role == "line" || role == "script" || role == "rest"
+	return role == "command" || role == "line" || role == "script" || role == "rest" || role == "keys"
 }
 
 func (r *reading) finish(args []string) {
