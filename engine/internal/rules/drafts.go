@@ -1,0 +1,67 @@
+package rules
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+	"github.com/universal-agent-harness/uah/policies"
+)
+
+// A Draft is a first version of a program's entry in a team's table. Its facts are guessed from the names of the subcommands.
+type Draft struct {
+	Program string `json:"program"`
+	// Count is how many recorded runs the table did not know.
+	Count int    `json:"count"`
+	Entry string `json:"entry"`
+}
+
+// DraftPrograms drafts an entry for each program of the recorded calls that today's table still lacks, most frequent first.
+func (r *Rules) DraftPrograms(recorded []policies.Record) ([]Draft, error) {
+	table, err := Programs(r.Policies)
+	if err != nil {
+		return nil, err
+	}
+	runs := map[string][][]string{}
+	for _, record := range recorded {
+		var input struct{ Effects struct{ Runs []effects.Run } }
+		if err := json.Unmarshal(record.Input, &input); err != nil {
+			return nil, fmt.Errorf("read a recorded call: %w", err)
+		}
+		for _, run := range input.Effects.Runs {
+			if slices.Contains(run.Does, "unknown-program") && !table.Read(run.Program, run.Args).Known {
+				runs[run.Program] = append(runs[run.Program], run.Args)
+			}
+		}
+	}
+	drafts := []Draft{}
+	for _, program := range slices.Sorted(maps.Keys(runs)) {
+		if entry := programs.Draft(program, runs[program]); entry != "" {
+			drafts = append(drafts, Draft{program, len(runs[program]), entry})
+		}
+	}
+	slices.SortStableFunc(drafts, func(a, b Draft) int { return cmp.Compare(b.Count, a.Count) })
+	return drafts, nil
+}
+
+// forgetDescribed takes the unknown runs that today's table knows out of a recorded input, so that they are not asked about again.
+func (r *Rules) forgetDescribed(input map[string]any) error {
+	table, err := Programs(r.Policies)
+	if err != nil || table == nil {
+		return err
+	}
+	recorded, _ := input["effects"].(map[string]any)
+	runs, _ := recorded["runs"].([]any)
+	if len(runs) > 0 {
+		recorded["runs"] = slices.DeleteFunc(runs, func(fields any) bool {
+			var run effects.Run
+			encoded, _ := json.Marshal(fields) // It came from JSON.
+			return json.Unmarshal(encoded, &run) == nil && slices.Contains(run.Does, "unknown-program") && table.Read(run.Program, run.Args).Known
+		})
+	}
+	return nil
+}
