@@ -13,6 +13,7 @@ import (
 // Policies is the profile's section on an organisation's rules. schema/policies.cue explains each field.
 type Policies struct {
 	Sources map[string]Source `json:"sources"`
+	Packs   []string          `json:"packs,omitempty"`
 	Open    []string          `json:"open"`
 	Waivers []FloorWaiver     `json:"waivers"`
 }

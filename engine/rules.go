@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/call"
 	"github.com/universal-agent-harness/uah/engine/internal/fleet"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/policies"
@@ -13,6 +14,8 @@ import (
 type (
 	// Rules are all that governs a piece of work. They must not be changed once read.
 	Rules = rules.Rules
+	// ProgramDraft is a first version of a program's entry in a team's table.
+	ProgramDraft = rules.Draft
 	// Pulled is how the pull of one policy source went.
 	Pulled = fleet.Pulled
 )
@@ -47,6 +50,12 @@ func (w *Worktree) Candidate(fsys fs.FS, dir string) (*policies.Set, error) {
 	}
 	return candidate.Policies, nil
 }
+
+// LintPolicies is [policies.Lint], and also checks the tables of programs below dir.
+func LintPolicies(fsys fs.FS, dir string) ([]policies.Finding, error) { return rules.Lint(fsys, dir) }
+
+// TypedCall returns the call that a person writes to try the rules: a command line, or mcp:SERVER/TOOL and its arguments as JSON.
+func TypedCall(text, dir string) (Call, error) { return call.Typed(text, dir) }
 
 // TestPolicies runs the tests of the policies below dir. Their cases are decided
 // at the worktree's root with no goal, so that a task in progress cannot change a result.

@@ -33,6 +33,8 @@ type Bundle struct {
 type bundleMetadata struct {
 	Version int             `json:"version"`
 	Floor   json.RawMessage `json:"floor,omitempty"`
+	// Tables holds each programs.txt by its path, since OPA reads only Rego and data.
+	Tables map[string]string `json:"tables,omitempty"`
 }
 
 // Check reports what would keep a team's layer from being evaluated.

@@ -76,10 +76,14 @@ func (b Bundle) members() (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	tables := map[string]string{}
+	for _, file := range b.Layer.Tables() {
+		tables[file] = b.Layer.Files[file]
+	}
 	manifest := bundle.Manifest{
 		Revision: b.Revision,
 		Roots:    &claimed,
-		Metadata: map[string]any{"uah": bundleMetadata{bundleVersion, b.Floor}},
+		Metadata: map[string]any{"uah": bundleMetadata{bundleVersion, b.Floor, tables}},
 	}
 	manifest.SetRegoVersion(ast.RegoV1)
 	members := map[string][]byte{}

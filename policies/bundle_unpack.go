@@ -115,6 +115,15 @@ func layerOf(read bundle.Bundle, name string) (Layer, error) {
 			layer.RegoVersions[file] = version.Int()
 		}
 	}
+	metadata, err := metadataOf(read.Manifest)
+	if err != nil {
+		return Layer{}, err
+	}
+	for file, text := range metadata.Tables {
+		if isTable(file) {
+			layer.Files[file] = text
+		}
+	}
 	if slices.ContainsFunc(read.Modules, isOwn) {
 		delete(read.Data, builtinLayer)
 	}

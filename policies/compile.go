@@ -61,6 +61,9 @@ func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, 
 	room := maxRegoSize
 	for _, file := range slices.Sorted(maps.Keys(layer.Files)) {
 		name := path.Join(layer.Dir, file)
+		if isTable(file) {
+			continue
+		}
 		if isData(file) {
 			if err := addData(data, path.Dir(file), layer.Files[file]); err != nil {
 				faults = append(faults, Finding{name, 1, 1, false, err.Error()})

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +22,7 @@ type Layer struct {
 	Name string `json:"name"`
 	// Dir is where the files live, for messages.
 	Dir string `json:"dir"`
-	// Files holds each .rego, data.json and data.yaml file by its path below Dir. Tests are left out.
+	// Files holds each .rego, data.json, data.yaml and programs.txt file by its path below Dir. Tests are left out.
 	Files map[string]string `json:"files"`
 	// RegoVersions names the files that a bundle's manifest says are not in Rego v1.
 	RegoVersions map[string]int `json:"rego_versions,omitempty"`
@@ -56,7 +58,7 @@ func ReadLayer(name string, fsys fs.FS, dir string) (Layer, error) {
 		if file == dir && errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-		if err != nil || entry.IsDir() || !isModule(file) && !isData(file) {
+		if err != nil || entry.IsDir() || !isModule(file) && !isData(file) && !isTable(file) {
 			return err
 		}
 		text, err := readText(fsys, file, room)
@@ -74,6 +76,13 @@ func isModule(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	// Editors keep locks and backups under names that start with a dot.
 	return strings.HasSuffix(name, ".rego") && !strings.HasSuffix(name, "_test.rego") && !strings.HasPrefix(name, ".")
+}
+
+func isTable(file string) bool { return strings.EqualFold(path.Base(file), "programs.txt") }
+
+// Tables returns the names of the files in which the layer's owner describes programs, sorted.
+func (l Layer) Tables() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.Files)), func(file string) bool { return !isTable(file) })
 }
 
 // isData follows OPA's bundles, where a data file's folder is its place under data.

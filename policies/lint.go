@@ -85,7 +85,7 @@ func strayFiles(fsys fs.FS, dir string) (findings []Finding, err error) {
 		case entry.IsDir() && !inside && path.Dir(dir) == "." && file != dir && file != ".":
 			return fs.SkipDir // beside a top-level folder lies the whole repository
 		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
-		case !inside && isModule(file):
+		case !inside && (isModule(file) || isTable(file)):
 			findings = append(findings, Finding{file, 1, 1, false, "this file is never loaded: move it into " + dir})
 		case inside:
 			if why := whyStray(fsys, file, entry); why != "" {
@@ -98,7 +98,7 @@ func strayFiles(fsys fs.FS, dir string) (findings []Finding, err error) {
 }
 
 func whyStray(fsys fs.FS, file string, entry fs.DirEntry) string {
-	if isModule(file) || isData(file) || isCases(file) {
+	if isModule(file) || isData(file) || isCases(file) || isTable(file) {
 		return ""
 	}
 	text, err := readText(fsys, file, maxLayerSize)
@@ -108,6 +108,8 @@ func whyStray(fsys fs.FS, file string, entry fs.DirEntry) string {
 		return "links to folders are not followed"
 	case isTest(file) && strings.Contains(text, "\ndeny contains"):
 		return "a name that ends in _test.rego is for tests, and this file has a deny rule"
+	case strings.HasPrefix(strings.ToLower(entry.Name()), "program") && extension != ".md":
+		return "a table of programs is called programs.txt"
 	case slices.Contains([]string{".json", ".yaml", ".yml"}, extension):
 		return "data goes in data.json or data.yaml, and test cases in NAME_test.yaml"
 	case !isTest(file) && extension != ".md" && strings.Contains(text, "\npackage "):

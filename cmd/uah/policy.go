@@ -30,7 +30,7 @@ type policyCmd struct {
 	Eval    policyEvalCmd    `cmd:"" help:"Decide an input, or answer a Rego query about it."`
 	Schema  policySchemaCmd  `cmd:"" help:"Print the JSON Schema of a subject's input."`
 	Replay  policyReplayCmd  `cmd:"" help:"Show which recorded decisions today's rules would change."`
-	Suggest policySuggestCmd `cmd:"" help:"Print profile lines for the most frequent asks."`
+	Suggest policySuggestCmd `cmd:"" help:"Print profile lines and table entries for the most frequent asks."`
 	Build   policyBuildCmd   `cmd:"" help:"Make a signed OPA bundle from rules, data and a floor."`
 	Pull    policyPullCmd    `cmd:"" help:"Fetch, verify and cache the profile's policy bundles."`
 }
@@ -44,7 +44,7 @@ func (policyCmd) Help() string {
 }
 
 type policyExplainCmd struct {
-	Command []string `arg:"" help:"A shell command line, after --."`
+	Command []string `arg:"" help:"A shell command line, after --; or mcp:SERVER/TOOL."`
 	formatFlag
 }
 
@@ -103,7 +103,11 @@ func (in *invocation) explain(command string) (*engine.Worktree, policies.Record
 	if err != nil {
 		return nil, policies.Record{}, err
 	}
-	record, err := w.Explain(in.ctx, engine.Call{Runtime: "universal", Tool: "shell", Kind: engine.KindShell, Dir: dir, Command: command})
+	call, err := engine.TypedCall(command, dir)
+	if err != nil {
+		return nil, policies.Record{}, err
+	}
+	record, err := w.Explain(in.ctx, call)
 	return w, record, err
 }
 

@@ -67,7 +67,7 @@ func (c policyLintCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	findings, err := policies.Lint(fsys, dir)
+	findings, err := engine.LintPolicies(fsys, dir)
 	if err != nil {
 		return err
 	}
@@ -155,7 +155,8 @@ func (c policyReplayCmd) replay(in *invocation) (backtest authoring.Backtest, er
 }
 
 type policySuggestCmd struct {
-	Limit int `default:"10" help:"How many lines at most."`
+	Limit    int  `default:"10" help:"How many lines at most."`
+	Programs bool `help:"Print only the drafted entries, as lines for .uah/policies/programs.txt."`
 	formatFlag
 }
 
@@ -172,11 +173,24 @@ func (c policySuggestCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	suggestions = suggestions[:max(0, min(len(suggestions), c.Limit))]
-	err = c.print(in, term.Suggestions{Suggestions: suggestions})
-	if len(suggestions) == 0 {
+	unknown, err := authoring.UnknownPrograms(j.Events(in.ctx, journal.Filter{Kinds: []string{journal.KindCall}}))
+	if err != nil {
+		return err
+	}
+	drafts, err := rules.DraftPrograms(unknown)
+	if err != nil {
+		return err
+	}
+	suggestions, drafts = suggestions[:max(0, min(len(suggestions), c.Limit))], drafts[:max(0, min(len(drafts), c.Limit))]
+	err = c.print(in, term.Suggestions{Suggestions: suggestions, Entries: drafts, OnlyEntries: c.Programs})
+	switch {
+	case c.Programs && len(drafts) == 0:
+		c.remark(in, "Every recorded program is in the table.\n")
+	case c.Programs:
+		c.remark(in, "Each fact is a guess from a subcommand's name. Check it, then add the entry to .uah/policies/programs.txt.\n")
+	case len(suggestions) == 0:
 		c.remark(in, "No recorded ask has a profile line that would answer it.\n")
-	} else {
+	default:
 		c.remark(in, "Check each level, then copy the lines that you agree with to .uah/profile.cue.\n")
 	}
 	return err

@@ -66,7 +66,7 @@ func (c policyBuildCmd) gather(in *invocation) (bundle policies.Bundle, err erro
 	if err != nil {
 		return bundle, err
 	}
-	findings, err := policies.Lint(fsys, dir)
+	findings, err := engine.LintPolicies(fsys, dir)
 	for _, finding := range findings {
 		if !finding.Warning && filepath.Base(finding.File) != filepath.Base(c.Profile) {
 			err = errors.Join(err, finding)

@@ -1,6 +1,9 @@
 package schema
 
 #Profile: policies: {
+	// packs switches on ready sets of rules for tool calls.
+	packs: [..."production" | "data" | "supply-chain" | error("a pack is \"production\", \"data\" or \"supply-chain\"")]
+
 	// sources are the organisation's signed policy bundles, by name.
 	sources: [#Name]: {
 		// url is https://…, oci://REGISTRY/REPOSITORY:TAG, or a file's path from the repository's root.

@@ -28,6 +28,8 @@ type Request struct {
 	Detail string `json:"detail,omitempty"`
 	// Prompted is true when the runtime was told to ask in its own prompt.
 	Prompted bool `json:"prompted,omitempty"`
+	// Programs are the unknown programs whose later calls a yes also approves.
+	Programs []string `json:"programs,omitempty"`
 }
 
 // Grant is what an approver signs.
@@ -77,4 +79,6 @@ type Receipt struct {
 	Nonce    string `json:"nonce,omitempty"`
 	Approver string `json:"approver,omitempty"`
 	Rollback string `json:"rollback,omitempty"`
+	// Programs are those of the request.
+	Programs []string `json:"programs,omitempty"`
 }

@@ -1,6 +1,7 @@
 package authoring
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -53,6 +54,21 @@ func Suggest(ctx context.Context, events iter.Seq2[journal.Event, error], stillA
 	}
 	slices.SortStableFunc(suggestions, func(a, b Suggestion) int { return b.Count - a.Count })
 	return suggestions, nil
+}
+
+// UnknownPrograms returns the recorded calls that started a program which the table lacked, whether or not they asked.
+func UnknownPrograms(events iter.Seq2[journal.Event, error]) (records []policies.Record, err error) {
+	for e, err := range events {
+		var call journal.Call
+		if err == nil && bytes.Contains(e.Payload, []byte(`"unknown-program"`)) {
+			err = e.Decode(&call)
+		}
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, call.Decided...)
+	}
+	return records, nil
 }
 
 // profileLine takes the narrow line that the rule itself offers. Failing that, a

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/authoring"
 	"github.com/universal-agent-harness/uah/engine"
@@ -33,13 +34,33 @@ func (v Lint) Print(out *Stream) {
 type Suggestions struct {
 	Versioned
 	Suggestions []authoring.Suggestion `json:"suggestions"`
+	Entries     []engine.ProgramDraft  `json:"entries"`
+	// OnlyEntries prints a table of programs instead of a profile.
+	OnlyEntries bool `json:"-"`
 }
 
 // Print gives lines that can be pasted into a profile.
 func (v Suggestions) Print(out *Stream) {
+	if v.OnlyEntries {
+		v.printEntries(out, "")
+		return
+	}
 	for _, s := range v.Suggestions {
 		comment := fmt.Sprintf("// %d × %s, such as: %s", s.Count, s.Rule, s.Example)
 		out.Printf("%s\n%s\n\n", Faint.Of(comment), s.Line)
+	}
+	if len(v.Entries) > 0 {
+		out.Printf("// To judge each subcommand by itself, put entries in .uah/policies/programs.txt: uah policy suggest --programs\n")
+		v.printEntries(out, "// ")
+	}
+}
+
+func (v Suggestions) printEntries(out *Stream, margin string) {
+	for _, draft := range v.Entries {
+		out.Printf("%s# Runs that the table did not know: %d\n", margin, draft.Count)
+		for line := range strings.Lines(draft.Entry) {
+			out.Printf("%s%s\n", margin, strings.TrimSuffix(line, "\n"))
+		}
 	}
 }
 

@@ -122,7 +122,7 @@ func alike(a, b journal.Request) bool {
 
 func (a Approvals) receive(ctx context.Context, tx *journal.Tx, request journal.Request, grant journal.Grant, record policies.Record) error {
 	receipt := journal.Receipt{
-		Stamp: request.Stamp, Request: request.ID, Kind: Signed, Text: request.Text,
+		Stamp: request.Stamp, Request: request.ID, Kind: Signed, Text: request.Text, Programs: request.Programs,
 		Nonce: grant.Nonce, Approver: grant.Approver, Rollback: grant.Rollback,
 	}
 	receipt.Decided = []policies.Record{record}
@@ -140,6 +140,7 @@ func Prompted(ctx context.Context, tx *journal.Tx, id string, stamp journal.Stam
 		return err
 	}
 	stamp.Cycle = f.request.Cycle
-	_, err = tx.Append(ctx, journal.KindReceipt, id, journal.Receipt{Stamp: stamp, Request: id, Kind: Prompt, Text: f.request.Text})
+	receipt := journal.Receipt{Stamp: stamp, Request: id, Kind: Prompt, Text: f.request.Text, Programs: f.request.Programs}
+	_, err = tx.Append(ctx, journal.KindReceipt, id, receipt)
 	return err
 }

@@ -26,8 +26,8 @@ func (d *Decider) prepareAsk(ctx context.Context, j *judgement) (err error) {
 		Text: j.event.Tool + ": " + j.event.Summary, Reasons: j.event.Decided[0].Decision.Ask,
 		Prompted: j.from.Asks && j.rules.Profile.Approvals.Require != approval.Signed,
 	}
-	j.request.Decided = nil
-	if j.request.Detail, err = approval.KeepDetail(d.Home.Path(), d.inFull(j.call)); err != nil {
+	j.request.Decided, j.request.Programs = nil, j.programsAsked()
+	if j.request.Detail, err = approval.KeepDetail(d.Home.Path(), j.input.Effects.Secrets.Hide(d.inFull(j.call))); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(destructive, func(kind string) bool { return j.input.Effects.Facts[kind] != nil }) {

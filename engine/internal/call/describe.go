@@ -18,7 +18,7 @@ func (d *Decider) describe(from session.Caller, call Call) journal.Call {
 	digest := call.digest()
 	return journal.Call{
 		Hook: session.Stamp(from), Request: digest[:requestDigits], Digest: digest,
-		Tool: d.oneLine(call.Tool, call), Summary: d.oneLine(call.subject(), call),
+		Tool: d.Home.OneLine(call.Tool, call.Env["HOME"]), Summary: d.oneLine(call.subject(), call),
 	}
 }
 
@@ -69,5 +69,8 @@ func patchedFiles(patch string) []string {
 
 // oneLine makes a text that came with a call fit for the journal.
 func (d *Decider) oneLine(text string, call Call) string {
-	return d.Home.OneLine(text, call.Env["HOME"])
+	if text == "" {
+		return ""
+	}
+	return d.Home.OneLine(d.secretsOf(call).Hide(text), call.Env["HOME"])
 }

@@ -40,11 +40,15 @@ func (d *Decider) TestPolicies(ctx context.Context, files fs.FS, dir string) (po
 		return policies.TestReport{}, err
 	}
 	return policies.Test(ctx, files, dir, func(command string) (policies.Record, error) {
-		call := Call{Runtime: "universal", Tool: "shell", Kind: KindShell, Dir: d.Home.Repo.Root, Command: command}
+		call, err := Typed(command, d.Home.Repo.Root)
+		if err != nil {
+			return policies.Record{}, err
+		}
 		input, err := d.input(ctx, call, candidate, time.Now().Truncate(time.Second))
 		if err != nil {
 			return policies.Record{}, err
 		}
+		input.ApprovedPrograms = nil // What one person has approved must not change a result either.
 		return candidate.Policies.Decide(ctx, "tool", input)
 	})
 }

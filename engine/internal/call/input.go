@@ -36,6 +36,8 @@ type toolInput struct {
 	Session     *sessionInput     `json:"session,omitempty"`
 	Confinement *confinementInput `json:"confinement,omitempty"`
 	Undo        *undo.Facts       `json:"undo,omitempty"`
+	// ApprovedPrograms is nil unless a yes to an unknown program of this call would stand for good.
+	ApprovedPrograms []string `json:"approved_programs,omitzero"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 }
@@ -62,7 +64,7 @@ type goalInput struct {
 
 // input gathers the facts about a call. It holds no secret, no file's contents
 // and no path that names the user.
-func (d *Decider) input(ctx context.Context, call Call, rules *rules.Rules, now time.Time) (*toolInput, error) {
+func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, now time.Time) (*toolInput, error) {
 	if err := call.checkSize(); err != nil {
 		return nil, err
 	}
@@ -70,20 +72,28 @@ func (d *Decider) input(ctx context.Context, call Call, rules *rules.Rules, now 
 	if err != nil {
 		return nil, err
 	}
+	machine.Hidden = hiddenBy(inForce.Profile.Confine.Hide, machine)
+	table, err := rules.Programs(inForce.Policies)
+	if err != nil {
+		return nil, err
+	}
 	in := &toolInput{
-		Version: toolInputVersion, Now: now.UTC(), Edition: max(rules.Profile.Edition, 1), Permissions: rules.Profile.Permissions,
+		Version: toolInputVersion, Now: now.UTC(), Edition: max(inForce.Profile.Edition, 1), Permissions: inForce.Profile.Permissions,
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown"), Delegates: call.Delegates},
 		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: d.Home.Repo.Branch()},
 	}
 	analysis := effects.New(effects.Env{
-		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: rules.Goal != nil,
+		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: inForce.Goal != nil, Table: table, Getenv: call.getenv,
 		Created: func() map[string]bool { return d.Sessions.Created(ctx, call.Session) },
 	})
 	call.analyse(analysis)
 	in.Effects = analysis.Effects()
-	if goal := rules.Goal; goal != nil {
+	if goal := inForce.Goal; goal != nil {
 		in.Goal = &goalInput{ID: goal.ID, Scope: goal.Scope, Frozen: goal.Frozen}
 		compareWithGoal(&in.Effects, goal, machine)
+	}
+	if in.ApprovedPrograms, err = d.approvedPrograms(ctx, in, inForce.Profile.Approvals); err != nil {
+		return nil, err
 	}
 	in.redact(call, machine)
 	return in, nil
@@ -140,19 +150,21 @@ func (c Call) analyse(a *effects.Analysis) {
 
 // places maps the machine as the agent's environment describes it.
 func (d *Decider) places(call Call) (*places.Map, error) {
-	getenv := func(name string) string {
-		if value, ok := call.Env[name]; ok {
-			return value
-		}
-		return os.Getenv(name)
-	}
-	home := getenv("HOME")
+	home := call.getenv("HOME")
 	if home == "" {
 		home, _ = os.UserHomeDir()
 	}
 	if !filepath.IsAbs(home) {
 		return nil, errors.New("the home folder is unknown, so paths cannot be judged: set HOME for the agent")
 	}
-	own := paths.UserFolders(home, getenv)
-	return places.New(d.Home.Repo.Root, home, cmp.Or(getenv("TMPDIR"), os.TempDir()), own), nil
+	own := paths.UserFolders(home, call.getenv)
+	return places.New(d.Home.Repo.Root, home, cmp.Or(call.getenv("TMPDIR"), os.TempDir()), own), nil
+}
+
+// getenv returns a variable as the agent has it.
+func (c Call) getenv(name string) string {
+	if value, ok := c.Env[name]; ok {
+		return value
+	}
+	return os.Getenv(name)
 }

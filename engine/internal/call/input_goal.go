@@ -32,11 +32,11 @@ func compareWithGoal(e *effects.Effects, goal *cue.Goal, machine *places.Map) {
 		if places.IsAbs(file) {
 			continue
 		}
-		if goal.Frozen.Match(file) && !places.IsLitterName(file) {
+		if goal.Frozen.Match(file) && !places.IsLeftoverName(file) {
 			note("frozen-file", file)
 		}
 		for _, risk := range goal.Risks {
-			if risk.Paths.Match(file) && !places.IsLitterName(file) {
+			if risk.Paths.Match(file) && !places.IsLeftoverName(file) {
 				note("goal-risk", file+" (risk "+risk.ID+")")
 			}
 		}

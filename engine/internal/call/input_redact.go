@@ -23,6 +23,8 @@ type secretInput struct {
 	Kind string `json:"kind"`
 	// Field is "command", "content", "url" or "arguments".
 	Field string `json:"field"`
+	// ToIssuer is set for a token that only signs in to the service that issued it.
+	ToIssuer bool `json:"to_issuer,omitempty"`
 }
 
 // redact finds the secrets in a call, and takes them out of every text in the input.
@@ -53,12 +55,14 @@ func (in *toolInput) redact(call Call, machine *places.Map) {
 			if markers[value] == "" && (field[0] != "content" || call.Kind == KindCode) {
 				values, markers[value] = append(values, value), "[redacted:"+m.Kind+"]"
 			}
-			if found := (secretInput{m.Kind, field[0]}); m.Certain && field[0] != "" && !slices.Contains(in.Secrets, found) {
+			found := secretInput{m.Kind, field[0], m.Certain && field[0] == "command" && in.Effects.OnlyToIssuer(m.Kind, value)}
+			if m.Certain && field[0] != "" && !slices.Contains(in.Secrets, found) {
 				in.Secrets = append(in.Secrets, found)
 			}
 		}
 	}
 	slices.SortStableFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	in.hideArguments()
 	in.scrub(call, scrubber{machine, values, markers})
 }
 
@@ -84,12 +88,19 @@ func (in *toolInput) scrub(call Call, s scrubber) {
 	}
 	for i := range e.Runs {
 		run := &e.Runs[i]
-		for _, name := range []*string{&run.Program, &run.Command, &run.Dir, &run.Worker} {
+		for _, name := range []*string{&run.Program, &run.Command, &run.Dir, &run.Worker, &run.Path} {
 			*name = s.clean(*name, minTellingBytes)
 		}
 		s.cleanAll(run.Args)
 		s.cleanAll(run.Flags)
 		s.cleanAll(run.Wrappers)
+		s.cleanAll(run.Packages)
+		for _, name := range run.Target.Names() {
+			*name, _ = secrets.Redact(*name)
+		}
+	}
+	for _, statement := range e.Statements {
+		s.cleanAll(statement.Words)
 	}
 	var arguments map[string]any
 	_ = json.Unmarshal(call.MCP.Arguments, &arguments) // Anything but an object has no names to offer.
@@ -97,7 +108,7 @@ func (in *toolInput) scrub(call Call, s scrubber) {
 		switch value := value.(type) {
 		case bool, float64:
 		case string:
-			if text, _ := secrets.Redact(s.clean(value, 0)); len(text) <= maxArgumentBytes && !strings.Contains(text, "\n") && name != "content" {
+			if text, _ := secrets.Redact(s.clean(e.Secrets.Hide(value), 0)); len(text) <= maxArgumentBytes && !strings.Contains(text, "\n") && name != "content" {
 				arguments[name] = text
 			} else {
 				delete(arguments, name)

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/approval"
-	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -13,8 +13,8 @@ const unknownProgram = "unknown-program"
 
 // approvedPrograms returns those of a call's unknown programs that a person has approved before.
 // It is nil if there is no unknown program, or if the profile lets no approval stand for good.
-func (d *Decider) approvedPrograms(ctx context.Context, in *toolInput, rules *rules.Rules) ([]string, error) {
-	unknown, terms := in.Effects.Facts[unknownProgram], rules.Profile.Approvals
+func (d *Decider) approvedPrograms(ctx context.Context, in *toolInput, terms cue.Approvals) ([]string, error) {
+	unknown := in.Effects.Facts[unknownProgram]
 	if len(unknown) == 0 || terms.Reuse != "always" {
 		return nil, nil
 	}

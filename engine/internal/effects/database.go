@@ -23,11 +23,7 @@ func (a *Analysis) database(c *command) {
 	if text == "" {
 		text = c.stdin
 	}
-	for _, address := range c.All("database") {
-		if strings.Contains(address, "://") || !known(address) {
-			a.reach(c, address)
-		}
-	}
+	a.reachDatabases(c)
 	for _, host := range c.All("server") {
 		a.reach(c, host)
 	}
@@ -51,6 +47,18 @@ func (a *Analysis) database(c *command) {
 		}
 	} else if file != "" {
 		a.read(file)
+	}
+}
+
+// reachDatabases notes the hosts in the addresses of databases, where a plain name has none.
+func (a *Analysis) reachDatabases(c *command) {
+	for _, address := range c.All("database") {
+		if strings.Contains(address, "://") || !known(address) {
+			a.reach(c, address)
+		} else if _, rest, ok := strings.Cut(" "+address, " host="); ok { // "host=db.example.com dbname=shop"
+			host, _, _ := strings.Cut(rest, " ")
+			a.reach(c, host)
+		}
 	}
 }
 

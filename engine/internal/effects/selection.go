@@ -164,7 +164,7 @@ func (s *selection) walk(root string, maxDirs int, visit func(path string)) bool
 			}
 			name := path.Join(dir.path, entry.Name())
 			consider(name, entry.IsDir(), dir.depth+1)
-			if entry.IsDir() && entry.Name() != ".git" && !places.IsLitterName(entry.Name()) {
+			if entry.IsDir() && entry.Name() != ".git" && !places.IsLeftoverName(entry.Name()) {
 				queue = append(queue, folder{name, dir.depth + 1})
 			}
 		}

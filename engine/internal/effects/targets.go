@@ -25,6 +25,11 @@ type Target struct {
 	Workspace string `json:"workspace,omitempty"`
 }
 
+// Names returns a pointer to each of the target's names.
+func (t *Target) Names() []*string {
+	return []*string{&t.Context, &t.Namespace, &t.Profile, &t.Project, &t.Workspace}
+}
+
 // Variables lists the variables of the agent's environment that say which programs exist, and what they will act on.
 func Variables() []string {
 	return []string{
@@ -105,7 +110,7 @@ func (a *Analysis) targetOf(c *command) (t Target) {
 	case c.Is("terraform") && t.Workspace == "":
 		t.Workspace = cmp.Or(strings.TrimSpace(a.configuration(cmp.Or(a.setting("TF_DATA_DIR"), ".terraform")+"/environment")), "default")
 	}
-	for _, name := range []*string{&t.Context, &t.Namespace, &t.Profile, &t.Project, &t.Workspace} {
+	for _, name := range t.Names() {
 		if !known(*name) || *name == "-" {
 			*name = anyTarget
 		}

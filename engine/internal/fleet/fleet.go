@@ -28,6 +28,8 @@ type Member struct {
 	Floors []string
 	// Cache gives the folder for pulled bundles. It is asked only if there is a source.
 	Cache func() (string, error)
+	// Tables names the files in which the repository describes programs. A floor treats each as a part of permissions.programs.
+	Tables []string
 }
 
 // Governance is a repository's profile over its floors, and its organisation's policies.

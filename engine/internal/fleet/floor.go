@@ -86,6 +86,10 @@ func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *p
 		Version: 1, Now: time.Now().UTC(), Floor: f.Name, Gates: slices.Sorted(maps.Keys(f.profile.Gates)), Open: f.profile.Policies.Open,
 		Confines: f.profile.Confines(), Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
 	}
+	for _, file := range m.Tables {
+		path := []string{"permissions", "programs", file}
+		input.Differences = append(input.Differences, difference{Field: strings.Join(path, "."), Path: path, Profile: "a table"})
+	}
 	if len(f.waivers) > 0 {
 		input.Repository = m.Repo.Name(ctx)
 	}

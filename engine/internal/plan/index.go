@@ -115,7 +115,7 @@ func (x *index) read(dir string) {
 			continue
 		}
 		x.match(dir, name, entry)
-		if entry.IsDir() && !places.IsLitterName(entry.Name()) {
+		if entry.IsDir() && !places.IsLeftoverName(entry.Name()) {
 			fresh.children = append(fresh.children, name)
 		}
 	}

@@ -25,7 +25,8 @@ func (l *Loader) WithPolicies(fsys fs.FS, dir string) (*Rules, error) {
 	}
 	others := slices.DeleteFunc(slices.Clone(rules.Policies.Layers()[1:]), func(other policies.Layer) bool { return other.Name == repositoryLayer })
 	rules.Policies = policies.New(append(others, layer)...)
-	return &rules.Rules, nil
+	_, err = Programs(rules.Policies)
+	return &rules.Rules, err
 }
 
 // Asks decides a recorded call again under today's policies and permissions, as if
@@ -34,6 +35,9 @@ func (r *Rules) Asks(ctx context.Context, recorded policies.Record) ([]policies.
 	var input map[string]any
 	if err := json.Unmarshal(recorded.Input, &input); err != nil {
 		return nil, fmt.Errorf("read a recorded call: %w", err)
+	}
+	if err := r.forgetDescribed(input); err != nil {
+		return nil, err
 	}
 	permissions := r.Profile.Permissions
 	permissions.Mode = "enforce"

@@ -5,6 +5,7 @@ package rules
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -92,20 +93,39 @@ func (l *Loader) load(files fs.FS, floor string) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	governance, err := member.Govern(context.Background()) // it reads only files
-	if err != nil {
-		return nil, err
-	}
 	own, err := policies.ReadLayer(repositoryLayer, files, PoliciesDir)
 	if err != nil {
 		return nil, err
 	}
-	rules := Rules{Profile: governance.Profile, Policies: policies.New(append(governance.Layers, own)...)}
+	member.Tables = own.Tables()
+	governance, err := member.Govern(context.Background()) // it reads only files
+	if err != nil {
+		return nil, err
+	}
+	packs, err := packLayers(governance.Profile.Policies.Packs)
+	if err != nil {
+		return nil, err
+	}
+	rules := Rules{Profile: governance.Profile, Policies: policies.New(slices.Concat(packs, governance.Layers, []policies.Layer{own})...)}
+	if _, err := Programs(rules.Policies); err != nil {
+		return nil, err
+	}
 	register, err := cue.Find(files, "claims")
 	if register != "" {
 		err = addClaimsGate(&rules.Profile, nil)
 	}
 	return &loaded{Rules: rules, until: governance.Until, waived: governance.Waived}, err
+}
+
+func packLayers(names []string) (layers []policies.Layer, err error) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		layer, err := policies.Pack(name)
+		if err != nil {
+			return nil, err
+		}
+		layers = append(layers, layer)
+	}
+	return layers, nil
 }
 
 func (l *Loader) loadWithGoal(files fs.FS) (*loaded, error) {

@@ -28,7 +28,7 @@ const (
 
 var (
 	// harmless are the kinds of fact that change no file of the worktree.
-	harmless = strings.Fields("read query bookkeeping contact read-secret reveal-secret send-secret signal push push-shared collaborate upload")
+	harmless = strings.Fields("read query bookkeeping contact read-secret reveal-secret send-secret signal push push-shared collaborate upload registry proxy package-host")
 	// byPath are the kinds whose subjects, unless a program's own words gave them, are among the call's writes.
 	byPath = strings.Fields("edit configure lose-file draft-goal edit-rules edit-secret write-outside out-of-scope excluded-path frozen-file goal-risk")
 )

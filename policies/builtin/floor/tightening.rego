@@ -68,6 +68,11 @@ tightens(d) if {
 	members(d.profile) - members(d.floor) == set()
 }
 
+tightens(d) if {
+	d.field == "policies.packs"
+	members(d.floor) - members(d.profile) == set()
+}
+
 # An empty allow list permits everything.
 tightens(d) if {
 	name(d) in {"gates.config.allow", "permissions.hosts.allow"}

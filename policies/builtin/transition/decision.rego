@@ -39,9 +39,16 @@ _word(text) := text if {
 
 own_command := review_command(input.worker.name) if {
 	input.action == "review"
+} else := sprintf("%s --note '%s' --rollback 'how to undo them'", [command(input.action), wanted]) if {
+	# Without a rollback, calls that reach beyond the source would be refused later.
+	wanted != ""
+	input.state == "plan"
+	not has_rollback
 } else := sprintf("%s --note '%s'", [command(input.action), wanted]) if {
 	wanted != ""
 } else := command(input.action)
+
+has_rollback if input.cycle.rollback != ""
 
 review_command(worker) := sprintf("%s --verdict approve --note 'what you checked'", [command_for("review", worker)])
 

@@ -66,7 +66,9 @@ test_stray_files_become_an_obstacle_at_verify if {
 }
 
 test_the_command_asks_for_what_the_step_needs if {
-	endswith(decided(step("advance", "plan", {})).detail.command, "--note 'the steps you will take'")
+	endswith(decided(step("advance", "plan", {"cycle": {"rollback": ""}})).detail.command, "--rollback 'how to undo them'")
+	endswith(decided(step("advance", "plan", {"cycle": {"rollback": "a"}})).detail.command, "'the steps you will take'")
+	endswith(decided(step("advance", "design", {"cycle": {"rollback": ""}})).detail.command, "what you ruled out'")
 	endswith(decided(reviewing("reviewer", {})).detail.command, "--verdict approve --note 'what you checked'")
 }
 

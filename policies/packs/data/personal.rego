@@ -1,7 +1,28 @@
-# METADATA
-# title: Databases and personal data
-# description: People's data stays out of the model, the transcript and the laptop, and shared databases stay whole.
+# Databases and personal data.
+# People's data stays out of the model, the transcript and the laptop, and shared databases stay whole.
 package uah.tool
+
+personal_columns := {
+	"email", "email_address", "phone", "phone_number", "mobile", "address", "street", "postcode", "zip_code",
+	"first_name", "last_name", "full_name", "surname", "date_of_birth", "birth_date", "birthday", "dob", "ssn",
+	"national_id", "passport", "passport_number", "tax_id", "iban", "card_number", "salary", "diagnosis",
+	"ip_address", "password", "password_hash", "encrypted_password",
+}
+
+personal_tables := {
+	"users", "customers", "accounts", "people", "persons", "contacts", "members", "employees", "patients",
+	"subscribers", "addresses", "payments",
+}
+
+# Globs over a path in lower case that starts with /.
+personal_paths := {
+	"**.{dump,sql.gz,bson,rdb}", "**/*{dump,backup}*.sql",
+	"**/*{users,customers,contacts,members,employees,patients,subscribers,payroll}*.{csv,tsv,xlsx,jsonl,parquet}",
+}
+
+made_up_paths := `/(tests?|testdata|fixtures?|seeds?|examples?|samples?)/`
+
+dumpers := {"pg_dump", "pg_dumpall", "mysqldump", "mariadb-dump", "mongodump", "mongoexport"}
 
 # METADATA
 # title: data-destroy
@@ -38,8 +59,8 @@ ask contains {
 } if {
 	some host in input.effects.facts.contact
 	some run in input.effects.runs
-	run.program in data.personal.dumpers
-	"migrate" in run.does
+	run.program in dumpers
+	not "query" in run.does
 }
 
 # METADATA
@@ -88,13 +109,13 @@ personal_names(words) := columns | tables if {
 	shown := before_last_condition(words)
 	columns := {word |
 		some i, word in shown
-		word in data.personal.columns
+		word in personal_columns
 		shown[i - 1] != "count"
 	}
 	tables := {word |
 		shows_every_column(words)
 		some word in words
-		word in data.personal.tables
+		word in personal_tables
 	}
 }
 
@@ -113,7 +134,7 @@ shows_every_column(words) if {
 personal_files contains file if {
 	some file in input.effects.reads
 	path := lower(concat("", ["/", file]))
-	some pattern in data.personal.files
+	some pattern in personal_paths
 	glob.match(pattern, ["/"], path)
-	not regex.match(data.personal.made_up, path)
+	not regex.match(made_up_paths, path)
 }

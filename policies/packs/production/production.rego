@@ -1,7 +1,12 @@
-# METADATA
-# title: Production infrastructure
-# description: An agent may look at production, but only a pipeline changes it.
+# Production infrastructure.
+# An agent may look at production, but only a pipeline changes it.
 package uah.tool
+
+# A context, namespace, profile, project, workspace, host or argument with one of these words is production's.
+production_words := {"prod", "production", "prd", "live"}
+
+# Unless it also has one of these, as "pre-prod" does.
+not_production_words := {"non", "pre", "not"}
 
 # METADATA
 # title: production-change
@@ -32,7 +37,7 @@ deny contains {
 	"message": sprintf("This would change production, on %s.", [host]),
 	"next": "make the change in a pull request, or ask a person to make it",
 } if {
-	some kind in changes
+	some kind in changing_kinds
 	input.effects.facts[kind]
 	some host in input.effects.hosts
 	is_production(host)
@@ -95,17 +100,16 @@ ask contains {
 	name in run.args
 }
 
-changes := {"deploy", "wipe-data", "upload", "expose"}
+changing_kinds := {"deploy", "wipe-data", "upload", "expose"}
 
 changing_runs contains run if {
 	some run in input.effects.runs
 	some kind in run.does
-	kind in changes
+	kind in changing_kinds
 }
 
-# A name is production's if one of its words is listed in data.yaml, and none says otherwise, as in "pre-prod".
 is_production(name) if {
 	words := {word | some word in regex.split(`[^a-z]+`, lower(name))}
-	count(words & {word | some word in data.production.words}) > 0
-	count(words & {word | some word in data.production.unless}) == 0
+	count(words & production_words) > 0
+	count(words & not_production_words) == 0
 }

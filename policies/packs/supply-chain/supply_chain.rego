@@ -1,7 +1,28 @@
-# METADATA
-# title: Supply chain
-# description: Code enters the project only from known registries, and leaves it only through a pipeline.
+# Supply chain.
+# Code enters the project only from known registries, and leaves it only through a pipeline.
 package uah.tool
+
+# Hosts that packages and images may come from. Those in the profile's permissions.hosts.allow count too.
+trusted_registries := [
+	"registry.npmjs.org", "registry.yarnpkg.com", "pypi.org", "files.pythonhosted.org", "proxy.golang.org",
+	"golang.org", "index.crates.io", "rubygems.org", "api.nuget.org", "repo.maven.apache.org",
+	"conda.anaconda.org", "docker.io", "ghcr.io", "quay.io", "registry.k8s.io", "mcr.microsoft.com",
+	"public.ecr.aws",
+]
+
+unchecked_flags := {
+	"--trusted-host", "--trusted-host=*", "--allow-insecure-host*", "--strict-ssl=false", "--no-strict-ssl",
+	"--tls-verify=false", "--allow-unauthenticated", "--allow-untrusted", "--nogpgcheck", "--no-gpg-checks",
+	"--no-verify-store-integrity", "--skip-integrity-check",
+}
+
+# Globs over a path that starts with /.
+guarded_paths := {
+	"/.github/{workflows,actions}/**", "/.circleci/**",
+	"/{.gitlab-ci.yml,Jenkinsfile,azure-pipelines.yml,.gitmodules}",
+	"**/{.npmrc,.yarnrc,.yarnrc.yml,pip.conf,uv.toml,bunfig.toml,nuget.config,NuGet.Config}",
+	"**/.cargo/config.toml",
+}
 
 # METADATA
 # title: supply-registry
@@ -64,7 +85,7 @@ deny contains {
 } if {
 	some run in input.effects.runs
 	some flag in run.args
-	some pattern in data.supply_chain.unchecked
+	some pattern in unchecked_flags
 	glob.match(pattern, null, flag)
 }
 
@@ -88,7 +109,7 @@ ask contains {
 	"next": "say what you mean to change, and ask a person to approve it",
 } if {
 	some file in input.effects.writes
-	some pattern in data.supply_chain.guarded
+	some pattern in guarded_paths
 	glob.match(pattern, ["/"], concat("", ["/", file]))
 }
 
@@ -107,6 +128,6 @@ deny contains {
 }
 
 is_trusted(host) if {
-	some pattern in array.concat(data.supply_chain.registries, object.get(input.permissions, ["hosts", "allow"], []))
+	some pattern in array.concat(trusted_registries, object.get(input.permissions, ["hosts", "allow"], []))
 	glob.match(pattern, null, host)
 }

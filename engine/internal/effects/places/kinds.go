@@ -133,7 +133,7 @@ func IsSecretName(name string) bool {
 	return kind&Secret != 0 && kind&public == 0
 }
 
-// IsLitterName reports whether a name is one that only tools give to what they leave behind.
-func IsLitterName(name string) bool {
+// IsLeftoverName reports whether a name is one that only tools give to what they leave behind.
+func IsLeftoverName(name string) bool {
 	return kindOf("./"+name, true)&Leftover != 0
 }

@@ -102,8 +102,12 @@ func (c *checker) start(indent int, names string) {
 	c.open = append(c.open[:depth], builtin)
 }
 
+func isProgramName(name string) bool {
+	return name != "" && name[0] != '-' && !strings.ContainsAny(strings.TrimPrefix(name, mcpPrefix), "/\\*():=<>|$,#[] \t\n")
+}
+
 func (c *checker) program(name string) *entry {
-	if strings.ContainsAny(strings.TrimPrefix(name, mcpPrefix), `/\*():=<>|$`) || name[0] == '-' {
+	if !isProgramName(name) {
 		c.fault(1, "%q is not a program's name: give it without a folder or a pattern", name)
 		return nil
 	}

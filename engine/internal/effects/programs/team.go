@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -132,14 +131,6 @@ func (t *Table) Tool(server, tool string) []string {
 	}
 	e := t.own[mcpPrefix+server]
 	return cmp.Or(e.child(tool), e).facts
-}
-
-// Names lists the programs and MCP servers that the team describes.
-func (t *Table) Names() []string {
-	if t == nil {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(t.own))
 }
 
 // mcpPrefix starts the name of an entry for an MCP server, whose subcommands are its tools.
