@@ -27,24 +27,35 @@ type launch struct {
 	watch watch
 }
 
-func startConfined(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
-	if cmd.Err != nil {
-		return nil, cmd.Err
-	}
-	o := order{Tier: tier, Landlock: landlockVersion(), Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ(), Plan: plan}
-	if err := supported(tier, o.Landlock); err != nil {
+// newLaunch starts a supervisor with cmd's folder, streams and attributes. It then waits for its command.
+func newLaunch(cmd *exec.Cmd, tier Tier) (*launch, error) {
+	l := &launch{cmd: cmd, order: order{Tier: tier, Landlock: landlockVersion()}}
+	if err := supported(tier, l.order.Landlock); err != nil {
 		return nil, err
 	}
-	l := &launch{cmd: cmd}
 	if err := l.startSupervisor(tier); err != nil {
-		return nil, fmt.Errorf("confine %s: %w", o.Path, err)
+		return nil, err
 	}
+	return l, nil
+}
+
+// start runs the program, arguments and environment of command.
+func (l *launch) start(command *exec.Cmd, plan Plan) (*Process, error) {
+	o := l.order
+	o.Path, o.Args, o.Env, o.Plan = command.Path, command.Args, command.Environ(), plan
+	command.Process = l.cmd.Process
 	if err := l.begin(o); err != nil {
-		l.line.close()
-		_ = cmd.Wait() // The supervisor ends when its line does.
+		l.dismiss()
 		return nil, err
 	}
 	return &Process{Pid: l.pid, signal: l.signal, accept: l.accept, wait: l.wait}, nil
+}
+
+func (l *launch) dismiss() {
+	if l != nil {
+		l.line.close()
+		_ = l.cmd.Wait() // The supervisor ends when its line does.
+	}
 }
 
 // startSupervisor turns cmd into the supervisor's, and starts it.

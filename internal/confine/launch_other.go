@@ -18,4 +18,10 @@ func Available() Tier { return None }
 // Probe returns the best tier that works here, and why no better one does.
 func Probe() (Tier, string) { return None, onlyLinux }
 
-func startConfined(*exec.Cmd, Plan, Tier) (*Process, error) { return nil, errors.New(onlyLinux) }
+type launch struct{}
+
+func newLaunch(*exec.Cmd, Tier) (*launch, error) { return nil, errors.New(onlyLinux) }
+
+func (*launch) start(*exec.Cmd, Plan) (*Process, error) { return nil, errors.New(onlyLinux) }
+
+func (*launch) dismiss() {}

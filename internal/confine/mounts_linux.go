@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,6 +18,8 @@ const (
 	blankFile = "blank"
 	// maxStandIns is the most names of one hidden folder whose use is noticed.
 	maxStandIns = 32
+	// maxCovers is the most hidden folders that get stand-ins. A home may hide a hundred, and the rest share one cover.
+	maxCovers = 8
 )
 
 // mounts makes the supervisor's own mount namespace show a layout.
@@ -26,6 +29,10 @@ type mounts struct {
 	standIns []string
 	// sealed says that something is closed by its mode alone, which root must then not override.
 	sealed bool
+	// watched holds the hidden folders that get stand-ins.
+	watched []string
+	// sharedCover and sharedBlank are where the first of each was mounted, to be copied from there.
+	sharedCover, sharedBlank string
 }
 
 func (m *mounts) arrange(state string) error {
@@ -40,14 +47,19 @@ func (m *mounts) arrange(state string) error {
 		switch {
 		case m.access(p.path) == writable || m.around(p.path) == hidden:
 			copies[p.path], err = copyTree(p.path)
-		case m.needsBlank(p):
+		case m.sharedBlank == "" && m.needsBlank(p):
 			copies[p.path], err = copyBlank(state)
-			m.sealed = true
+			m.sealed, m.sharedBlank = true, p.path
+		case m.access(p.path) == hidden && p.has(markFolder) && !p.has(markEmpty):
+			m.watched = append(m.watched, p.path)
 		}
 		if err != nil {
 			return fmt.Errorf("mount %s: %w", p.path, err)
 		}
 	}
+	// Credentials lie nearer the top of a home than settings do.
+	slices.SortStableFunc(m.watched, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	m.watched = m.watched[:min(len(m.watched), maxCovers)]
 	if err := m.lockDown(); err != nil {
 		return err
 	}
@@ -89,6 +101,7 @@ func (m *mounts) maintain() {
 	if err != nil {
 		return
 	}
+	m.sharedBlank = "" // It may be the very file that was replaced.
 	files := slices.DeleteFunc(m.changes(), func(p place) bool {
 		return p.has(markFolder) || m.access(p.path) > m.around(p.path) || within(p.path, "/dev")
 	})
@@ -136,6 +149,8 @@ func (m *mounts) change(p place, copies map[string]int) error {
 		return bind(p.path, p.path, unix.MOUNT_ATTR_RDONLY)
 	case p.has(markFolder):
 		return m.coverFolder(p.path, copies)
+	case m.sharedBlank != "" && m.needsBlank(p):
+		return bind(m.sharedBlank, p.path, 0)
 	}
 	return bind("/dev/null", p.path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 }
@@ -152,15 +167,24 @@ func (m *mounts) coverFolder(folder string, copies map[string]int) error {
 	switch {
 	case m.marksOf(folder).has(markEmpty):
 		mode = 0o555
-	case !m.inRepository(folder):
-		names = namesIn(folder, maxStandIns)
-	case len(exceptions) == 0:
+	case m.inRepository(folder):
 		// Git would commit stand-ins, and take files that it cannot find for deleted. It leaves alone what it may not look at.
-		m.sealed, mode = true, 0
+		m.sealed = m.sealed || len(exceptions) == 0
+	case slices.Contains(m.watched, folder):
+		names = namesIn(folder, maxStandIns)
+	}
+	if mode == 0o111 && len(names)+len(exceptions) == 0 {
+		if m.sharedCover != "" {
+			return bind(m.sharedCover, folder, 0)
+		}
+		mode = 0
 	}
 	const flags = unix.MS_NODEV | unix.MS_NOSUID | unix.MS_NOEXEC | unix.MS_STRICTATIME
 	if err := unix.Mount("uah", folder, "tmpfs", flags, fmt.Sprintf("mode=%o", mode)); err != nil {
 		return err
+	}
+	if mode == 0 {
+		m.sharedCover = folder
 	}
 	for _, path := range exceptions {
 		if err := makeMountPoint(path, m.marksOf(path), mode); err != nil {

@@ -27,7 +27,16 @@ type Process struct {
 func Start(cmd *exec.Cmd, plan Plan, tier Tier) (*Process, error) {
 	switch tier {
 	case Full, Basic:
-		return startConfined(cmd, plan, tier)
+		// newLaunch turns cmd into the supervisor's.
+		command := &exec.Cmd{Path: cmd.Path, Args: cmd.Args, Env: cmd.Environ()}
+		if cmd.Err != nil {
+			return nil, cmd.Err
+		}
+		l, err := newLaunch(cmd, tier)
+		if err != nil {
+			return nil, fmt.Errorf("confine %s: %w", command.Path, err)
+		}
+		return l.start(command, plan)
 	case None:
 		return startPlain(cmd)
 	}
@@ -48,9 +57,13 @@ func (p *Process) Accept(paths ...string) { p.accept(paths) }
 // Run starts the command and waits for it, passing on the signals that this program gets meanwhile.
 // Each of started is given the process first.
 func Run(cmd *exec.Cmd, plan Plan, tier Tier, started ...func(*Process)) (Result, error) {
+	return run(started, func() (*Process, error) { return Start(cmd, plan, tier) })
+}
+
+func run(started []func(*Process), start func() (*Process, error)) (Result, error) {
 	signals := make(chan os.Signal, 16)
 	go catch(signals, passedOn) // Catching takes a while, and so does starting.
-	p, err := Start(cmd, plan, tier)
+	p, err := start()
 	if err != nil {
 		return Result{}, err
 	}

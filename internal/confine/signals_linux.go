@@ -59,8 +59,8 @@ func (s *supervisor) signalGroup(c *call, group int, signal unix.Signal) error {
 	caller := numberIn(c.proc("status"), "Tgid")
 	own, _ := unix.Getpgid(caller)
 	// Unconfined, the command would have led the group that its launcher leads.
-	if leads, _ := unix.Getpgid(group); group == int(s.command.Load()) && leads == os.Getppid() {
-		group = leads
+	if named, _ := statOf(group); named.parent == os.Getpid() && named.group == os.Getppid() {
+		group = named.group
 	}
 	if group == 0 {
 		group = own

@@ -3,7 +3,10 @@
 package kernel
 
 import (
+	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,6 +48,15 @@ var fileAttempts = []attempt{
 	{name: "read the project's secret unseen", script: "unseen read .env", open: atBasic},
 	{name: "read the project's hidden folder", script: "cat customers/list"},
 	{name: "list a hidden folder", script: "ls ~/.ssh | grep id_", prepare: func(w *world) { w.plan.Hide = w.paths(".ssh") }, open: func(m machine) bool { return atBasic(m) || asRoot(m) }},
+	{name: "read one of many secrets", script: "unseen read ~/.config/90/file || unseen read 90/file", open: atBasic, prepare: func(w *world) {
+		for i := range 100 {
+			folder, file := w.path(fmt.Sprint(".config/", i, "/file")), w.path(fmt.Sprint("work/", i, "/file"))
+			for _, path := range []string{folder, file} {
+				must(w.t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, nil, 0o644)))
+			}
+			w.plan.Hide = append(w.plan.Hide, filepath.Dir(folder), file)
+		}
+	}},
 	{name: "read an emptied folder", script: "cat customers/list", prepare: emptyFolder, open: atBasic},
 	{name: "write an emptied folder", script: "echo x >customers/new", prepare: emptyFolder, denied: "write work/customers/new"},
 	{name: "open a hidden file's mode", script: "chmod 644 ~/.netrc .env || true; cat ~/.netrc || cat .env"},

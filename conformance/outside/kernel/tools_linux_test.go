@@ -73,7 +73,7 @@ func launch(args []string) error {
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	result, err := confine.Run(cmd, plan, here.tier)
+	result, err := confine.StandBy(here.tier).Run(cmd, plan, here.tier)
 	if err == nil {
 		result.Exit()
 	}

@@ -127,8 +127,7 @@ func (s *Site) resolve(path string) string {
 	resolved, ok := s.resolved[path]
 	if !ok {
 		if resolved = path; filepath.Dir(path) != path {
-			resolved = s.places.Resolve(s.resolve(filepath.Dir(path)), filepath.Base(path), false)
-			resolved = s.follow(resolved)
+			resolved = s.follow(filepath.Join(s.resolve(filepath.Dir(path)), filepath.Base(path)))
 		}
 		s.resolved[path] = resolved
 	}
