@@ -56,7 +56,12 @@ func (w *Worktree) TryGate(ctx context.Context, name string, gate cue.Gate) (*ga
 // AcceptSecrets writes each secrets gate's baseline afresh, so that it accepts the
 // secrets that are in the worktree now. It returns the files' paths from the root.
 func (w *Worktree) AcceptSecrets(ctx context.Context) ([]string, error) {
-	return w.checker(ctx).AcceptSecrets(ctx)
+	return w.checker(ctx).AcceptSecrets(ctx, false)
+}
+
+// AcceptSecretsInHistory is [Worktree.AcceptSecrets], and accepts the secrets in the whole history too.
+func (w *Worktree) AcceptSecretsInHistory(ctx context.Context) ([]string, error) {
+	return w.checker(ctx).AcceptSecrets(ctx, true)
 }
 
 // Restate records the decision and, if it allows, rewrites the claim's status in the register.

@@ -76,6 +76,15 @@ func (a *attempt) readAccepted() ([]inputs.Input, error) {
 // WriteBaselines makes each secrets gate's baseline accept the secrets that are
 // there now, and no others. It returns the files' paths from the root.
 func WriteBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string, error) {
+	return writeBaselines(ctx, repo, rules, Options{})
+}
+
+// WriteHistoryBaselines is [WriteBaselines], and accepts the secrets in the whole history too.
+func WriteHistoryBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string, error) {
+	return writeBaselines(ctx, repo, rules, Options{History: true})
+}
+
+func writeBaselines(ctx context.Context, repo tree.Repo, rules Rules, options Options) ([]string, error) {
 	found := map[string][]sdk.Finding{}
 	// With no files of rules, no old baseline hides anything.
 	rules.Files = embed.FS{}
@@ -86,7 +95,7 @@ func WriteBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string,
 		gate.Needs = nil
 		alone := rules
 		alone.Profile.Gates = map[string]cue.Gate{name: gate}
-		result, err := Check(ctx, repo, alone, Options{})
+		result, err := Check(ctx, repo, alone, options)
 		if err != nil {
 			return nil, err
 		}

@@ -178,7 +178,11 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 	var files []inputs.Input
 	switch a.gate.descriptor().Given {
 	case checks.Sources:
-		files, err = a.gatherSources(ctx)
+		if files, err = a.gatherSources(ctx); err == nil && a.History {
+			var past []inputs.Input
+			past, err = a.wholeHistory(ctx)
+			files = append(files, past...)
+		}
 	case checks.Dependencies:
 		if files, err = inputs.Dependencies(ctx, a.source); err == nil && len(a.carried) > 0 {
 			files, err = a.source.AddCarriedTexts(files, a.carried)

@@ -71,6 +71,8 @@ type Options struct {
 	AcceptRules bool
 	// Staged scans the index for secrets, instead of the worktree.
 	Staged bool
+	// History also scans for secrets all that any branch or tag has held. It is not for use with Base or Staged.
+	History bool
 	// NoRun runs no command, and reads the reports that are there.
 	NoRun bool
 	// Save is a folder in which to leave the commands' results, and From one that NoRun reads them from.

@@ -34,6 +34,7 @@ type gateCheckCmd struct {
 	Goal        given  `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
 	Floor       string `placeholder:"FILE" help:"An organisation's profile, which the repository's may only tighten."`
 	Staged      bool   `help:"Scan what is staged for secrets, not the whole worktree."`
+	History     bool   `help:"Also scan for secrets every commit of every branch and tag."`
 
 	NoRun bool   `xor:"run" help:"Run no command: read the reports that are there."`
 	Save  string `xor:"run" placeholder:"DIR" help:"Keep the commands' results in DIR, for another job."`
@@ -74,6 +75,9 @@ func (c gateCheckCmd) Validate() error {
 	if c.WriteBaseline && (c.Base != "" || c.Staged) {
 		return errors.New("--write-baseline reads the whole worktree, so it takes neither --base nor --staged")
 	}
+	if c.History && (c.Base != "" || c.Staged) {
+		return errors.New("--history reads every commit, so it takes neither --base nor --staged")
+	}
 	if c.Bundle == "" && c.signingFlags != (signingFlags{}) {
 		return errors.New("there is nothing to sign without --bundle FILE")
 	}
@@ -109,7 +113,7 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	progress := in.err.Progress()
 	defer progress.Stop()
 	options := engine.CheckOptions{Options: gates.Options{
-		Names: c.Names, Base: string(c.Base), AcceptRules: c.AcceptRules, Staged: c.Staged,
+		Names: c.Names, Base: string(c.Base), AcceptRules: c.AcceptRules, Staged: c.Staged, History: c.History,
 		NoRun: c.NoRun, Save: c.Save, From: c.From, Progress: progress.Set,
 	}}
 	if c.Goal != "" {
@@ -123,7 +127,11 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 		}
 	}
 	if c.WriteBaseline {
-		written, err := w.AcceptSecrets(in.ctx)
+		accept := w.AcceptSecrets
+		if c.History {
+			accept = w.AcceptSecretsInHistory
+		}
+		written, err := accept(in.ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -32,8 +32,7 @@ func (r Repo) History(ctx context.Context, base string) ([]File, error) {
 		}
 		input.WriteString(strings.Join(line, " ") + "\n")
 	}
-	// With -c a merge shows only what it holds and none of its parents did.
-	out, err := r.git().Run(ctx, []byte(input.String()), "diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "-c", "--no-renames")
+	out, err := r.versionsIn(ctx, input.String())
 	return parseRaw(out), err
 }
 

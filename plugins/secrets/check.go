@@ -19,15 +19,17 @@ const (
 // Check scans the files with the role "source". It leaves out the findings that
 // a "baseline" file lists. A "base" file is a source as it was before the change
 // under review, and shows which inline allows and which secrets in history are new.
+// A "history" file says that the sources with a commit are those of the whole history.
 func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	baseline, err := readBaselines(request.Role("baseline"), files)
 	if err != nil {
 		return sdk.Report{}, err
 	}
 	c := check{
-		scanner:  scanner{files: files},
-		baseline: baseline,
-		metrics:  map[string]float64{"files": 0, "bytes": 0, "secrets": 0, "allowed": 0, "baselined": 0, "not_scanned": 0},
+		scanner:      scanner{files: files},
+		baseline:     baseline,
+		wholeHistory: len(request.Role("history")) > 0,
+		metrics:      map[string]float64{"files": 0, "bytes": 0, "secrets": 0, "allowed": 0, "baselined": 0, "not_scanned": 0},
 	}
 	for _, v := range versionsByPath(request.Files) {
 		c.path(v)
@@ -42,6 +44,9 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 // Summary puts the check's metrics in one line. Metrics of runs over separate files may be added up first.
 func Summary(metrics map[string]float64) string {
 	parts := []string{count(metrics["secrets"], "secret") + " in " + count(metrics["files"], "file")}
+	if metrics["commits"] > 0 {
+		parts[0] += ", " + count(metrics["earlier_versions"], "earlier version") + " and " + count(metrics["commits"], "commit message")
+	}
 	for _, name := range []string{"allowed", "baselined", "excluded", "not_scanned"} {
 		if metrics[name] > 0 {
 			parts = append(parts, fmt.Sprintf("%.0f %s", metrics[name], strings.ReplaceAll(name, "_", " ")))
@@ -87,10 +92,11 @@ func versionsByPath(files []sdk.File) []versions {
 
 type check struct {
 	scanner
-	baseline map[string]bool
-	metrics  map[string]float64
-	findings []sdk.Finding
-	binary   []string
+	baseline     map[string]bool
+	wholeHistory bool
+	metrics      map[string]float64
+	findings     []sdk.Finding
+	binary       []string
 }
 
 // path reports each secret where it is now or, failing that, in one commit that had it.
@@ -111,6 +117,11 @@ func (c *check) path(v versions) {
 		}
 	}
 	for _, f := range v.history {
+		if c.wholeHistory && isPartOfCommit(f) {
+			c.metrics["commits"]++
+		} else if c.wholeHistory {
+			c.metrics["earlier_versions"]++
+		}
 		for _, s := range c.measure(f) {
 			if !known[s.fingerprint] {
 				known[s.fingerprint] = true
@@ -162,12 +173,17 @@ func (c *check) report(f sdk.File, s secret, allowIsNew bool) {
 		return
 	default:
 		c.metrics["secrets"]++
-		finding.Message, finding.Facts = describe(f, s)
+		finding.Message, finding.Facts = c.describe(f, s)
 	}
 	c.findings = append(c.findings, finding)
 }
 
-func describe(f sdk.File, s secret) (string, map[string]any) {
+// isPartOfCommit accepts a path in brackets, which stands for a part of the commit itself, such as its message.
+func isPartOfCommit(f sdk.File) bool {
+	return strings.HasPrefix(f.Path, "(") && strings.HasSuffix(f.Path, ")")
+}
+
+func (c *check) describe(f sdk.File, s secret) (string, map[string]any) {
 	var place string
 	switch {
 	case s.member != "":
@@ -176,22 +192,23 @@ func describe(f sdk.File, s secret) (string, map[string]any) {
 		place = fmt.Sprintf("in its unpacked text, on line %d", s.line)
 	}
 	message := "a secret is written " + cmp.Or(place, "here")
-	// A path in brackets is a part of the commit itself, such as its message.
-	if f.Commit != "" && (!strings.HasPrefix(f.Path, "(") || !strings.HasSuffix(f.Path, ")")) {
+	if f.Commit != "" && !isPartOfCommit(f) {
 		message = strings.TrimSuffix("a secret is gone from the file but still in history, "+place, ", ")
 	}
 	if s.encoding != "" {
 		message += ", wrapped in " + s.encoding
 	}
-	facts := map[string]any{"secret": true, "fix": fix(f)}
+	facts := map[string]any{"secret": true, "fix": c.fix(f)}
 	if name := group(f.Path); name != "" {
 		facts["group"] = name
 	}
 	return message, facts
 }
 
-func fix(f sdk.File) string {
+func (c *check) fix(f sdk.File) string {
 	switch {
+	case f.Commit != "" && c.wholeHistory:
+		return "revoke it, since every clone has it; then accept what is in history with: uah gate check secrets --history --write-baseline"
 	case f.Commit != "":
 		return "revoke it, then take it out of the branch's commits with git rebase -i"
 	case isIllustrative(f.Path):

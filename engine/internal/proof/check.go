@@ -88,10 +88,13 @@ func (c Checker) TryGate(ctx context.Context, name string, gate cue.Gate) (*gate
 }
 
 // AcceptSecrets writes each secrets gate's baseline afresh, and returns the files' paths from the root.
-func (c Checker) AcceptSecrets(ctx context.Context) ([]string, error) {
+func (c Checker) AcceptSecrets(ctx context.Context, inHistory bool) ([]string, error) {
 	rules, err := c.gateRules(ctx, CheckOptions{})
 	if err != nil {
 		return nil, err
+	}
+	if inHistory {
+		return gates.WriteHistoryBaselines(ctx, c.Home.Repo, rules)
 	}
 	return gates.WriteBaselines(ctx, c.Home.Repo, rules)
 }

@@ -17,7 +17,7 @@ const searchedProofs = 20
 // cycleOf returns the live cycle if a check runs the gates just as a step of that cycle would, and otherwise "".
 // One that only reads reports, say, must never stand in for a step's own run.
 func (c Checker) cycleOf(o CheckOptions) string {
-	if o.Base != "" || o.Goal != "" || o.Floor != "" || o.AcceptRules || o.Staged || o.NoRun || o.From != "" || o.Replaces != "" {
+	if o.Base != "" || o.Goal != "" || o.Floor != "" || o.AcceptRules || o.Staged || o.History || o.NoRun || o.From != "" || o.Replaces != "" {
 		return ""
 	}
 	return c.Cycle

@@ -21,7 +21,7 @@ persons_commands := {
 flag_values := {
 	"nothing": [
 		"--all", "--external", "--staged", "--verbose", "-v", "--follow", "-f", "--list", "--yes", "-y",
-		"--historical", "--accept-rules", "--write-baseline",
+		"--historical", "--history", "--accept-rules", "--write-baseline",
 	],
 	"text": [
 		"--format", "--worker", "--note", "--reason", "--rollback", "--verdict", "--answer", "--outcome", "--include",
