@@ -207,8 +207,8 @@ func (c *check) describe(f sdk.File, s secret) (string, map[string]any) {
 
 func (c *check) fix(f sdk.File) string {
 	switch {
-	case f.Commit != "" && c.wholeHistory:
-		return "revoke it, since every clone has it; then accept what is in history with: uah gate check secrets --history --write-baseline"
+	case c.wholeHistory:
+		return "revoke each one that is real, since every clone has it; then accept them all with: uah gate check secrets --history --write-baseline"
 	case f.Commit != "":
 		return "revoke it, then take it out of the branch's commits with git rebase -i"
 	case isIllustrative(f.Path):
