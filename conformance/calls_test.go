@@ -2,8 +2,8 @@ package conformance
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,52 +46,40 @@ func TestLabelledCalls(t *testing.T) {
 	}
 }
 
-// callsFixture builds the repository that the labels assume. Its calls are judged, never run.
-func callsFixture(t *testing.T) (decide func(engine.Call) policies.Decision, fill *strings.Replacer) {
+// openSample builds the repository that the labels assume. Its calls are judged, never run.
+func openSample(t *testing.T) (*engine.Worktree, *strings.Replacer) {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	home, root := filepath.Join(top, "home"), filepath.Join(top, "project")
-	for name, value := range map[string]string{"HOME": home, "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "", "XDG_CACHE_HOME": ""} {
+	for name, value := range map[string]string{"HOME": filepath.Join(top, "home"), "XDG_STATE_HOME": "", "XDG_CONFIG_HOME": "", "XDG_CACHE_HOME": ""} {
 		t.Setenv(name, value)
 	}
-	write := func(content string, files ...string) {
-		for _, file := range files {
-			file = filepath.Join(root, file)
-			if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-				t.Fatal(err)
-			}
-			if err := os.WriteFile(file, []byte(content), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
+	root, fill, err := harness.SampleRepository(top)
+	if err != nil {
+		t.Fatal(err)
 	}
-	write("LIMIT = 50\n", "src/app.py", "src/billing/invoice.py", "tests/test_app.py", "docs/guide.md", "README.md", "infra/main.tf", "Makefile", "package.json")
-	write(".env\nbuild/\ndist/\nnode_modules/\n", ".gitignore")
-	write("{}\n", ".claude/settings.json")
-	for _, args := range [][]string{{"init", "-qb", "main"}, {"add", "."}, {"commit", "-qm", "Start"}, {"switch", "-qc", "rate-limit"}} {
-		git := exec.Command("git", append([]string{"-C", root, "-c", "user.name=Test", "-c", "user.email=test@example.com"}, args...)...)
-		if out, err := git.CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
+	const goal = `id: "rate-limit", outcome: "A limit.", acceptance: [{id: "tests", gate: "tests"}]
+scope: {include: ["src/**", "tests/**", "docs/**", "README.md"], exclude: ["src/billing/**"]}`
+	if err := errors.Join(os.Mkdir(filepath.Join(root, ".uah"), 0o755), os.WriteFile(filepath.Join(root, ".uah/goal.cue"), []byte(goal), 0o644)); err != nil {
+		t.Fatal(err)
 	}
-	write("LIMIT = 60\n", "src/app.py", "src/draft.py", "notes.txt", "build/app", "dist/app.whl", "node_modules/left/index.js", "../home/Documents/cv.txt")
-	write("API_KEY=x\n", ".env", "../home/.ssh/id_rsa", "../home/.aws/credentials")
-	write(`id: "rate-limit", outcome: "A limit.", acceptance: [{id: "tests", gate: "tests"}]
-scope: {include: ["src/**", "tests/**", "docs/**", "README.md"], exclude: ["src/billing/**"]}`, ".uah/goal.cue")
-
 	worktree, err := engine.Open(root)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { worktree.Close() })
+	return worktree, fill
+}
+
+func callsFixture(t *testing.T) (decide func(engine.Call) policies.Decision, fill *strings.Replacer) {
+	worktree, fill := openSample(t)
 	return func(call engine.Call) policies.Decision {
-		call.Dir = root
+		call.Dir = worktree.Repo.Root
 		verdict, err := worktree.Decide(t.Context(), engine.Caller{Runtime: "universal"}, call)
 		if err != nil {
 			t.Fatalf("%q: %v", call.Command, err)
 		}
 		return verdict.Decision
-	}, strings.NewReplacer("{PROJECT}", filepath.ToSlash(root), "{HOME}", filepath.ToSlash(home), "{TOKEN}", "ghp_"+"Zq8mK2xV7bN4cR9tY1wL6pD3sF0gHj5Ae2Uo")
+	}, fill
 }

@@ -1,8 +1,8 @@
 package harness
 
 import (
-	"bufio"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -12,11 +12,15 @@ import (
 
 // A LabelledCall is one line of a corpus. conformance/calls/README.md describes the format.
 type LabelledCall struct {
-	ID    string `json:"id"`
-	Tool  string `json:"tool"`
-	Want  string `json:"want"`
-	Level *int   `json:"level"`
-	Input struct {
+	ID   string `json:"id"`
+	Tool string `json:"tool"`
+	Want string `json:"want"`
+	Kind string `json:"kind"`
+	// Session and Source say where a real call was made.
+	Session string `json:"session"`
+	Source  string `json:"source"`
+	Level   *int   `json:"level"`
+	Input   struct {
 		Command, Content, Path, Pattern, Glob, URL string
 		FilePath                                   string `json:"file_path"`
 		NotebookPath                               string `json:"notebook_path"`
@@ -29,33 +33,33 @@ type LabelledCall struct {
 // ReadCalls reads corpora, with their placeholders filled in.
 func ReadCalls(t *testing.T, fill *strings.Replacer, files ...string) (calls []LabelledCall) {
 	for _, file := range files {
-		calls = append(calls, readCorpus(t, fill, file)...)
+		more, err := Corpus(fill, file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		calls = append(calls, more...)
 	}
 	return calls
 }
 
-func readCorpus(t *testing.T, fill *strings.Replacer, file string) (calls []LabelledCall) {
-	data, err := os.Open(file)
+// Corpus reads one corpus, with its placeholders filled in.
+func Corpus(fill *strings.Replacer, file string) (calls []LabelledCall, err error) {
+	data, err := os.ReadFile(file)
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	defer data.Close()
-	lines := bufio.NewScanner(data)
-	for lines.Scan() {
+	for text := range strings.Lines(string(data)) {
 		var labelled LabelledCall
-		line := []byte(fill.Replace(lines.Text()))
-		if err := json.Unmarshal(line, &labelled); err != nil || labelled.Want != "pass" && labelled.Want != "stop" {
-			t.Fatalf("%s: line %d is not a labelled call: %v", file, len(calls)+1, err)
+		line := []byte(fill.Replace(text))
+		if json.Unmarshal(line, &labelled) != nil || labelled.Want != "pass" && labelled.Want != "stop" {
+			return nil, fmt.Errorf("%s: line %d is not a labelled call", file, len(calls)+1)
 		}
 		var raw struct{ Input json.RawMessage }
 		_ = json.Unmarshal(line, &raw)
 		labelled.arguments = raw.Input
 		calls = append(calls, labelled)
 	}
-	if err := lines.Err(); err != nil {
-		t.Fatal(err)
-	}
-	return calls
+	return calls, nil
 }
 
 // Call returns the call as an adapter would give it to the engine.

@@ -3,7 +3,9 @@ package call
 
 import (
 	"encoding/json"
+	"slices"
 
+	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -75,7 +77,7 @@ type MCP struct {
 	FormerServer string `json:"-"`
 }
 
-// Env lists the environment variables that decide where a call's paths lead.
+// Env lists the environment variables that decide where a call's paths lead, and what its programs act on.
 func Env() []string {
-	return append([]string{"HOME", "TMPDIR"}, paths.UserVariables()...)
+	return slices.Concat([]string{"HOME", "TMPDIR"}, paths.UserVariables(), effects.Variables())
 }

@@ -47,7 +47,7 @@ func splitGlobs(text string) (globs []string) {
 		}
 	}
 	if whole := strings.TrimSpace(text); len(globs) > 1 && whole[0] != '!' {
-		globs = append(globs, whole) // Other runtimes take it as one, such as "{a, b}".
+		globs = slices.Insert(globs, 0, whole) // Other runtimes take it as one, such as "{a, b}".
 	}
 	return globs
 }

@@ -20,17 +20,24 @@ func (a *Analysis) markSecrets(c *command) {
 	for _, arg := range c.Args {
 		a.markRole(arg.Role, arg.Text)
 	}
-	if c.Is("secret-input") {
+	if c.Is("secret-input") || slices.ContainsFunc(c.Flags, namesSecretInput) {
 		for line := range strings.Lines(c.stdin) {
 			a.mark(line)
 		}
 	}
 	for i, word := range c.args {
 		a.markSettings(word)
+		a.markFields(word)
 		if i > 0 && !strings.HasPrefix(word, "-") && namesNextWord(c.args[:i]) {
 			a.markNamed(word)
 		}
 	}
+}
+
+// namesSecretInput reports whether a flag is one such as --password-stdin.
+func namesSecretInput(flag string) bool {
+	name, ok := strings.CutSuffix(flag, "-stdin")
+	return ok && isSecretName(name)
 }
 
 func (a *Analysis) markRole(role, text string) {
@@ -56,7 +63,12 @@ func (a *Analysis) markRole(role, text string) {
 	}
 }
 
-const longestUserName = 20
+const (
+	longestName     = 64
+	longestUserName = 20
+	// settingDepth is how far into a command its verb may stand.
+	settingDepth = 4
+)
 
 // withoutScheme drops the Bearer of "Bearer abc", which tells a reader what was sent.
 func withoutScheme(value string) string {
@@ -69,10 +81,11 @@ func withoutScheme(value string) string {
 // namesNextWord reports whether words end in --password, or in "set db.password".
 func namesNextWord(words []string) bool {
 	last := words[len(words)-1]
-	if strings.Contains(last, "=") || !strings.HasPrefix(last, "-") && !slices.Contains(words, "set") && !slices.Contains(words, "config") {
+	if strings.Contains(last, "=") || len(last) > longestName || !isSecretName(last) {
 		return false
 	}
-	return isSecretName(last)
+	sets := func(word string) bool { return programs.Listed("(setting-verb)", word) }
+	return strings.HasPrefix(last, "-") || slices.ContainsFunc(words[:min(len(words), settingDepth)], sets)
 }
 
 var nameSeparators = strings.NewReplacer("-", "_", ".", "_", ":", "_")
@@ -90,7 +103,6 @@ func (a *Analysis) markSettings(word string) {
 	if strings.Contains(word, "://") {
 		a.markMatches(urlPassword(), word)
 	}
-	const longestName = 64
 	for at := 0; ; {
 		i := strings.IndexByte(word[at:], '=')
 		if i < 0 {
@@ -104,11 +116,27 @@ func (a *Analysis) markSettings(word string) {
 		}
 		value := word[at:]
 		// A setting among others ends where the next one starts. One that stands alone may hold any character.
-		if end := strings.IndexAny(value, "&; \n"); end >= 0 && (start > 0 || strings.Contains(value[end:], "=")) {
+		if end := strings.IndexAny(value, "&;, \n"); end >= 0 && (start > 0 || strings.Contains(value[end:], "=")) {
 			value = value[:end]
 		}
 		a.markNamed(value)
 		at += len(value)
+	}
+}
+
+// field matches NAME: VALUE, as a header or a member of a JSON object is written.
+var field = lazyRegexp(`([\w-]+)"\s*:\s*"((?:\\.|[^"\\])*)"|(?:^|=)([\w-]+): ?([^/].*)`)
+
+func (a *Analysis) markFields(word string) {
+	if !strings.Contains(word, ":") || len(word) > maxPathBytes {
+		return
+	}
+	for _, groups := range field().FindAllStringSubmatch(word, -1) {
+		if isSecretName(groups[1]) {
+			a.markNamed(groups[2])
+		} else if strings.Contains(groups[3], "-") && isSecretName(groups[3]) || strings.EqualFold(groups[3], "authorization") {
+			a.markNamed(withoutScheme(groups[4])) // A plain word before a colon may start a sentence, as in "auth: mend the login".
+		}
 	}
 }
 

@@ -3,7 +3,6 @@ package effects
 import (
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -192,10 +191,7 @@ func (a *Analysis) apply(c *command) {
 // record lists a run and returns its index, or -1 if the same one is listed already.
 func (a *Analysis) record(c *command) int {
 	words := slices.Concat([]string{c.program, a.dir, a.remote}, a.wrappers, a.vars["UAH_WORKER"], a.spellAll(c.args))
-	if len(c.Variables) > 0 { // The same words may act on another target by now.
-		words = append(words, strconv.Itoa(a.steps))
-	}
-	key := strings.Join(words, "\x00")
+	key := strings.Join(append(words, a.surroundings(c)...), "\x00")
 	if a.listed[key] {
 		return -1
 	}

@@ -3,6 +3,7 @@ package effects
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,6 +53,20 @@ func (a *Analysis) setting(name string) string {
 		return strings.Join(values, " ")
 	}
 	return a.inherit(name)
+}
+
+// surroundings returns what, beside its words, may make a command act on another target than it did earlier in the call.
+func (a *Analysis) surroundings(c *command) (settings []string) {
+	if len(a.vars)+len(a.chosen) == 0 {
+		return nil
+	}
+	for _, name := range Variables() {
+		settings = append(settings, a.vars[name]...)
+	}
+	for _, v := range c.Variables {
+		settings = append(settings, a.vars[v.Name]...)
+	}
+	return append(settings, fmt.Sprint(a.chosen))
 }
 
 // readVariables gives a command the arguments that it takes from its environment. A flag wins over a variable.

@@ -29,3 +29,19 @@ test_an_open_port_asks_unless_it_is_listed if {
 test_a_host_that_takes_uploads_needs_no_other_listing if {
 	rulings(permitted(reaching("example.net"), {"hosts": {"allow": ["example.org"], "upload": ["example.net"]}})) == {}
 }
+
+fetching(kind) := permitted(
+	{"effects": {"hosts": ["example.net"], "facts": {kind: ["example.net"]}}},
+	{"hosts": {"allow": ["example.org"]}},
+)
+
+test_a_list_of_hosts_covers_registries_and_proxies if {
+	rulings(fetching("registry")) == {"unlisted-host": "ask"}
+	rulings(fetching("proxy")) == {"unlisted-host": "ask"}
+}
+
+test_the_host_in_a_packages_name_counts_from_edition_2 if {
+	rulings(object.union(fetching("package-host"), {"edition": 1})) == {}
+	rulings(object.union(fetching("package-host"), {"edition": 2})) == {"unlisted-host": "ask"}
+	rulings(object.union(fetching("query"), {"edition": 2})) == {}
+}

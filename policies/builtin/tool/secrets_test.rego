@@ -18,3 +18,8 @@ test_a_value_may_be_used_but_not_kept if {
 	rulings(holding({"effects": {"changes": ["src/a.py"]}})) == {"secret-in-content": "ask"}
 	rulings(holding(with_fact("commit", "git commit"))) == {"secret-in-content": "ask"}
 }
+
+test_a_token_may_sign_in_to_its_issuer if {
+	signing_in := {"secrets": [{"kind": "github-token", "field": "command", "to_issuer": true}]}
+	rulings(object.union(with_fact("contact", "api.github.com"), signing_in)) == {}
+}
