@@ -43,6 +43,8 @@ type Call struct {
 	Kind Kind   `json:"kind,omitempty"`
 	// Dir is the absolute directory that relative paths start from.
 	Dir string `json:"dir,omitempty"`
+	// DirUnknown says that Dir is only where the agent was last known to be, so relative paths cannot be followed.
+	DirUnknown bool `json:"dir_unknown,omitempty"`
 
 	Command string   `json:"command,omitempty"`
 	Paths   []string `json:"paths,omitempty"`

@@ -86,6 +86,9 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: inForce.Goal != nil, Table: table, Getenv: call.getenv,
 		Created: func() map[string]bool { return d.Sessions.Created(ctx, call.Session) },
 	})
+	if call.DirUnknown {
+		analysis.ForgetFolder()
+	}
 	call.analyse(analysis)
 	in.Effects = analysis.Effects()
 	if goal := inForce.Goal; goal != nil {
