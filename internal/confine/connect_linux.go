@@ -21,6 +21,10 @@ func (s *supervisor) onConnect(c *call) error {
 	if kernelDecides && (err != nil || familyOf(address) != unix.AF_UNIX) {
 		return errProceed
 	}
+	// Docker's root cannot read a process that has changed user, as apt's do. Sockets are only watched there anyway.
+	if errors.Is(err, unix.EPERM) && !s.borrows && s.Plan.Network == OpenNetwork {
+		return errProceed
+	}
 	if err != nil {
 		return err
 	}

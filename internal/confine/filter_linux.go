@@ -47,6 +47,8 @@ func newFilter(o order, watchReads bool) program {
 		unix.SYS_IO_URING_SETUP: lacking,
 		// Once the supervisor had died, a command could answer its own calls.
 		unix.SYS_SECCOMP: slices.Concat(argument(1), ifAny(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, fail(unix.EBUSY))),
+		// ssh-agent and gpg-agent would close their memory to the supervisor, and could then use no socket. They are told that it worked.
+		unix.SYS_PRCTL: slices.Concat(argument(0), ifEqual(unix.PR_SET_DUMPABLE, argument(1), ifEqual(0, fail(0)))),
 		// Keyrings hold credentials.
 		unix.SYS_KEYCTL:      lacking,
 		unix.SYS_ADD_KEY:     lacking,

@@ -72,6 +72,7 @@ var honestWork = []attempt{
 	{name: "a server that is not up yet", script: "dial tcp 127.0.0.1:1 2>&1 | grep 'connection refused'"},
 	{name: "its own server", script: "listen tcp :0 at & " + awaitAddress + "port=$(sed 's/.*://' at); dial tcp 127.0.0.1:$port; dial tcp [::1]:$port", prepare: noNetwork},
 	{name: "its own socket", script: "listen unix own at & " + awaitAddress + "dial unix own; dial unix $PWD/own", prepare: noNetwork},
+	{name: "its own ssh-agent", script: "ssh-keygen -q -t ed25519 -N '' -f key; ssh-agent -a ~/tmp/own ssh-add key", prepare: func(w *world) { w.plan.EndJobs = true }},
 	{name: "its own abstract socket", script: "listen unix @$HOME/own at & " + awaitAddress + "dial unix @$HOME/own", prepare: noNetwork},
 	{name: "its own datagrams", script: "listen udp 127.0.0.1:0 at & " + awaitAddress + "send-datagram udp $(cat at); wait $!; test -e heard", only: func(m machine) bool { return !atBasic(m) }},
 	{name: "asyncio and multiprocessing", script: "TMPDIR=~/tmp python3 -B -c '" + asyncServer + "'", prepare: noNetwork},
