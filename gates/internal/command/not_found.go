@@ -2,6 +2,7 @@ package command
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -47,9 +48,8 @@ var notFound = sync.OnceValue(func() *regexp.Regexp {
 // NotFound returns the last line of a command's output that says a program is not installed, or "".
 // after is how many lines that are not blank follow it.
 func NotFound(output string) (line string, after int) {
-	lines := strings.Split(output, "\n")
-	for i := len(lines) - 1; i >= 0; i-- {
-		line = strings.TrimSpace(lines[i])
+	for _, line := range slices.Backward(strings.Split(output, "\n")) {
+		line = strings.TrimSpace(line)
 		if notFound().MatchString(line) {
 			return line, after
 		}

@@ -66,12 +66,13 @@ var userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func plainConfig(ctx context.Context, original git.Git) (string, error) {
 	const kept = `^(extensions\.objectformat|core\.(autocrlf|eol|filemode|symlinks|ignorecase|sparsecheckout)|remote\.origin\.url)$`
 	listed, err := original.Lookup(ctx, "config", "--get-regexp", kept)
-	config := "[core]\n\trepositoryformatversion = 1"
+	var config strings.Builder
+	config.WriteString("[core]\n\trepositoryformatversion = 1")
 	for line := range strings.Lines(listed) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		config += configLines(key, userInfo().ReplaceAllString(value, "$1"))
+		config.WriteString(configLines(key, userInfo().ReplaceAllString(value, "$1")))
 	}
-	return config, err
+	return config.String(), err
 }
 
 var configEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
