@@ -75,7 +75,10 @@ func parse(layer Layer, metadata bool) (map[string]*ast.Module, map[string]any, 
 		}
 		options := ast.ParserOptions{RegoVersion: ast.RegoV1, Capabilities: capabilities(), ProcessAnnotation: metadata}
 		if version, named := layer.RegoVersions[file]; named {
-			options.RegoVersion = ast.RegoVersionFromInt(version)
+			var err error
+			if options.RegoVersion, err = ast.RegoVersionFromIntStrict(version); err != nil {
+				return nil, nil, Finding{name, 1, 1, false, err.Error()}
+			}
 		}
 		module, err := ast.ParseModuleWithOpts(name, layer.Files[file], options)
 		modules[name], faults = module, append(faults, located(err))

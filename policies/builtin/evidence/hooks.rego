@@ -14,11 +14,6 @@ warn contains {"rule": "hooks-not-enforcing", "message": message} if {
 # description: A cycle that no hook saw has no refusals, because no call was judged.
 warn contains {"rule": "hooks-absent", "message": "no hook saw any call of this work"} if unwatched
 
-unwatched if {
-	input.statement.kind == "closure"
-	input.hooks.calls == 0
-}
-
 # METADATA
 # title: hooks-partial
 # description: That hooks enforced on the calls they saw says nothing of the work that they did not see.
@@ -44,6 +39,11 @@ warn contains {"rule": "stop-unchecked", "message": message} if {
 	n := input.hooks.unchecked_stops
 	n > 0
 	message := sprintf("turns that ended without passing the check at the stop: %d", [n])
+}
+
+unwatched if {
+	input.statement.kind == "closure"
+	input.hooks.calls == 0
 }
 
 some_of(names) := concat(", ", names) if {

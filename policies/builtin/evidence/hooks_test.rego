@@ -20,13 +20,13 @@ test_a_cycle_that_no_hook_saw_says_so_once if {
 }
 
 test_files_that_no_call_wrote_are_named if {
+	warned(seen({"unseen": 1, "unseen_files": ["a"]})) == {"hooks-partial"}
 	some three in judged(seen({"unseen": 3, "unseen_files": ["a", "b", "c"]})).warn
 	three.rule == "hooks-partial"
 	contains(three.message, "3 of the 4 changed files")
 	endswith(three.message, ": a, b, c")
 	some four in judged(seen({"unseen": 4, "unseen_files": ["a", "b", "c", "d"]})).warn
 	endswith(four.message, ": a, b, c and more")
-	warned(seen({"unseen": 1, "unseen_files": ["a"]})) == {"hooks-partial"}
 }
 
 test_a_worker_whom_no_hook_saw_is_named if {
