@@ -2,10 +2,11 @@ package journal
 
 // The kinds of event that confinement writes.
 const (
-	// KindLaunch is a [Launch], KindDenial a [Denials] and KindHost a [Host]. Their key is the call's request.
+	// KindLaunch is a [Launch] and KindHost a [Host]. Their key is the call's request.
 	KindLaunch = "launch"
-	KindDenial = "denial"
 	KindHost   = "host"
+	// KindDenial is a [Denials]. Its key is "denied " and the call's request.
+	KindDenial = "denial"
 	// KindUnconfined is the [Result] of a command that was to be confined, and has no launch.
 	// Its key is the runtime's id for the session.
 	KindUnconfined = "unconfined"

@@ -50,7 +50,7 @@ func (c Commands) claimDenials(ctx context.Context, s setting, judged call.Judge
 func approvedDenials(ctx context.Context, r journal.Reader, judged call.Judged) (journal.Request, []journal.Denial, error) {
 	const latest = 8
 	var earlier []journal.Denials
-	for e, err := range r.Events(ctx, journal.Filter{Key: judged.Request, Kinds: []string{journal.KindDenial}, Newest: true, Limit: latest}) {
+	for e, err := range r.Events(ctx, journal.Filter{Key: denialKey(judged.Request), Kinds: []string{journal.KindDenial}, Newest: true, Limit: latest}) {
 		var denials journal.Denials
 		if err == nil {
 			err = e.Decode(&denials)
@@ -67,3 +67,6 @@ func approvedDenials(ctx context.Context, r journal.Reader, judged call.Judged) 
 	}
 	return journal.Request{}, nil, nil
 }
+
+// denialKey differs from the call's own key, so that finding none does not mean reading every earlier run of the call.
+func denialKey(request string) string { return "denied " + request }

@@ -70,7 +70,7 @@ func (c Commands) explain(ctx context.Context, request launch.Request) (launch.O
 				return err
 			}
 		}
-		_, err := tx.Append(ctx, journal.KindDenial, launched.Request, event)
+		_, err := tx.Append(ctx, journal.KindDenial, denialKey(launched.Request), event)
 		return err
 	})
 	return launch.Order{Say: refusal.Text(event.Approval)}, err

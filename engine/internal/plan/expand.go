@@ -80,7 +80,7 @@ func (s *Site) list(ctx context.Context, result Result) (l lists, err error) {
 
 // provideAbsent lets a command create what the profile grants, although it is not there yet.
 func (s *Site) provideAbsent(plan *launch.Plan, l *lists, granted []string) {
-	for _, path := range slices.DeleteFunc(s.locateAll(granted), places.Exists) {
+	for _, path := range slices.DeleteFunc(s.locateAll(granted), s.exists) {
 		if strings.Contains(filepath.Base(path), ".") || withinAny(path, s.Roots) {
 			l.change = append(l.change, path)
 		} else {
@@ -120,7 +120,7 @@ func (s *Site) arrangeWriting(plan *launch.Plan, l lists) {
 	if s.Temp != "" && slices.Contains(l.write, s.Temp) {
 		plan.Make = append(plan.Make, s.Temp)
 	}
-	plan.Write = slices.DeleteFunc(slices.Concat(l.write, granted), func(path string) bool { return !places.Exists(path) || isProtected(path) })
+	plan.Write = slices.DeleteFunc(slices.Concat(l.write, granted), func(path string) bool { return !s.exists(path) || isProtected(path) })
 	plan.ReadOnly = slices.Concat(readOnly, l.protect, plan.Empty)
 	for _, path := range slices.DeleteFunc(slices.Clone(s.Write), isProtected) {
 		if places.IsDir(path) {
@@ -152,7 +152,7 @@ func (s *Site) allowChange(plan *launch.Plan, path string, others []string) {
 	if s.resolve(parent) != parent {
 		return // the path was judged with its links followed, so this one is newer than the decision
 	}
-	for !places.Exists(parent) {
+	for !s.exists(parent) {
 		parent = filepath.Dir(parent)
 	}
 	if layout.writable(path) && layout.writable(parent) {
@@ -160,7 +160,7 @@ func (s *Site) allowChange(plan *launch.Plan, path string, others []string) {
 	}
 	siblings, _ := os.ReadDir(parent)
 	// Without mounts, only the supervisor would keep the siblings.
-	if places.Exists(path) && !isLink(path) && (plan.Tier != string(confine.Full) || len(siblings) > maxSiblings) || parent == "/" {
+	if s.exists(path) && !isLink(path) && (plan.Tier != string(confine.Full) || len(siblings) > maxSiblings) || parent == "/" {
 		plan.Write = append(plan.Write, path)
 		return
 	}
@@ -184,13 +184,13 @@ func (s *Site) dropIdleProtections(plan *launch.Plan) {
 		if !layout.writable(s.resolve(filepath.Dir(path))) && !layout.writable(filepath.Dir(resolved)) && !layout.write[resolved] {
 			continue
 		}
-		if places.Exists(path) {
+		if s.exists(path) {
 			present = append(present, path)
 		} else {
 			plan.Absent = append(plan.Absent, path)
 		}
 	}
-	plan.Empty = slices.DeleteFunc(plan.Empty, func(dir string) bool { return !places.Exists(dir) })
+	plan.Empty = slices.DeleteFunc(plan.Empty, func(dir string) bool { return !s.exists(dir) })
 	plan.ReadOnly = slices.DeleteFunc(present, func(path string) bool { return slices.Contains(plan.Empty, path) })
 }
 
@@ -205,11 +205,11 @@ func (s *Site) arrangeReading(plan *launch.Plan, l lists, ownSettings []string) 
 		return withinAny(s.resolve(path), opened) || slices.Contains(exact, s.resolve(path))
 	})
 	read = append(read, written...)
-	plan.Hide = slices.DeleteFunc(slices.Concat(secret, l.hide), func(path string) bool { return !places.Exists(path) })
+	plan.Hide = slices.DeleteFunc(slices.Concat(secret, l.hide), func(path string) bool { return !s.exists(path) })
 	hidden := s.resolveAll(plan.Hide)
-	plan.Read = slices.DeleteFunc(read, func(path string) bool { return !withinAny(s.resolve(path), hidden) || !places.Exists(path) })
+	plan.Read = slices.DeleteFunc(read, func(path string) bool { return !withinAny(s.resolve(path), hidden) || !s.exists(path) })
 	for _, dir := range plan.Empty {
-		plan.Read = append(plan.Read, slices.DeleteFunc(s.under(dir, fixed()["state that is shown"]), func(path string) bool { return !places.Exists(path) })...)
+		plan.Read = append(plan.Read, slices.DeleteFunc(s.under(dir, fixed()["state that is shown"]), func(path string) bool { return !s.exists(path) })...)
 	}
 }
 
@@ -311,7 +311,7 @@ func (s *Site) Receiving(plan *launch.Plan, dir string) *launch.Plan {
 	if dir = s.resolve(dir); places.IsDir(filepath.Join(dir, ".git")) {
 		dir = filepath.Join(dir, ".git")
 	}
-	if !places.Exists(filepath.Join(dir, "HEAD")) || !places.IsDir(filepath.Join(dir, "objects")) || s.Hides(plan, dir) {
+	if !s.exists(filepath.Join(dir, "HEAD")) || !places.IsDir(filepath.Join(dir, "objects")) || s.Hides(plan, dir) {
 		return plan
 	}
 	receiving := *plan

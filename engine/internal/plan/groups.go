@@ -129,7 +129,7 @@ func (s *Site) cachesToMake() (found []string) {
 	for _, entry := range fixed()["caches"] {
 		path, program, made := strings.Cut(entry, ":")
 		if made && slices.ContainsFunc(onPath, func(l *listing) bool { return l.holds(program) }) {
-			found = append(found, slices.DeleteFunc(s.locate(path), places.Exists)...)
+			found = append(found, slices.DeleteFunc(s.locate(path), s.exists)...)
 		}
 	}
 	return found

@@ -43,7 +43,7 @@ func (s *Site) secretFiles(ctx context.Context) []string {
 		if root := s.rootOf(path); root != "" {
 			return isInHistory(ctx, root, path)
 		}
-		return !places.Exists(path)
+		return !s.exists(path)
 	})
 }
 

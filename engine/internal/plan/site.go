@@ -3,10 +3,12 @@ package plan
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -36,8 +38,7 @@ type Site struct {
 	places  *places.Map
 	gitDirs []string
 	config  *gitConfig
-	// resolved saves following the links of one folder again and again.
-	resolved map[string]string
+	seen    map[string]seen
 }
 
 // NewSite describes a worktree as a process with this environment sees it.
@@ -45,7 +46,7 @@ func NewSite(ctx context.Context, repo tree.Repo, env []string) (*Site, error) {
 	if repo.GitDir == filepath.Join(repo.Root, ".git") && repo.CommonDir != repo.GitDir {
 		return nil, errors.New("git never makes .git/commondir, and this one leads it to another configuration\nnext: a person must look at that file, and remove it")
 	}
-	s := &Site{Repo: repo, Env: env, Roots: []string{repo.Root}, resolved: map[string]string{}}
+	s := &Site{Repo: repo, Env: env, Roots: []string{repo.Root}, seen: map[string]seen{}}
 	if s.home = filepath.Clean(s.getenv("HOME")); !filepath.IsAbs(s.home) {
 		if s.home, _ = os.UserHomeDir(); !filepath.IsAbs(s.home) {
 			return nil, errors.New("the home folder is unknown, so no plan can protect it: set HOME")
@@ -122,25 +123,37 @@ func (s *Site) Name(path string) string {
 	return path
 }
 
-// resolve follows a path's links.
-func (s *Site) resolve(path string) string {
-	resolved, ok := s.resolved[path]
-	if !ok {
-		if resolved = path; filepath.Dir(path) != path {
-			resolved = s.follow(filepath.Join(s.resolve(filepath.Dir(path)), filepath.Base(path)))
-		}
-		s.resolved[path] = resolved
-	}
-	return resolved
+// seen is a path with its links followed.
+type seen struct {
+	path string
+	// present is true for a link that leads nowhere, too.
+	present bool
 }
 
-func (s *Site) follow(path string) string {
-	target, err := os.Readlink(path)
-	if err != nil {
-		return path
+// look asks the disk about each path at most once, and not at all below a folder that is absent.
+func (s *Site) look(path string) seen {
+	found, known := s.seen[path]
+	if known {
+		return found
 	}
-	return s.places.Resolve(filepath.Dir(path), target, true)
+	found = seen{path, true}
+	if dir := filepath.Dir(path); dir != path {
+		parent := s.look(dir)
+		found = seen{path: filepath.Join(parent.path, filepath.Base(path))}
+		if parent.present {
+			target, err := os.Readlink(found.path)
+			if found.present = !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, fs.ErrPermission); err == nil {
+				found.path = s.places.Resolve(parent.path, target, true)
+			}
+		}
+	}
+	s.seen[path] = found
+	return found
 }
+
+func (s *Site) resolve(path string) string { return s.look(path).path }
+
+func (s *Site) exists(path string) bool { return s.look(path).present }
 
 // locate returns the paths that one entry of a plan names. A glob names those that exist.
 func (s *Site) locate(entry string) []string {
