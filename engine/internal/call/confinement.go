@@ -159,3 +159,6 @@ func recordSandboxed(ctx context.Context, tx *journal.Tx, judged Judged, result 
 	})
 	return err
 }
+
+// Summary is a call in the one line that the journal keeps of it.
+func (d *Decider) Summary(call Call) string { return d.describe(session.Caller{}, call).Summary }

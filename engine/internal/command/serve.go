@@ -134,7 +134,7 @@ func (v *serving) unserved() launch.Order {
 func (v *serving) launchAs(ctx context.Context, argv []string) (launch.Order, error) {
 	event := journal.Launch{
 		Stamp: v.caller.Stamp, For: v.decided.Input.Purpose, Call: v.caller.Call, Request: v.caller.Request,
-		Summary: v.Home.OneLine(Line(append([]string{v.name}, v.args...)), launch.Getenv(v.request.Env, "HOME")),
+		Summary: v.Summary(callOf(v.request, v.dir, append([]string{v.name}, v.args...))),
 	}
 	event.Time, event.Decided = time.Now().UTC(), []policies.Record{v.judged}
 	v.site.Visit(v.dir)

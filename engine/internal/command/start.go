@@ -81,7 +81,7 @@ func (c Commands) startAgent(ctx context.Context, request launch.Request) (launc
 	if err != nil {
 		return launch.Order{}, err
 	}
-	event := journal.Launch{Stamp: session.Stamp(callerOf(request)).Stamp, For: plan.ForAgent, Summary: c.Home.OneLine(Line(request.Argv), "")}
+	event := journal.Launch{Stamp: session.Stamp(callerOf(request)).Stamp, For: plan.ForAgent, Summary: c.Summary(callOf(request, request.Dir, request.Argv))}
 	if s.state.Live() {
 		event.Cycle = s.state.ID
 	}

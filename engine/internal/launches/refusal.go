@@ -30,7 +30,7 @@ var (
 	}
 	routine = []string{
 		"{read,write} ~/.*history*", "read ~/.{netrc,npmrc,yarnrc.yml}", "connect udp", "socket **/{bus,system_bus_socket}", "socket @**",
-		"write ~/.config/configstore/**", "write ~/.config/configstore",
+		"write ~/.config/configstore/**", "write ~/.config/configstore", "write ~/.rustup",
 	}
 )
 

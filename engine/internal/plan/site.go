@@ -35,6 +35,7 @@ type Site struct {
 	Temp string
 
 	home    string
+	inHome  *listing
 	places  *places.Map
 	gitDirs []string
 	config  *gitConfig
@@ -53,7 +54,7 @@ func NewSite(ctx context.Context, repo tree.Repo, env []string) (*Site, error) {
 		}
 	}
 	s.places = places.New(repo.Root, s.home, s.tempFolder(), paths.UserFolders(s.home, s.getenv))
-	s.home = s.places.Home
+	s.home, s.inHome = s.places.Home, listingOf(s.places.Home)
 	s.gitDirs = gitDirsOf(repo.CommonDir)
 	var err error
 	s.config, err = s.readGitConfig(ctx)
@@ -140,7 +141,8 @@ func (s *Site) look(path string) seen {
 	if dir := filepath.Dir(path); dir != path {
 		parent := s.look(dir)
 		found = seen{path: filepath.Join(parent.path, filepath.Base(path))}
-		if parent.present {
+		// Most of the paths that a plan names are in the home folder, and absent.
+		if parent.present && (parent.path != s.home || s.inHome.entries == nil || s.inHome.holds(filepath.Base(path))) {
 			target, err := os.Readlink(found.path)
 			if found.present = !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, fs.ErrPermission); err == nil {
 				found.path = s.places.Resolve(parent.path, target, true)
