@@ -70,6 +70,7 @@ func Run(uah string, call Call) int {
 	s := &supervisor{uah: uah, request: launch.Request{
 		Dir: dir, Runtime: call.Runtime, Session: call.Session, Env: os.Environ(), Tier: string(confine.Available()),
 	}}
+	standby := confine.StandBy(confine.Tier(s.request.Tier))
 	request := s.request
 	request.Step, request.Folder, request.Line, request.Argv = launch.Start, newFolder(), call.Line, call.Argv
 	request.Agent = call.Agent
@@ -86,10 +87,11 @@ func Run(uah string, call Call) int {
 		fmt.Fprint(os.Stderr, order.Say)
 		return NotStarted
 	case order.Plan.Tier == string(confine.None) && !order.Finish:
+		standby.Dismiss()
 		return notStarted(become(call.Argv, os.Environ()))
 	}
 	s.line = &launched{supervisor: s, order: order, folder: request.Folder}
-	result, err := s.runLine(call.Argv)
+	result, err := s.runLine(standby, call.Argv)
 	if err != nil {
 		return notStarted(err)
 	}
@@ -104,14 +106,14 @@ func notStarted(err error) int {
 	return NotStarted
 }
 
-func (s *supervisor) runLine(argv []string) (confine.Result, error) {
+func (s *supervisor) runLine(standby *confine.Standby, argv []string) (confine.Result, error) {
 	defer s.line.close()
 	if err := s.line.open(); err != nil {
 		return confine.Result{}, err
 	}
 	cmd := commandOn(argv, s.line.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	result, err := confine.Run(cmd, s.line.kernelPlan(s.line.order.Plan), confine.Tier(s.line.order.Plan.Tier), s.process.Store)
+	result, err := standby.Run(cmd, s.line.kernelPlan(s.line.order.Plan), confine.Tier(s.line.order.Plan.Tier), s.process.Store)
 	if cmd.Process == nil {
 		s.stopProxy(0)
 		return result, err
