@@ -61,6 +61,11 @@ func locate(request wire.Request, e runtimes.Event) (tree.Repo, bool, error) {
 func locateAgent(request wire.Request, e runtimes.Event, project string) (repo tree.Repo, governed bool, err error) {
 	note := noteOf(e)
 	here, inside := find(e.Dir)
+	if inside && len(e.Roots) < 2 && e.Stage != runtimes.Start {
+		if origin, stays := confinedOrigin(here, note.recall(), project); stays {
+			return origin, true, nil
+		}
+	}
 	if inside && hasRules(here) {
 		note.keep(here)
 		return here, true, nil
