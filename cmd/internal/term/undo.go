@@ -171,12 +171,12 @@ func (v Undone) Conflicts() (count int) {
 func (v Undone) Command() string { return v.commandFor(v.Calls[0].ID) }
 
 func (v Undone) commandFor(point string) string {
-	command := "uah undo " + point
+	words := []string{"uah undo", point}
 	for _, path := range v.Paths {
 		quoted, _ := syntax.Quote(path, syntax.LangBash) // only a NUL cannot be quoted, and no argument holds one
-		command += " --path=" + quoted
+		words = append(words, "--path="+quoted)
 	}
-	return command
+	return strings.Join(words, " ")
 }
 
 // Print says what became of the plan, and the ways on from there.

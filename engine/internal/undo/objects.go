@@ -68,13 +68,13 @@ func (s Store) keep(name Path, st stamp, wanted func(id string) bool) (kept, err
 	if content == nil {
 		return kept{uncovered: Unreadable}, nil
 	}
-	defer done()
+	defer func() { _ = done() }() // it was only read
 	id, err := copyBlob(io.Discard, io.NewSectionReader(content, 0, size), size)
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return kept{uncovered: Unread}, nil // it is being written
 	case err != nil:
-		return kept{uncovered: Unreadable}, nil //nolint:nilerr // the reason stands for the error
+		return kept{uncovered: Unreadable}, nil
 	case !wanted(id):
 		return kept{id: id}, nil
 	}

@@ -100,7 +100,8 @@ func (o *owner) discarded(ctx context.Context, discard effects.Discard) ([]unsav
 		case f.isIgnored:
 			return !discard.Ignored || isOutput(f.path, Ignored)
 		}
-		return !(f.isStaged && discard.Staged || f.isUnstaged && discard.Unstaged)
+		goes := f.isStaged && discard.Staged || f.isUnstaged && discard.Unstaged
+		return !goes
 	})
 	for i, file := range files {
 		if !discard.Staged && !file.isUntracked && !file.isIgnored {

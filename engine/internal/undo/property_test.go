@@ -33,7 +33,7 @@ func (f *fixture) clearWay(name Path) string {
 func (f *fixture) changeAtRandom(t *rapid.T) {
 	file := f.clearWay(anyPath.Draw(t, "path"))
 	info, missing := os.Lstat(file)
-	switch how := rapid.SampledFrom([]string{"write", "write", "remove", "chmod", "link", "folder", "move", "git"}).Draw(t, "how"); how {
+	switch rapid.SampledFrom([]string{"write", "write", "remove", "chmod", "link", "folder", "move", "git"}).Draw(t, "how") {
 	case "write":
 		if missing == nil && (!info.Mode().IsRegular() || info.Mode()&0o200 == 0) {
 			must(t, os.RemoveAll(file))
@@ -52,13 +52,14 @@ func (f *fixture) changeAtRandom(t *rapid.T) {
 			"git add -A", "git add -A && git commit -q --allow-empty -m Work", "git reset -q --hard", "git clean -dfq",
 			"git checkout -q --detach", "git checkout -qb at-" + rapid.StringMatching("[a-z]{12}").Draw(t, "branch") + " || true",
 		}).Draw(t, "command"))
-	default:
+	case "link":
 		must(t, os.RemoveAll(file))
-		if how == "link" {
-			must(t, os.Symlink(string(anyPath.Draw(t, "target")), file))
-		} else if how == "folder" {
-			must(t, os.Mkdir(file, 0o750))
-		}
+		must(t, os.Symlink(string(anyPath.Draw(t, "target")), file))
+	case "folder":
+		must(t, os.RemoveAll(file))
+		must(t, os.Mkdir(file, 0o750))
+	case "remove":
+		must(t, os.RemoveAll(file))
 	}
 }
 

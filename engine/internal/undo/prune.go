@@ -143,7 +143,7 @@ func (u update) pruneIdleStores(ctx context.Context) {
 		st, _ := stampOf(other.path(callsFile))
 		idle := u.clock().Sub(time.Unix(0, st.modified))
 		if other.Dir != u.Dir && err == nil && st.exists() && idle > time.Duration(state.LastLimits.MaxDays)*day {
-			_ = other.locked(ctx, func() error { return other.dropSessions() })
+			_ = other.locked(ctx, other.dropSessions)
 		}
 	}
 }

@@ -126,7 +126,8 @@ func (v *visit) addNames(names []string) {
 		// Some file systems find a file under a name that differs in case, so only the list says that it is there.
 		merged[len(merged)-1].mark(listed, true)
 	}
-	v.folder.children = append(merged, old...)
+	merged = append(merged, old...)
+	v.folder.children = merged
 }
 
 // stampChildren looks at each child, drops those that are gone, and notes those that need more work.

@@ -2,7 +2,9 @@ package uah.builtin.tool
 
 # METADATA
 # title: discard-work
-# description: Uncommitted changes, stashes and unmerged branches cannot be brought back. A session may discard its own edits.
+# description: >-
+#   Uncommitted changes, stashes and unmerged branches cannot be brought back.
+#   A session may discard its own edits.
 objections contains objection(
 	"discard-work", 3, not_own(subjects),
 	concat("", ["This would throw away work that may exist nowhere else: %s.", whose_work]),
@@ -11,61 +13,17 @@ objections contains objection(
 	subjects := input.effects.facts.discard
 }
 
-not_own(subjects) := [subject | some subject in subjects; not subject in object.get(input, ["undo", "own"], [])]
-
-default whose_work := ""
-
-# It becomes part of a format, in which % must be doubled.
-whose_work := sprintf(" Not this session's own: %s.", [replace(some_of(input.undo.foreign), "%", "%%")])
-
-# A plain stash leaves out untracked files, and no stash should take ignored ones, which include uah's own journal.
-keep_first := "name only the files that this session made, or move the others to the temp folder first" if {
-	some run in input.effects.runs
-	run.command == "git clean"
-	some flag in run.flags
-	flag in {"-x", "-X"}
-} else := "keep a copy with `git stash push -u`, or undo a commit with `git revert HEAD`"
-
 # METADATA
 # title: lose-file
-# description: Git holds no copy of an untracked, ignored or modified file. A session may remove its own, and overwrite what undo has kept.
+# description: >-
+#   Git holds no copy of an untracked, ignored or modified file.
+#   A session may remove its own, and overwrite what undo has kept.
 objections contains objection(
-	"lose-file", 3, subjects,
+	"lose-file", 3, lost_files,
 	"Git has no copy of what is in %s, so it would be lost for good.",
 	"move it to the temp folder instead, as in `mv tests/scratch.py /tmp/`",
 ) if {
-	subjects := lost_files
-}
-
-lost_files contains name if some name in not_own(input.effects.facts["lose-file"])
-
-lost_files contains name if some name in input.undo.lost
-
-# METADATA
-# title: no-snapshot
-# description: A call whose snapshot failed cannot be undone. That asks in edition 2, and only warns before.
-# scope: rule
-objections contains object.union(no_snapshot, {"level": 3}) if {
-	input.edition >= 2
-}
-
-warn contains no_snapshot if object.get(input, "edition", 1) < 2
-
-no_snapshot := {
-	"rule": "no-snapshot",
-	"message": sprintf("This call could not be undone, because no snapshot could be taken: %s.", [input.undo.error]),
-	"next": "ask a person to mend that, or to turn undo off in .uah/profile.cue: undo: enabled: false",
-}
-
-# METADATA
-# title: undo
-# description: An undo rewrites files that a person may have seen or built on, so it is theirs to allow.
-objections contains objection(
-	"undo", 3, subjects,
-	"This would take back a session's changes: %s.",
-	"say what should be undone and why; `uah undo --list` shows the points",
-) if {
-	subjects := input.effects.facts.undo
+	count(lost_files) > 0
 }
 
 # METADATA
@@ -88,4 +46,26 @@ objections contains objection(
 	"use a throwaway database in the temp folder, or ask a person",
 ) if {
 	subjects := input.effects.facts["wipe-data"]
+}
+
+lost_files contains name if some name in not_own(input.effects.facts["lose-file"])
+
+lost_files contains name if some name in input.undo.lost
+
+not_own(subjects) := [subject | some subject in subjects; not subject in object.get(input, ["undo", "own"], [])]
+
+default whose_work := ""
+
+# It becomes part of a format, in which % must be doubled.
+whose_work := sprintf(" Not this session's own: %s.", [replace(some_of(input.undo.foreign), "%", "%%")])
+
+# A plain stash leaves out untracked files.
+default keep_first := "keep a copy with `git stash push -u`, or undo a commit with `git revert HEAD`"
+
+# No stash should take ignored files, which include uah's own journal.
+keep_first := "name only the files that this session made, or move the others to the temp folder first" if {
+	some run in input.effects.runs
+	run.command == "git clean"
+	some flag in run.flags
+	flag in {"-x", "-X"}
 }

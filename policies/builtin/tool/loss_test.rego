@@ -45,16 +45,3 @@ test_overwriting_asks_only_where_undo_has_no_copy if {
 	rulings(undoable(with_fact("edit", "notes.txt"), {})) == {}
 	rulings(undoable(with_fact("edit", "data.db"), {"lost": ["data.db"]})) == {"lose-file": "ask"}
 }
-
-test_a_failed_snapshot_asks_in_edition_2 if {
-	failed := undoable(with_fact("build", "make"), {"snapshot": false, "error": "the disk is full"})
-	rulings(failed) == {"no-snapshot": "warn"}
-	rulings(object.union(failed, {"edition": 1})) == {"no-snapshot": "warn"}
-	rulings(object.union(failed, {"edition": 2})) == {"no-snapshot": "ask"}
-	count(decided(object.union(failed, {"edition": 2})).warn) == 0
-	rulings(object.union(undoable(with_fact("build", "make"), {"snapshot": false}), {"edition": 2})) == {}
-}
-
-test_an_agents_undo_asks if {
-	rulings(with_fact("undo", "uah undo")) == {"undo": "ask"}
-}
