@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 )
 
 // lookAfter logs what has become of an edit's paths since they were last seen.
@@ -80,8 +79,7 @@ func (u update) attribute(changes []Change, ending *openCall) error {
 			if !ours {
 				continue
 			}
-			r.Early = ending != nil && ending.Session == session && ending.waitedThrough(change, u.clock())
-			key := fmt.Sprint(r.Rivals, r.Doubtful, r.Early)
+			key := fmt.Sprint(r.Rivals, r.Doubtful)
 			if records[key] == nil {
 				records[key] = &r
 			}
@@ -139,15 +137,6 @@ func blame(change Change, session Session, suspects map[Session][]*openCall, end
 	}
 	slices.Sort(r.Rivals)
 	return r, true
-}
-
-// resultDelay is how long after a call's end its result may reach uah.
-const resultDelay = 10 * time.Second
-
-// waitedThrough reports whether a change came between the call's hook and its start, as while a prompt was open.
-func (c *openCall) waitedThrough(change Change, now time.Time) bool {
-	began := now.Add(-c.Took - resultDelay)
-	return c.Took > 0 && change.at > c.Time.UnixNano() && change.at < began.UnixNano() && !c.names(change)
 }
 
 // names reports whether the call was seen, before it ran, to write the place or to need it as a folder.

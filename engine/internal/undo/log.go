@@ -28,8 +28,6 @@ type Call struct {
 	Request   string `json:"request,omitempty"`
 	Tool      string `json:"tool"`
 	Summary   string `json:"summary"`
-	// Took is how long the call ran, if its result says so.
-	Took time.Duration `json:"-"`
 }
 
 // Point is a call that changed something, and so a moment that undo can go back to.
@@ -59,8 +57,6 @@ type record struct {
 	Changes []Change `json:"changes,omitempty"`
 	// Doubtful changes count only if one of the points is later reported to have been running all along.
 	Doubtful bool `json:"doubtful,omitempty"`
-	// Early changes were made while the call was still waiting to run, so probably by a person.
-	Early bool `json:"early,omitempty"`
 	// Rivals are the calls of other sessions that were open too.
 	Rivals []string `json:"rivals,omitempty"`
 	// Reported is the point that has ended.
@@ -120,7 +116,6 @@ type event struct {
 	Change
 	point  *Point
 	rivals []string
-	early  bool
 }
 
 // unconfirmed is true of a change that only happened after a call that has no result, and that did not name the place.
@@ -171,7 +166,7 @@ func fold(records []record) *history {
 		}
 		point.Changes = append(point.Changes, r.Changes...)
 		for _, change := range r.Changes {
-			h.events = append(h.events, event{change, point, r.Rivals, r.Early})
+			h.events = append(h.events, event{change, point, r.Rivals})
 		}
 	}
 	for _, point := range h.points {

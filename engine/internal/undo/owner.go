@@ -212,7 +212,7 @@ func blobID(id string) string {
 func (o *owner) history() map[Place][]event {
 	if o.events == nil && o.known {
 		h, _ := o.Store.history(o.session) // then nothing is the session's
-		o.events = h.byPlace(func(e event) bool { return len(e.rivals) == 0 && !e.early && !e.unconfirmed() })
+		o.events = h.byPlace(func(e event) bool { return len(e.rivals) == 0 && !e.unconfirmed() })
 	}
 	return o.events
 }

@@ -72,8 +72,6 @@ func (p *planner) doubt(e event) string {
 	switch {
 	case slices.ContainsFunc(e.rivals, func(id string) bool { return p.reported[id] }):
 		return "it changed while another session's command was running too"
-	case e.early:
-		return "it changed while the call was still waiting to run"
 	case e.point.Asked && e.unconfirmed() && p.reportsResults:
 		return "it changed after a call that needed a person's yes, and that seems not to have run"
 	}

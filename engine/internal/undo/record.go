@@ -136,7 +136,7 @@ func (s Store) Finish(ctx context.Context, reported Call) error {
 		if call == nil {
 			return nil
 		}
-		if call.Took = reported.Took; call.Reach == Edit {
+		if call.Reach == Edit {
 			err = u.lookAfter(call)
 		} else {
 			_, err = u.observe(ctx, call)

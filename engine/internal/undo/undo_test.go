@@ -322,18 +322,6 @@ func TestAPathThatIsNotUTF8SurvivesTheLog(t *testing.T) {
 	}
 }
 
-func TestWhatAPersonEditsWhileACallWaitsIsTheirs(t *testing.T) {
-	f := start(t)
-	f.now = func() time.Time { return time.Now().Add(-time.Second) }
-	call := f.begin(Command, "src/app.py")
-	f.sh("echo person >> src/lib.py && echo command >> src/app.py")
-	f.after(time.Minute)
-	call.Took = time.Second
-	f.finish(call)
-	f.left(f.undo(Request{}), map[Path]string{"src/lib.py": "waiting to run"})
-	f.prints("git status --porcelain", "M src/lib.py")
-}
-
 func TestACallThatAPersonTurnedDownTakesNoneOfTheirWork(t *testing.T) {
 	f := start(t)
 	first := f.edit("made.txt", "made")
