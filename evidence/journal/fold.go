@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 )
@@ -38,8 +39,11 @@ func (r Reader) Folds(ctx context.Context, prefix string) (map[string][]byte, er
 	return folds, nil
 }
 
-// KeepFold stores a value, which must not be empty, under a name. Neither is redacted.
+// KeepFold stores a value, which must not be empty, under a name. JSON loses its secrets, as an event does. A name does not.
 func (tx *Tx) KeepFold(ctx context.Context, name string, value []byte) error {
+	if json.Valid(value) {
+		value = withoutSecrets(value)
+	}
 	if err := tx.writer.exec(ctx, "INSERT INTO folds VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value", name, value); err != nil {
 		return writeError(err)
 	}

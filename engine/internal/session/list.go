@@ -20,8 +20,8 @@ func List(ctx context.Context, r journal.Reader) ([]Summary, error) {
 		return nil, err
 	}
 	var summaries []Summary
-	for _, encoded := range stored {
-		var summary Summary
+	for name, encoded := range stored {
+		summary := Summary{stored: name}
 		if err := json.Unmarshal(encoded, &summary); err != nil {
 			return nil, fmt.Errorf("read the summary of a session: %w", err)
 		}
@@ -44,7 +44,7 @@ func (s *Sessions) Forget(ctx context.Context, before time.Time) error {
 				continue
 			}
 			for _, prefix := range []string{summaryFolds, fileFolds, startFolds} {
-				if err := tx.DropFolds(ctx, foldName(prefix, summary.ID)); err != nil {
+				if err := tx.DropFolds(ctx, prefix+summary.stored); err != nil {
 					return err
 				}
 			}

@@ -52,6 +52,9 @@ type Summary struct {
 	Spend Spend `json:"spend,omitzero"`
 	// Start is what the session found, once that has been recorded.
 	Start *Start `json:"start,omitempty"`
+
+	// stored is set by [List] to the name that follows each prefix of the session's folds.
+	stored string
 }
 
 // Spend is what a runtime reports that a session has used so far. Zero means that it has not said.
@@ -91,6 +94,7 @@ func Read(ctx context.Context, r journal.Reader, from Caller, now time.Time) (Su
 	if err := json.Unmarshal(stored, &summary); err != nil {
 		return Summary{}, fmt.Errorf("read the summary of session %s: %w", summary.ID, err)
 	}
+	summary.ID = from.Session // the stored one may be redacted
 	summary.hear(from, now)
 	return summary, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/internal/bundle"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // Criterion is one of the goal's acceptance criteria, and what became of it.
@@ -43,7 +44,7 @@ func (r *Report) Criteria() []Criterion {
 
 // ScopeChecked reports whether the change was held against the goal's scope, as closure and --goal do.
 func (r *Report) ScopeChecked() bool {
-	return r.Statement.Kind == bundle.KindClosure || r.gateVerdict("scope") != "not run"
+	return r.Statement.Kind == bundle.KindClosure || r.gateVerdict(checks.Scope.Name) != "not run"
 }
 
 // gateVerdict is the worst of a gate's workspaces.

@@ -1,13 +1,25 @@
 package uah.builtin.tool
 
 deny contains reason if {
-	some reason in over_limits
 	not observed
+	some reason in over_limits
 }
 
 warn contains reason if {
-	some reason in over_limits
 	observed
+	some reason in over_limits
+}
+
+# METADATA
+# title: limit-unchecked
+# description: Tokens are never estimated, so a limit on them cannot hold where the runtime reports none.
+# scope: rule
+warn contains {
+	"rule": "limit-unchecked",
+	"message": "The runtime has reported no tokens, so their limit is not checked.",
+} if {
+	input.session.limits.tokens
+	not input.session.tokens
 }
 
 # METADATA
@@ -29,7 +41,7 @@ over_limits contains over_limit("time", sprintf("This session has used up its ti
 # METADATA
 # title: limit-tokens
 # description: The profile bounds the tokens that the runtime reports for a session and its subagents.
-over_limits contains over_limit("tokens", sprintf("This session has used %d tokens, and may use %d.", [used, most])) if {
+over_limits contains over_limit("tokens", sprintf("This session has used %d of its %d tokens.", [used, most])) if {
 	most := input.session.limits.tokens
 	used := input.session.tokens
 	used >= most
@@ -55,17 +67,6 @@ over_limits contains over_limit("depth", sprintf("Subagents may be nested only %
 deepest := input.session.depth + 1 if {
 	input.call.delegates
 } else := input.session.depth
-
-# METADATA
-# title: limit-unchecked
-# description: Tokens are never estimated, so a limit on them cannot hold where the runtime reports none.
-warn contains {
-	"rule": "limit-unchecked",
-	"message": "The runtime has reported no tokens, so their limit is not checked.",
-} if {
-	input.session.limits.tokens
-	not input.session.tokens
-}
 
 over_limit(name, message) := {
 	"rule": sprintf("limit-%s", [name]),
