@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/gates/internal/command"
 	"github.com/universal-agent-harness/uah/gates/internal/workcopy"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/confine"
 	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
@@ -38,7 +39,8 @@ func (c *check) confines() bool { return c.Confine != nil && !c.NoRun }
 // makeScratch returns what removes the check's scratch folder. Confined commands may write to
 // the temporary folder, so with them it lies elsewhere, and none can swap what another gate reads.
 func (c *check) makeScratch() (remove func(), err error) {
-	if !c.confines() {
+	// Inside a client's own sandbox nothing more can confine, and the user's state cannot be written.
+	if !c.confines() || confine.Available() == confine.None {
 		c.scratch, err = tree.TempDir("uah-gates-")
 		return func() { os.RemoveAll(c.scratch) }, err
 	}

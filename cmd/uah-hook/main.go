@@ -29,6 +29,9 @@ func main() {
 	if len(args) > 0 && args[0] == "exec" {
 		os.Exit(runConfined(args[1:]))
 	}
+	if len(args) == 3 && args[0] == runtimes.ShellVerb {
+		os.Exit(runShell(args[1], args[2]))
+	}
 	if len(args) == 0 || len(args) > 2 || strings.HasPrefix(args[0], "-") || len(args) == 2 && args[1] != wire.IfGoverned {
 		fmt.Fprintf(os.Stderr, "Usage: uah-hook RUNTIME [%s] < PAYLOAD\nRuntimes: %s\n", wire.IfGoverned, strings.Join(runtimes.Names(), ", "))
 		os.Exit(2)

@@ -40,13 +40,10 @@ func (p *project) detect(ctx context.Context) error {
 		return err
 	}
 	defer snapshot.Close()
-	has := func(match func(string) bool) bool {
-		return slices.ContainsFunc(snapshot.Files, func(f tree.File) bool { return match(f.Path) })
-	}
 	p.Ecosystems = nil
 	for _, e := range ecosystems {
-		if has(func(name string) bool {
-			return strings.Count(name, "/") <= maxMarkerDepth && slices.Contains(e.markers, path.Base(name))
+		if slices.ContainsFunc(snapshot.Files, func(f tree.File) bool {
+			return strings.Count(f.Path, "/") <= maxMarkerDepth && slices.Contains(e.markers, path.Base(f.Path))
 		}) {
 			p.Ecosystems = append(p.Ecosystems, e.Name)
 		}
@@ -54,12 +51,6 @@ func (p *project) detect(ctx context.Context) error {
 	if p.CI == "" {
 		if p.CI = "github"; p.has(".gitlab-ci.yml") && !p.has(".github/workflows") {
 			p.CI = "gitlab"
-		}
-	}
-	tracked := func(path string) bool { return has(func(name string) bool { return name == path }) }
-	for _, r := range p.runtimes {
-		if r.Setup.Detect != nil {
-			r.Setup.Detect(p.forSetup(), tracked)
 		}
 	}
 	_, inGit := below(p.Repo.CommonDir, p.hooksDir)

@@ -37,7 +37,9 @@ type Check struct {
 
 // Diagnosis says whether a worktree is governed as its files claim.
 type Diagnosis struct {
-	Healthy  bool            `json:"healthy"`
+	Healthy bool `json:"healthy"`
+	// Tier is that at which uah itself confines commands here: "full", "basic" or "none".
+	Tier     string          `json:"tier"`
 	Checks   []Check         `json:"checks"`
 	Runtimes []RuntimeHealth `json:"runtimes"`
 }
@@ -46,9 +48,11 @@ type Diagnosis struct {
 type RuntimeHealth struct {
 	Name string `json:"name"`
 	// Enforcing is true if its hook blocked the probe, and nothing is known to keep it from running that hook.
-	Enforcing bool               `json:"enforcing"`
-	Checks    []Check            `json:"checks"`
-	Can       runtimes.Abilities `json:"can"`
+	Enforcing bool `json:"enforcing"`
+	// Tier is that of its commands, which may also be "runtime".
+	Tier   string             `json:"tier"`
+	Checks []Check            `json:"checks"`
+	Can    runtimes.Abilities `json:"can"`
 }
 
 func healthy(checks []Check) bool {
@@ -76,15 +80,20 @@ func named(name string, checks ...Check) []Check {
 
 // Diagnose checks all that governs the worktree. A fault is a finding, never an error.
 func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis {
-	d := Diagnosis{Runtimes: []RuntimeHealth{}}
+	d := Diagnosis{Tier: noTier, Runtimes: []RuntimeHealth{}}
 	d.Checks = slices.Concat(named("binary", checkBinary(version)), checkRules(ctx, w), named("journal", checkJournal(ctx, w)), named("keys", checkKeys(ctx, w)))
 	p, err := open(ctx, w)
 	var drift []Change
 	if err == nil {
 		drift, err = p.drift()
+		p.readProfile()
+		var launcher Check
+		d.Tier, launcher = p.checkLauncher()
+		d.Checks = append(append(d.Checks, p.checkEdition()...), launcher)
 		for _, r := range p.runtimes {
-			checks := append(p.obstacles(ctx, r), named(r.Name, p.probe(ctx, r))...)
-			d.Runtimes = append(d.Runtimes, RuntimeHealth{r.Name, healthy(checks), checks, r.Setup.Can})
+			tier, holding := p.checkHolding(r, d.Tier)
+			checks := slices.Concat(p.obstacles(ctx, r), named(r.Name, p.probe(ctx, r)), holding)
+			d.Runtimes = append(d.Runtimes, RuntimeHealth{r.Name, healthy(checks), tier, checks, r.Setup.Can})
 		}
 	}
 	files := outcome(err, "as the profile and the templates give them", "")

@@ -12,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -28,12 +29,16 @@ type project struct {
 	shared, clone, user *site
 	runtimes            []runtimes.Runtime
 	hooksDir            string
+	// tracks is true of a file in git's index.
+	tracks func(path string) bool
 
 	profile      cue.Profile
 	profileParts []part
 	// files holds the profile's templates.
 	files fs.FS
 	plan  *Plan
+	// sandbox is set while an installation is planned.
+	sandbox runtimes.SandboxPlan
 }
 
 func open(ctx context.Context, w *engine.Worktree) (p *project, err error) {
@@ -52,6 +57,10 @@ func open(ctx context.Context, w *engine.Worktree) (p *project, err error) {
 	p.facts = &p.shared.manifest.facts
 	if p.runtimes, err = runtimesNamed(p.Runtimes); err != nil {
 		return nil, err
+	}
+	p.tracks = func(path string) bool {
+		found, _ := git.Git{Root: root}.Line(ctx, "ls-files", "--", path) // HooksDir reports a git that fails
+		return found != ""
 	}
 	p.hooksDir, err = w.Repo.HooksDir(ctx)
 	return p, err
@@ -93,6 +102,14 @@ func Init(ctx context.Context, w *engine.Worktree, options Options) (*Setup, err
 	p.Runtimes = namesOf(p.runtimes)
 	if err := errors.Join(p.chooseProfile(options.Profile), p.detect(ctx)); err != nil {
 		return nil, err
+	}
+	if err := p.planConfinement(ctx); err != nil {
+		return nil, err
+	}
+	for _, r := range p.runtimes {
+		if r.Setup.Detect != nil {
+			r.Setup.Detect(p.forSetup())
+		}
 	}
 	if err := p.planAll(ctx, options.User, options.Force); err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/install/edit"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -52,8 +53,20 @@ func (s *site) change(path string, before, after []byte, mode fs.FileMode) Chang
 	} else if after == nil {
 		c.Action, to = "remove", "/dev/null"
 	}
+	if filepath.Base(path) == ".env" {
+		before, after = markedSection(path, before), markedSection(path, after) // the rest may be secret
+	}
 	c.Diff = udiff.Unified(from, to, string(sdk.Text(before)), string(sdk.Text(after)))
 	return c
+}
+
+func markedSection(name string, data []byte) []byte {
+	f, err := edit.Open(name, data)
+	if err != nil {
+		return nil
+	}
+	body, _, _ := f.Section()
+	return []byte(body)
 }
 
 // add plans what it takes for the site to hold the wanted parts. It reports every conflict, not just the first.
@@ -100,6 +113,7 @@ func merge(parts []part, p part) ([]part, error) {
 			return parts, nil
 		case other.kind == p.kind && other.text == p.text && other.entry.Equal(p.entry):
 			return parts, nil
+		case other.kind == setting && p.kind == section && path.Ext(p.path) == ".toml":
 		case other.entry.Value == nil || p.entry.Value == nil:
 			return parts, fmt.Errorf("%s would be written twice, differently: give the profile's template another path", p.path)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/confine"
 )
 
 const (
@@ -87,6 +88,7 @@ func Obstacles(ctx context.Context, w *engine.Worktree, names ...string) ([]Chec
 	if err != nil {
 		return nil, err
 	}
+	p.readProfile()
 	asked := p.runtimes
 	if len(names) > 0 {
 		if asked, err = runtimesNamed(names); err != nil {
@@ -103,6 +105,9 @@ func Obstacles(ctx context.Context, w *engine.Worktree, names ...string) ([]Chec
 			found = append(found, named(r.Name, outcome(err, "", "uah init --force"))...)
 		}
 		found = append(found, p.obstacles(ctx, r)...)
+		if _, holding := p.checkHolding(r, string(confine.Available())); len(holding) > 0 && holding[0].Next != "" {
+			found = append(found, holding...)
+		}
 	}
 	return found, nil
 }

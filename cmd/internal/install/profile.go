@@ -35,6 +35,9 @@ func (p *project) keepProfile() (err error) {
 	return err
 }
 
+// readProfile is for checks that report a broken profile elsewhere.
+func (p *project) readProfile() { p.profile, _ = p.worktree.Profile() }
+
 // chooseProfile uses the built-in profile or the team's that choice names.
 func (p *project) chooseProfile(choice string) error {
 	existing, err := cue.Find(p.files, "profile")
@@ -59,8 +62,13 @@ func (p *project) chooseProfile(choice string) error {
 	if existing != "" && !p.isUntouched(existing) {
 		return p.confirmProfile(existing, extends)
 	}
+	// Only a new profile gets the new edition.
+	edition := 2
+	if old, err := p.worktree.Profile(); existing != "" && (err != nil || old.Edition < edition) {
+		edition = 1
+	}
 	var text strings.Builder
-	if err := templates().ExecuteTemplate(&text, "profile.cue", map[string]any{"Extends": extends, "Chosen": choice != ""}); err != nil {
+	if err := templates().ExecuteTemplate(&text, "profile.cue", map[string]any{"Extends": extends, "Chosen": choice != "", "Edition": edition}); err != nil {
 		return err
 	}
 	if choice == "" {

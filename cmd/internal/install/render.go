@@ -140,11 +140,17 @@ func (p *project) cloneParts() []part {
 			exclude.text += "/" + path + "\n"
 		}
 	}
-	parts := append(launcherParts(), exclude)
+	var parts []part
 	for _, r := range p.runtimes {
 		parts = append(parts, p.render(p.clone, r.Setup.Clone)...)
 	}
-	return append(parts, p.gitHookParts(p.clone)...)
+	for _, wanted := range parts {
+		path := p.clone.absolute(wanted.path)
+		if name, inside := below(p.Repo.Root, path); inside && !isBelow(p.Repo.CommonDir, path) && !strings.Contains(exclude.text, "/"+name+"\n") {
+			exclude.text += "/" + name + "\n"
+		}
+	}
+	return slices.Concat(launcherParts(), []part{exclude}, parts, p.gitHookParts(p.clone))
 }
 
 // userParts are all that the runtimes need in the user's own settings.

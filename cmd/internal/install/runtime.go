@@ -34,7 +34,10 @@ func namesOf(chosen []runtimes.Runtime) (names []string) {
 
 // forSetup is the project as a runtime's setup sees it.
 func (p *project) forSetup() runtimes.Project {
-	return runtimes.Project{Root: p.Repo.Root, Home: home(), Hook: program(runtimes.HookProgram), Facts: &p.Facts, Files: projectFiles{p}}
+	return runtimes.Project{
+		Root: p.Repo.Root, Home: home(), Hook: program(runtimes.HookProgram),
+		Confinement: p.confinement(), Facts: &p.Facts, Files: projectFiles{p},
+	}
 }
 
 // render gives the parts that one of a setup's functions wants in a site. The function may be nil.
@@ -58,7 +61,7 @@ func partOf(wanted runtimes.Part) part {
 	case runtimes.Item:
 		return listed(wanted.Path, wanted.Value, wanted.Keys...)
 	}
-	return part{kind: kind(wanted.Kind), path: wanted.Path, text: wanted.Text, start: wanted.Start}
+	return part{kind: kind(wanted.Kind), path: wanted.Path, text: wanted.Text, start: wanted.Start, executable: wanted.Executable}
 }
 
 func (p *project) siteOf(path string) *site {
@@ -88,6 +91,8 @@ func (f projectFiles) open(path string) (*edit.File, error) {
 }
 
 func (f projectFiles) Has(path string) bool { return exists(f.p.siteOf(path).absolute(path)) }
+
+func (f projectFiles) Tracks(path string) bool { return f.p.tracks(path) }
 
 func (f projectFiles) Read(path string) []byte {
 	data, _, _ := f.p.siteOf(path).read(path)

@@ -117,7 +117,7 @@ func Run(ctx context.Context, w *engine.Worktree, options Options) (Result, erro
 func (r *run) hire(ctx context.Context) error {
 	var runtimes []string
 	hire := func(typed, role, plainName string) (*worker, error) {
-		w, err := newWorker(typed, role, plainName)
+		w, err := r.newWorker(ctx, typed, role, plainName)
 		if err != nil {
 			return nil, err
 		}

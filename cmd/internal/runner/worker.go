@@ -15,9 +15,11 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/install"
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/confine"
 	"github.com/universal-agent-harness/uah/internal/process"
 )
 
@@ -43,7 +45,7 @@ type worker struct {
 }
 
 // newWorker reads a client's name with any arguments of its own, or else a command line, which gets plainName.
-func newWorker(typed, role, plainName string) (*worker, error) {
+func (r *run) newWorker(ctx context.Context, typed, role, plainName string) (*worker, error) {
 	name, rest, _ := strings.Cut(strings.TrimSpace(typed), " ")
 	if name == "" {
 		return nil, fmt.Errorf("the %s needs a client's name or a command", plainName)
@@ -54,20 +56,52 @@ func newWorker(typed, role, plainName string) (*worker, error) {
 		if _, err := exec.LookPath(name); err != nil && plainProgram.MatchString(name) && rest == "" {
 			return nil, fmt.Errorf("%s is neither a program nor a client: %s", name, cue.Suggest(name, runtimes.Clients()))
 		}
-		return &worker{name: plainName, role: role, args: append(process.Shell(), typed)}, nil
+		w := &worker{name: plainName, role: role, args: append(process.Shell(), typed)}
+		return w, r.confineWhole(ctx, w)
 	}
 	extra, err := shell.Fields(rest, os.Getenv)
 	if err != nil {
 		return nil, fmt.Errorf("read the arguments for %s: %w", name, err)
 	}
-	if role == reviewing {
-		client.Command = cmp.Or(client.ReadOnly, client.Command)
+	if client.Command, err = r.commandOf(ctx, runtime, role); err != nil {
+		return nil, err
 	}
 	w := &worker{name: name, role: role, runtime: name, client: client, args: append(strings.Fields(client.Command), extra...)}
 	if _, err := exec.LookPath(w.args[0]); err != nil {
 		return nil, fmt.Errorf("%s is not installed, or not on the PATH", w.args[0])
 	}
 	return w, nil
+}
+
+// confineWhole has a worker started under a script's plan, since no hook sees the commands that it runs.
+func (r *run) confineWhole(ctx context.Context, w *worker) error {
+	rules, err := r.worktree.RulesInForce(ctx)
+	if err != nil || !rules.Profile.Confines() {
+		return err
+	}
+	uah, err := os.Executable()
+	w.args = append([]string{uah, "exec", "--agent", "--"}, w.args...)
+	return err
+}
+
+// commandOf starts a client in the way that gets its commands the best tier.
+func (r *run) commandOf(ctx context.Context, runtime runtimes.Runtime, role string) (string, error) {
+	client := runtime.Headless
+	rules, err := r.worktree.RulesInForce(ctx)
+	if err != nil {
+		return "", err
+	}
+	switch confines := rules.Profile.Confines() && rules.Profile.Permissions.Mode != "observe"; {
+	case confines && client.Launched != "" && confine.Available() == confine.Full:
+		return client.Launched, nil
+	case role == reviewing && client.ReadOnly != "":
+		return client.ReadOnly, nil
+	case confines && client.Sandboxed != "":
+		if tier, err := install.Tier(ctx, r.worktree, runtime); err != nil || tier == install.RuntimeTier {
+			return client.Sandboxed, err
+		}
+	}
+	return client.Command, nil
 }
 
 var plainProgram = regexp.MustCompile(`^[a-z]+$`)

@@ -5,11 +5,12 @@ import "cmp"
 var claude = Runtime{
 	Name: "claude", marks: "CLAUDECODE", sessionMark: "CLAUDE_CODE_SESSION_ID",
 	parse: parseClaude, reply: replyClaude,
+	route: route{holder: claudeHolder, unwrap: unwrapClaude},
 	Setup: Setup{
 		Programs: []string{"claude"}, Traces: []string{".claude", "CLAUDE.md"},
 		Skills: ".claude/skills", Uncommitted: []string{claudeLocal},
 		Detect: detectClaude, Shared: claudeParts, Clone: claudeCloneParts,
-		Guard: claudeGuard, Probe: claudeProbe, Obstacles: claudeObstacles,
+		Guard: claudeGuard, Probe: claudeProbe, Obstacles: claudeObstacles, Holding: claudeHolding,
 		Can: Abilities{Ask: true, Stop: true, Timeout: true, Subfolder: true},
 	},
 	Headless: Headless{

@@ -1,6 +1,9 @@
 package runtimes
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 const (
 	claudeSettings = ".claude/settings.json"
@@ -15,8 +18,8 @@ func claudeHooks(path string) hookFile {
 	}
 }
 
-func detectClaude(p Project, tracked func(string) bool) {
-	p.LocalCommitted = p.LocalCommitted || tracked(claudeLocal)
+func detectClaude(p Project) {
+	p.LocalCommitted = p.LocalCommitted || p.Tracks(claudeLocal)
 }
 
 func claudeParts(p Project) []Part {
@@ -36,7 +39,7 @@ func claudeCloneParts(p Project) []Part {
 	if p.LocalCommitted {
 		return nil
 	}
-	return claudeHooks(claudeLocal).parts()
+	return slices.Concat(claudeHooks(claudeLocal).parts(), claudeRouteParts(p), claudeSandboxParts(p))
 }
 
 func claudeGuard(p Project) (string, error) {
@@ -47,9 +50,14 @@ func claudeProbe(session, dir, command string) any {
 	return claudeStyleProbe("PreToolUse", "Bash", session, dir, command)
 }
 
+// claudeFiles start with the most specific.
+func claudeFiles(p Project) []string {
+	return []string{claudeLocal, claudeSettings, p.userFile("CLAUDE_CONFIG_DIR", ".claude", "settings.json")}
+}
+
 // claudeSetting returns a setting from the most specific file that has it.
 func claudeSetting(p Project, keys ...string) (value any, path string) {
-	for _, path := range []string{claudeLocal, claudeSettings, p.userFile("CLAUDE_CONFIG_DIR", ".claude", "settings.json")} {
+	for _, path := range claudeFiles(p) {
 		if value := p.Setting(path, keys...); value != nil {
 			return value, path
 		}

@@ -5,13 +5,18 @@ import "cmp"
 var codex = Runtime{
 	Name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", sessionMark: "CODEX_THREAD_ID",
 	parse: parseCodex, reply: replyClaude,
+	route: route{holder: codexHolder, program: hookPath, rewrite: rewriteCodex},
 	Setup: Setup{
 		Programs: []string{"codex"}, Traces: []string{".codex"}, Skills: sharedSkills,
-		Shared: codexParts, User: codexTrust,
-		Guard: codexGuard, Probe: claudeProbe, Obstacles: codexObstacles,
+		Detect: detectCodex, Shared: codexParts, User: codexTrust,
+		Guard: codexGuard, Probe: claudeProbe, Obstacles: codexObstacles, Holding: codexHolding,
 		Can: Abilities{Stop: true, Timeout: true, Subfolder: true, Gap: "its hosted web search has no hook"},
 	},
-	Headless: Headless{Command: "codex exec --json -s workspace-write", ReadOnly: "codex exec --json -s read-only", read: readCodex},
+	Headless: Headless{
+		Command: "codex exec --json -s workspace-write", ReadOnly: "codex exec --json -s read-only",
+		Launched: "codex exec --json -s danger-full-access", Sandboxed: "codex exec --json",
+		read: readCodex,
+	},
 }
 
 var codexTools = tools{
@@ -34,7 +39,7 @@ var codexTools = tools{
 
 func parseCodex(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, claudeStages, codexTools)
-	e.Project = p.text("workspace_cwd")
+	e.Project, e.transcript = p.text("workspace_cwd"), p.text("transcript_path")
 	return e, err
 }
 

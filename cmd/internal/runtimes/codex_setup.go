@@ -32,7 +32,8 @@ func codexConfig(p Project) string { return p.userFile("CODEX_HOME", ".codex", "
 
 func codexParts(p Project) []Part {
 	// What is typed into a running terminal fires no hook.
-	return append(codexHooks.parts(), p.instructions("AGENTS.md"), set(codexSettings, false, "features", "unified_exec_tty"))
+	parts := append(codexHooks.parts(), p.instructions("AGENTS.md"), set(codexSettings, false, "features", "unified_exec_tty"))
+	return append(parts, codexSandboxParts(p)...)
 }
 
 func codexGuard(p Project) (string, error) { return guardLine("codex"), codexHooks.check(p) }

@@ -8,10 +8,11 @@ import (
 var copilot = Runtime{
 	Name: "copilot", marks: "COPILOT_CLI", sessionMark: "COPILOT_AGENT_SESSION_ID",
 	parse: parseCopilot, reply: replyCopilot, fail: failCopilot,
+	route: route{holder: copilotHolder, program: copilotProgram, rewrite: rewriteCopilot},
 	Setup: Setup{
 		Programs: []string{"copilot"}, Traces: []string{".github/copilot-instructions.md", ".github/copilot", ".github/hooks"},
 		Skills: sharedSkills, Shared: copilotParts, User: copilotTrust,
-		Guard: copilotGuard, Probe: copilotProbe, Obstacles: copilotObstacles,
+		Guard: copilotGuard, Probe: copilotProbe, Obstacles: copilotObstacles, Holding: copilotHolding,
 		Can: Abilities{Ask: true, Stop: true, Subfolder: true},
 	},
 	Headless: Headless{Command: "copilot --output-format json --allow-all-tools", read: readCopilot},
@@ -55,6 +56,7 @@ func parseCopilot(p object) (e Event, err error) {
 	e.Runtime, e.Asks, e.doubles = "copilot", true, true
 	e.Call.asJoinedMCP("", "-")
 	output := p.object("toolResult").text("textResultForLlm") + p.object("tool_result").text("text_result_for_llm")
+	e.NotRun = e.Stage == ToolFailure // a command that fails is reported as a result
 	if failure, failed := exitCode(output, " with exit code "); e.Stage == PostTool && e.Call.Kind == shell && failed {
 		e.Stage, e.Error = ToolFailure, failure
 	}

@@ -34,7 +34,11 @@ func copilotParts(p Project) []Part {
 func copilotFile(p Project, name string) string { return p.userFile("COPILOT_HOME", ".copilot", name) }
 
 func copilotTrust(p Project) []Part {
-	return []Part{listed(copilotFile(p, "config.json"), p.Root, "trustedFolders")}
+	parts := []Part{listed(copilotFile(p, "config.json"), p.Root, "trustedFolders")}
+	if p.launches() {
+		parts = append(parts, copilotRule(p))
+	}
+	return parts
 }
 
 func copilotGuard(p Project) (string, error) { return copilotGuardLine(), copilotHooks.check(p) }

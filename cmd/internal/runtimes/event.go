@@ -40,6 +40,8 @@ type Event struct {
 	Terminal Terminal
 	// Error says why a tool failed.
 	Error string
+	// NotRun is true of a result that says that the client turned the call down itself.
+	NotRun bool
 	// Refusable is true of a stop that the runtime can be sent back from, and
 	// Again of one that follows such a refusal.
 	Refusable, Again bool
@@ -47,7 +49,9 @@ type Event struct {
 	Asks bool
 
 	name       string // as the runtime spells it
-	doubles    bool   // whether the runtime also obeys another's settings
+	doubles    bool   // whether the runtime may send the event through a second hook
+	transcript string // the path of the session's record
+	routed     bool   // whether the sender says that its shell is uah's
 	unreadable bool   // whether the rest is only what could be told from a broken payload
 }
 
@@ -80,7 +84,13 @@ type Call struct {
 	Paths, URLs             []string
 	Server, ServerTool      string
 	Arguments               json.RawMessage
+
+	// input holds a shell tool's arguments, if its "command" is a line that a POSIX shell will be started for.
+	input object
 }
+
+// IsCommandLine is true of a call for which the client starts a shell, and so one that can be confined.
+func (c Call) IsCommandLine() bool { return c.input != nil }
 
 // Verdict is what a runtime is told to do. The zero value blocks.
 type Verdict uint8
@@ -103,6 +113,8 @@ type Answer struct {
 	// Request names the call for "uah approve", and Rules lists the rules that fired.
 	Request string
 	Rules   []string
+	// Line replaces that of a shell call which may go ahead. See [Runtime.Rewrite].
+	Line string
 }
 
 // stages lists a runtime's names for each stage, separated by spaces.

@@ -8,10 +8,11 @@ import (
 var gemini = Runtime{
 	Name: "gemini", marks: "GEMINI_CLI",
 	parse: parseGemini, reply: replyGemini,
+	route: route{holder: geminiHolder, program: hookPath, rewrite: rewriteGemini, unwrap: unwrapGemini},
 	Setup: Setup{
 		Programs: []string{"gemini"}, Traces: []string{".gemini", "GEMINI.md"},
-		Skills: sharedSkills, Shared: geminiParts, User: geminiUserParts,
-		Guard: geminiGuard, Probe: geminiProbe, Obstacles: geminiObstacles,
+		Skills: sharedSkills, Shared: geminiParts, Clone: geminiRouteParts, User: geminiUserParts,
+		Guard: geminiGuard, Probe: geminiProbe, Obstacles: geminiObstacles, Holding: geminiHolding,
 		Can: Abilities{Stop: true, Gap: "in a subfolder it runs only the user's own hooks, which uah init --user adds"},
 	},
 	Headless: Headless{Command: "gemini -o json --yolo", read: readGemini},
@@ -41,6 +42,7 @@ var geminiTools = tools{
 
 func parseGemini(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, geminiStages, geminiTools)
+	e.doubles = true // it runs the project's hook and the user's
 	if server := p.object("mcp_context"); server != nil && e.Call.Arguments != nil {
 		e.Call.Kind, e.Call.Server, e.Call.ServerTool = mcp, server.text("server_name"), server.text("tool_name")
 	}
@@ -51,6 +53,12 @@ func parseGemini(p object) (Event, error) {
 	if e.Call.Tool == "read_many_files" {
 		e.Call.searchByPatterns()
 	}
+	if e.Call.IsCommandLine() {
+		e.Call.Command = geminiLine(e.Call.Command)
+	}
+	// What a command prints comes inside marks of Gemini CLI's own.
+	said := p.object("tool_response").text("llmContent")
+	e.NotRun = p.object("tool_response").has("error") || strings.HasPrefix(said, "Command injection detected") || strings.HasPrefix(said, "Command was cancelled by user before")
 	if response := p.object("tool_response"); e.Stage == PostTool && response.has("error") {
 		e.Stage, e.Error = ToolFailure, response.object("error").text("message")
 	} else if failure, failed := exitCode(response.text("llmContent"), "\nExit Code: "); e.Stage == PostTool && e.Call.Kind == shell && failed {

@@ -13,6 +13,9 @@ type Headless struct {
 	Command string
 	// ReadOnly is the command for a reviewer, if the client has such a mode.
 	ReadOnly string
+	// Launched and Sandboxed are for a client that Command would keep from being confined. The first leaves
+	// that to uah's launcher, and the second to the plan in the client's own sandbox.
+	Launched, Sandboxed string
 	// read adds one JSON object of the client's output to the report.
 	read func(*Report, object)
 }

@@ -28,7 +28,7 @@ func hermesHooks(path, call string) hookFile {
 	}}
 }
 
-func detectHermes(p Project, _ func(string) bool) {
+func detectHermes(p Project) {
 	if p.Overlay == "" {
 		p.Overlay = hermesInstructions[max(slices.IndexFunc(hermesInstructions, p.Has), 0)]
 	}

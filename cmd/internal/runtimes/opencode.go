@@ -8,11 +8,13 @@ import (
 // OpenCode has no command hooks. A plugin sends its callback's arguments and "cwd",
 // throws stderr when the exit code is not 0, and gives stdout to the model.
 var opencode = Runtime{
-	Name: "opencode", marks: "OPENCODE",
+	Name: "opencode", marks: "OPENCODE", sessionMark: "UAH_SESSION",
 	parse: parseOpenCode, reply: replyOpenCode,
+	route: route{holder: openCodeHolder, unwrap: unwrapOpenCode},
 	Setup: Setup{
 		Programs: []string{"opencode"}, Traces: []string{".opencode", "opencode.json", "opencode.jsonc"},
-		Skills: sharedSkills, Shared: openCodeParts, Guard: openCodeGuard, Probe: openCodeProbe,
+		Skills: sharedSkills, Shared: openCodeParts, Clone: openCodeCloneParts,
+		Guard: openCodeGuard, Probe: openCodeProbe, Holding: openCodeHolding,
 		Can: Abilities{Timeout: true, Subfolder: true},
 	},
 	Headless: Headless{Command: "opencode run --format json", read: readOpenCode},
@@ -38,7 +40,7 @@ func parseOpenCode(p object) (Event, error) {
 		return parseOpenCodeSession(event, p.text("cwd"))
 	}
 	input, output := p.object("input"), p.object("output")
-	e := Event{Stage: PreTool, name: "tool.execute.before", Dir: p.text("cwd")}
+	e := Event{Stage: PreTool, name: "tool.execute.before", Dir: p.text("cwd"), routed: p.nonZero("routed")}
 	arguments := output["args"]
 	switch {
 	case input == nil: // the arguments merged into one object

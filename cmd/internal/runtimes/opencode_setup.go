@@ -9,21 +9,21 @@ const openCodePluginFile = ".opencode/plugins/uah.js"
 
 const openCodeSource = `// uah init writes this file, and uah verify checks it. It puts each of OpenCode's tool calls to uah-hook.
 import { spawnSync } from "node:child_process"
-
+%s
 const command = process.platform === "win32" ? "uah-hook opencode" : %q
 
 export const Uah = async ({ directory }) => {
   const briefs = new Map()
-  const send = (payload) =>
+%s  const send = (payload) =>
     spawnSync(command, {
       shell: true,
       cwd: directory,
-      input: JSON.stringify({ ...payload, cwd: directory }),
+      input: JSON.stringify({ ...payload, cwd: directory%s }),
       encoding: "utf8",
       timeout: %d000,
     })
   return {
-    "tool.execute.before": async (input, output) => {
+%s    "tool.execute.before": async (input, output) => {
       const reply = send({ input, output })
       if (reply.status !== 0) throw new Error(reply.stderr || %q)
     },
@@ -41,11 +41,15 @@ export const Uah = async ({ directory }) => {
 }
 `
 
-func openCodePlugin() Part {
-	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, guardLine("opencode"), HookSeconds, MissingText))
+func openCodePlugin(p Project) Part {
+	var imports, findScript, routed, useScript string
+	if p.Confinement != nil {
+		imports, findScript, routed, useScript = openCodeImports, openCodeFindScript, ", routed", openCodeUseScript
+	}
+	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, imports, guardLine("opencode"), findScript, routed, HookSeconds, useScript, MissingText))
 }
 
-func openCodeParts(p Project) []Part { return []Part{openCodePlugin(), p.instructions("AGENTS.md")} }
+func openCodeParts(p Project) []Part { return []Part{openCodePlugin(p), p.instructions("AGENTS.md")} }
 
 // openCodeDriver calls the plugin as OpenCode does.
 const openCodeDriver = `
@@ -57,7 +61,7 @@ await (await Uah({ directory: cwd }))["tool.execute.before"](input, output).catc
 
 // openCodeGuard runs the plugin itself where there is a Node.js to do so, and otherwise what the plugin runs.
 func openCodeGuard(p Project) (string, error) {
-	plugin := openCodePlugin()
+	plugin := openCodePlugin(p)
 	if p.lacks(plugin) {
 		return "", fmt.Errorf("%s is not as uah init writes it", plugin.Path)
 	}

@@ -31,6 +31,8 @@ type Runtime struct {
 	// fail blocks an event that could not be decided. The default is exit 2 with the text on stderr.
 	fail func(text string) Reply
 
+	route route
+
 	Setup    Setup
 	Headless Headless
 }
@@ -85,8 +87,11 @@ func Enclosing(getenv func(string) string) string {
 // EnclosingSession is the id of that agent's session, if the environment shows it.
 func EnclosingSession(getenv func(string) string) string {
 	r, _ := Named(Enclosing(getenv))
-	return getenv(r.sessionMark)
+	return r.Session(getenv)
 }
+
+// Session is the id of the runtime's session, if the environment of a command that it runs shows one.
+func (r Runtime) Session(getenv func(string) string) string { return getenv(r.sessionMark) }
 
 // Named returns a runtime. With an error, the runtime is still good for [Runtime.Fail].
 func Named(name string) (Runtime, error) {
@@ -140,11 +145,14 @@ func (r Runtime) Reply(e Event, a Answer) Reply {
 		a.Verdict = Deny
 	}
 	if a.Verdict == Approve && !e.Asks {
-		a = Answer{Verdict: Pass, Request: a.Request} // Codex would count "allow" as a hook that failed
+		a = Answer{Verdict: Pass, Request: a.Request, Line: a.Line} // Codex would count "allow" as a hook that failed
 	}
 	if a.Verdict < Pass {
 		// Codex runs a call that is denied with no reason.
 		a.Text = cmp.Or(a.Text, "uah: refused")
+	}
+	if a.Line != "" && a.Verdict != Deny {
+		return r.withLine(r.reply(e, a), e, a.Line)
 	}
 	return r.reply(e, a)
 }

@@ -20,8 +20,8 @@ type Setup struct {
 	// UserHooksOnly is true if it takes hooks from the user's own settings alone.
 	UserHooksOnly bool
 
-	// Detect notes the facts that its parts depend on. It is told which files git tracks.
-	Detect func(p Project, tracked func(path string) bool)
+	// Detect notes the facts that its parts depend on.
+	Detect func(Project)
 	// Shared parts are for the repository to commit, Clone parts for each clone, and User parts for the user's own settings.
 	Shared, Clone, User func(Project) []Part
 
@@ -32,6 +32,9 @@ type Setup struct {
 	Probe func(session, dir, command string) any
 	// Obstacles are whatever else would keep the runtime from running its hooks.
 	Obstacles func(context.Context, Project) []Obstacle
+
+	// Holding says what will confine its commands. It is asked only if the profile confines, and is nil if nothing can.
+	Holding func(Project) Holding
 
 	Can Abilities
 }
@@ -58,6 +61,8 @@ type Project struct {
 	Root, Home string
 	// Hook is the absolute path of uah-hook, or "" if it cannot be found.
 	Hook string
+	// Confinement is nil unless the profile confines.
+	Confinement *Confinement
 	*Facts
 	Files
 }
@@ -68,12 +73,16 @@ type Facts struct {
 	Overlay string `json:"overlay,omitempty"`
 	// LocalCommitted is true if Claude's local settings are committed, against their custom.
 	LocalCommitted bool `json:"local_committed,omitempty"`
+	// CodexSandbox is set if Codex is given a permission profile.
+	CodexSandbox *CodexSandbox `json:"codex_sandbox,omitempty"`
 }
 
 // Files reads a project's files, by paths that are absolute or start from its root.
 // The installer supplies it, because its parsers would slow down the start of uah-hook.
 type Files interface {
 	Has(path string) bool
+	// Tracks is true of a file that git tracks.
+	Tracks(path string) bool
 	// Read returns nil for a file that cannot be read.
 	Read(path string) []byte
 	// Setting returns a value of a JSON, TOML or YAML file, or nil if there is none that can be read.
@@ -110,6 +119,7 @@ type Part struct {
 	Path string
 	// Text is for a whole file or a section. Start is what a new file holds before its section.
 	Text, Start string
+	Executable  bool
 	// Keys and Value are for a setting or an item.
 	Keys  []string
 	Value any
@@ -131,9 +141,12 @@ func (p Project) instructions(path string) Part {
 
 // userFile names a file in the folder that variable names or, without it, in a folder of the user's home.
 func (p Project) userFile(variable, folder, name string) string {
-	dir := os.Getenv(variable)
+	return fileIn(os.Getenv(variable), p.Home, folder, name)
+}
+
+func fileIn(dir, home, folder, name string) string {
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(p.Home, folder)
+		dir = filepath.Join(home, folder)
 	}
 	return filepath.ToSlash(filepath.Join(dir, name))
 }

@@ -3,6 +3,8 @@ package runtimes
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -47,12 +49,32 @@ func guardLine(runtime string) string { return hookLine(hookCall(runtime), true)
 
 // userCall is for the user's own settings, which apply in every folder and may name this machine's paths.
 func (p Project) userCall(runtime string) string {
+	return shellWord(filepath.ToSlash(cmp.Or(p.Hook, HookProgram))) + " " + runtime + " --if-governed"
+}
+
+// shellWord quotes text only if it must.
+func shellWord(text string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-"
-	path := filepath.ToSlash(cmp.Or(p.Hook, HookProgram))
-	if strings.Trim(path, plain) != "" {
-		path = ShellQuote(path)
+	if strings.Trim(text, plain) != "" {
+		return ShellQuote(text)
 	}
-	return path + " " + runtime + " --if-governed"
+	return text
+}
+
+// FindProgram returns the absolute path of one of uah's binaries, or "". Its name in a folder
+// of the search path is preferred to the one beside this program, since that outlives an upgrade.
+func FindProgram(name, searchPath string) string {
+	self, _ := os.Executable()
+	for _, dir := range append(filepath.SplitList(searchPath), filepath.Dir(self)) {
+		isLauncher := strings.HasSuffix(filepath.ToSlash(dir), "/"+Launchers) && strings.Contains(filepath.ToSlash(dir), ".git/")
+		if !filepath.IsAbs(dir) || isLauncher {
+			continue
+		}
+		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return found
+		}
+	}
+	return ""
 }
 
 // hookFile is a settings file that lists hooks by event, under "hooks".

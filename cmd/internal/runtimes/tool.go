@@ -113,6 +113,9 @@ func (t tool) read(name string, arguments any) Call {
 		Paths: texts(t.paths), URLs: texts(t.urls),
 		Content: lines(t.content), Patch: lines(t.patch), Pattern: lines(t.pattern), Glob: lines(t.glob),
 	}
+	if t.command == "command" && t.language == "" && object(args).text("command") != "" {
+		call.input = args
+	}
 	if call.Patch != "" && len(call.Paths) == 0 {
 		call.Kind = patch
 	}

@@ -111,6 +111,9 @@ func (h *hook) fail(ctx context.Context, cause error) wire.Response {
 }
 
 func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
+	if e.Via != "" && request.IfGoverned {
+		e.Via += "/user"
+	}
 	return engine.Caller{
 		Runtime: e.Runtime, Session: e.Session, Worker: request.Getenv("UAH_WORKER"),
 		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks,
@@ -118,15 +121,21 @@ func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
 }
 
 func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
-	from := callerOf(request, e)
+	from, route := callerOf(request, e), routeOf(ctx, w, request, &e)
+	from.Routed, from.Sandboxed = route.holder == runtimes.Launcher, route.holder == runtimes.Sandbox
 	pass := runtimes.Answer{Verdict: runtimes.Pass}
 	var err error
 	switch e.Stage {
 	case runtimes.Start:
 		pass.Text, err = w.Begin(ctx, from)
 	case runtimes.PreTool:
+		if route.borrowsRule(e.Call.Command) {
+			return refusalToLend, w.Block(ctx, from, callOf(request, e), refusalToLend.Text)
+		}
 		verdict, err := w.Decide(ctx, from, callOf(request, e))
-		return wordCall(verdict), err
+		answer := wordCall(verdict)
+		answer.Line = route.line
+		return answer, err
 	case runtimes.PostTool:
 		err = w.Finish(ctx, from, callOf(request, e), "")
 	case runtimes.ToolFailure:

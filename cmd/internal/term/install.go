@@ -108,11 +108,11 @@ func (d Diagnosis) Print(s *Stream) {
 	if len(d.Runtimes) == 0 {
 		return
 	}
-	const row = "  %-10s %-10s %-14s %-17s %-15s %s\n"
+	const row = "  %-10s %-10s %-14s %-17s %-15s %-15s %s\n"
 	yes := map[bool]Styled{true: Good.Of("yes"), false: Notice.Of("no")}
-	s.Printf("\n"+row, "", Strong.Of("enforcing"), Strong.Of("asks a person"), Strong.Of("refuses red stop"), Strong.Of("blocks if hung"), Strong.Of("in a subfolder"))
+	s.Printf("\n"+row, "", Strong.Of("enforcing"), Strong.Of("asks a person"), Strong.Of("refuses red stop"), Strong.Of("blocks if hung"), Strong.Of("in a subfolder"), Strong.Of("tier"))
 	for _, r := range d.Runtimes {
-		s.Printf(row, r.Name, yes[r.Enforcing], yes[r.Can.Ask], yes[r.Can.Stop], yes[r.Can.Timeout], yes[r.Can.Subfolder])
+		s.Printf(row, r.Name, yes[r.Enforcing], yes[r.Can.Ask], yes[r.Can.Stop], yes[r.Can.Timeout], yes[r.Can.Subfolder], r.Tier)
 	}
 	s.Printf("\n")
 	for _, r := range d.Runtimes {

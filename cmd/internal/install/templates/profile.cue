@@ -1,5 +1,10 @@
 // How this repository is governed. To see it with every default: uah profile show
 extends: {{json .Extends}}
+{{- if gt .Edition 1}}
+
+// Agents' commands run confined. To see what they may do: uah exec --plan -- true
+edition: {{.Edition}}
+{{- end}}
 {{- if not .Chosen}}
 
 // "uah init" also writes the CI job, and the skills for features and bug fixes.

@@ -13,7 +13,7 @@ import (
 func isInherited(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	switch name {
-	case "UAH_WORKER", "UAH_ROLE", "UAH_STATE", "UAH_CYCLE", "UAH_CHANNEL", "UAH_SERVED", "UAH_SHELL", "UAH_SESSION",
+	case "UAH_WORKER", "UAH_ROLE", "UAH_STATE", "UAH_CYCLE", "UAH_CHANNEL", "UAH_SERVED", "UAH_SHELL", "UAH_SESSION", "UAH_PROJECT",
 		"GIT_EDITOR", "GIT_PAGER", "GIT_ASKPASS", "GIT_TERMINAL_PROMPT", "GIT_OPTIONAL_LOCKS":
 		return false
 	case "PATH", "HOME", "USER", "TZ", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME",
