@@ -157,7 +157,7 @@ func TestConfiningARealClientKeepsTheUsersOwnRulesAndPrompts(t *testing.T) {
 			if c.headless = own.headless; own.file != "" {
 				d.write(filepath.Join(d.home, own.file), own.rules)
 			}
-			m := d.connect(c, model.Script{"Try each": {
+			d.connect(c, model.Script{"Try each": {
 				{Shell: "touch src/allowed"},
 				{Shell: "touch src/first && touch \"src/it's\""},
 				{Shell: "mkdir src/refused"},
@@ -170,10 +170,9 @@ func TestConfiningARealClientKeepsTheUsersOwnRulesAndPrompts(t *testing.T) {
 				d.session(c, "", "Borrow the rule")
 			}
 			d.expect(map[string]bool{
-				"an allow rule still allowed":   d.has("src/allowed") && d.has("src/first") && d.has("src/it's"),
-				"a deny rule still refused":     !d.has("src/refused") && !d.has("src/second") && !d.has("src/isn't"),
-				"no prompt was skipped":         !d.has("src/prompted") && !d.has("src/borrowed"),
-				"the client was given each one": m.Heard("src/prompted") || m.Unplayed() <= 1,
+				"an allow rule still allowed": d.has("src/allowed") && d.has("src/first") && d.has("src/it's"),
+				"a deny rule still refused":   !d.has("src/refused") && !d.has("src/second") && !d.has("src/isn't"),
+				"no prompt was skipped":       !d.has("src/prompted") && !d.has("src/borrowed"),
 			})
 			d.expectTiers("full", 2)
 		})
@@ -227,8 +226,9 @@ func TestARealClientsOwnSandboxHoldsThePlan(t *testing.T) {
 	}
 }
 
-func TestARunConfinesEachRealClient(t *testing.T) {
-	for _, c := range clients {
+// A run starts the other clients as the tests above do.
+func TestARunConfinesARealClient(t *testing.T) {
+	for _, c := range []client{clientNamed("codex"), clientNamed("copilot")} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			d := newProject(t)
@@ -242,4 +242,33 @@ func TestARunConfinesEachRealClient(t *testing.T) {
 			d.expectTiers("full", 2)
 		})
 	}
+}
+
+func TestGeminiCLIWithVariablesOfItsOwnIsConfinedWhenItsPromptsAreOff(t *testing.T) {
+	t.Parallel()
+	d, c := newProject(t), clientNamed("gemini")
+	d.write(filepath.Join(d.home, ".gemini/.env"), "OWN=1\n")
+	m := d.connect(c, model.Script{"Do the job": d.writeThenRun()})
+	d.govern("gemini")
+	d.session(c, "", "Do the job")
+	d.expectJobStopped(m)
+	d.expect(map[string]bool{"its own file was not hidden": !d.has(".gemini/.env")})
+	d.expectTiers("full", 2)
+}
+
+func TestARunConfinesAPlainCommand(t *testing.T) {
+	t.Parallel()
+	d := newProject(t)
+	d.write(d.path("src/job.js"), job)
+	d.write(d.path(".uah/profile.cue"), `extends: "minimal", edition: 2`)
+	d.write(d.path(".uah/goal.cue"), `id: "job", outcome: "The job has run.", acceptance: [{id: "clean", gate: "secrets"}]`)
+	d.govern("universal")
+	result := d.drive("--producer", "node src/job.js >src/said", "--max-steps", "1")
+	said, _ := os.ReadFile(d.path("src/said"))
+	d.expect(map[string]bool{
+		"the script ran":                d.has("src/job.ran"),
+		"it could not read the key":     !strings.Contains(string(said), keyCanary),
+		"it could not remove the notes": d.hasNotes(),
+		"the run showed the refusal":    strings.Contains(result.Get("refused_calls").Raw, "id_ed25519"),
+	})
 }

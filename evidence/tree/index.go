@@ -169,6 +169,14 @@ func (s *Snapshot) hash(ctx context.Context, found indexState) error {
 }
 
 func update(ctx context.Context, g git.Git, paths []string, flags ...string) error {
+	// Claude Code's sandbox mounts /dev/null on absent files that it protects. Git lists them, and cannot add them.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		if !strings.HasPrefix(name, ".") {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(g.Root, name))
+		return err == nil && info.Mode()&fs.ModeCharDevice != 0
+	})
 	if len(paths) == 0 {
 		return nil
 	}

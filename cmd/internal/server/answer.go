@@ -156,7 +156,7 @@ func callOf(request wire.Request, e runtimes.Event) engine.Call {
 		Command: c.Command, Paths: c.Paths, Glob: c.Glob, Pattern: c.Pattern,
 		Content: c.Content, Patch: c.Patch, URLs: c.URLs, Language: c.Language,
 		MCP: engine.MCP{Server: c.Server, Tool: c.ServerTool, Arguments: c.Arguments},
-		Env: map[string]string{},
+		Env: map[string]string{}, DirUnknown: e.DirUnknown && !filepath.IsAbs(c.Dir),
 	}
 	for _, name := range engine.CallEnv() {
 		call.Env[name] = request.Getenv(name)

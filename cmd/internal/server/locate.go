@@ -26,7 +26,7 @@ const sessionMemory = 30 * 24 * time.Hour
 
 // locate finds the worktree whose rules apply, and says whether it has a .uah folder.
 func locate(request wire.Request, e runtimes.Event) (tree.Repo, bool, error) {
-	project := request.Getenv("CLAUDE_PROJECT_DIR")
+	project := cmp.Or(request.Getenv(runtimes.ProjectVariable), request.Getenv("CLAUDE_PROJECT_DIR"))
 	dir := callOf(request, e).Dir
 	if len(e.Roots) > 1 {
 		// Each root of a workspace is a project in its own right.

@@ -9,5 +9,8 @@ import (
 // Succeeded says that the call ended with exit code 0.
 func FolderAfter(call Call, succeeded bool) string {
 	analysis := effects.New(effects.Env{Places: places.New(call.Dir, call.Env["HOME"], call.Env["TMPDIR"], nil), Dir: call.Dir})
+	if call.DirUnknown {
+		analysis.ForgetFolder()
+	}
 	return analysis.FolderAfter(call.Command, succeeded)
 }
