@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/excerpt"
 	"github.com/universal-agent-harness/uah/plugins/internal/quote"
+	"github.com/universal-agent-harness/uah/plugins/internal/results"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/excerpt"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/results"
 )
 
 func finding(f results.Failure, request sdk.Request) sdk.Finding {

@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/results"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/tests/internal/coverage"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/results"
 )
 
 // maxReportSize is the largest report that is read, in bytes.

@@ -73,6 +73,9 @@ func (r *Run) readCase(s *xmlscan.Scanner) {
 			r.readCase(s)
 		}
 	}
+	if r.listing {
+		r.list(result, Case{Group: tag.Attr("classname"), Title: tag.Attr("name"), File: cmp.Or(file, tag.Attr("file")), Output: output})
+	}
 	if result != failed {
 		if r.count(result); flaky && result == passed {
 			r.Flaky++

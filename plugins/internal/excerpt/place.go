@@ -114,3 +114,14 @@ func isLibrary(file string) bool {
 		"org/hamcrest/", "org/assertj/", "org/mockito/", "org/gradle/", "org/scalatest/", "org/apache/maven/surefire/",
 	}, func(prefix string) bool { return strings.HasPrefix(file, prefix) })
 }
+
+// Innermost returns the frame outside libraries in which an error was raised. Python prints that one last.
+func Innermost(output string) (innermost Place, found bool) {
+	for line := range strings.Lines(Plain(output[:min(len(output), maxScanned)])) {
+		frame, ok := frameIn(line)
+		if ok && !isLibrary(frame.File) && (!found || path.Ext(frame.File) == ".py") {
+			innermost, found = frame, true
+		}
+	}
+	return innermost, found
+}

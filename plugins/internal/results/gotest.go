@@ -98,12 +98,17 @@ func (g goReader) endTest(p *goPackage, e goEvent) {
 	output := p.output[e.Test]
 	delete(p.running, e.Test)
 	delete(p.output, e.Test)
+	listed := Case{Group: e.Package, Title: e.Test}
 	switch e.Action {
 	case "pass":
 		g.count(passed)
+		g.list(passed, listed)
 	case "skip":
 		g.count(skipped)
+		g.list(skipped, listed)
 	case "fail":
+		listed.Output = string(output)
+		g.list(failed, listed)
 		// A subtest's panic is printed after its parent has failed too.
 		if last := len(g.Failures) - 1; last >= 0 && g.Failures[last].Output == "" && strings.HasPrefix(g.Failures[last].Name, e.Test+"/") {
 			g.Failures[last].Output, output = string(output), nil

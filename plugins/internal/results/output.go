@@ -5,16 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/excerpt"
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
-	"github.com/universal-agent-harness/uah/plugins/tests/internal/excerpt"
 )
 
 // ReadOutput reads what a command printed: reports, and runners' summaries. Tests print there
 // too, so nothing that looks like a report may hide a failure that a summary admits.
-func ReadOutput(stdout, stderr string) (Run, error) {
+func ReadOutput(stdout, stderr string) (Run, error) { return readOutput(Run{}, stdout, stderr) }
+
+func readOutput(run Run, stdout, stderr string) (Run, error) {
 	stdout, stderr = withoutTestLogs(stdout), withoutTestLogs(stderr)
 	before, document, after := cutDocument(stdout)
-	var run Run
 	if err := run.readDocument(document); run.Formats != nil {
 		// A summary beside a whole report counts the same tests, so it is only asked whether it disagrees.
 		var summary Run

@@ -12,6 +12,8 @@ type tapStream struct {
 	plan      int
 	planFirst bool
 	anyFailed bool
+	// listed is how many cases there were after the stream's last point. Later ones are the next point's subtests.
+	listed int
 }
 
 type tapReader struct {
@@ -46,7 +48,7 @@ func tapPoint(line string) (ok bool, rest string, isPoint bool) {
 }
 
 func (r *Run) readTAP(lines []string) error {
-	t := tapReader{Run: r, streams: []tapStream{{plan: -1}}}
+	t := tapReader{Run: r, streams: []tapStream{{plan: -1, listed: len(r.Cases)}}}
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		indent := indentOf(lines[i])
@@ -78,7 +80,7 @@ func (t *tapReader) enter(indent int) (stream *tapStream, subtestFailed bool) {
 		t.streams = t.streams[:len(t.streams)-1]
 	}
 	if t.streams[len(t.streams)-1].indent < indent {
-		t.streams = append(t.streams, tapStream{indent: indent, plan: -1})
+		t.streams = append(t.streams, tapStream{indent: indent, plan: -1, listed: t.streams[len(t.streams)-1].listed})
 	}
 	return &t.streams[len(t.streams)-1], subtestFailed
 }
@@ -101,6 +103,9 @@ func (t *tapReader) point(indent int, ok bool, rest string, yaml, following []st
 	stream.points++
 	name, directed := tapDescription(rest, ok)
 	suite := yamlField(yaml, "type") == "suite"
+	if t.listing {
+		t.listPoint(stream, Case{Title: name, Passed: ok && !directed, Failed: !ok && !directed, Output: tapOutput(yaml, following)}, suite)
+	}
 	if ok || directed {
 		stream.anyFailed = stream.anyFailed || subtestFailed
 		switch {
@@ -130,7 +135,7 @@ func (t *tapReader) endDocument() {
 	case top.plan != top.points:
 		t.describe(Failure{Kind: Incomplete, Output: fmt.Sprintf("%d tests were planned and %d ran", top.plan, top.points)})
 	}
-	t.streams = []tapStream{{plan: -1}}
+	t.streams = []tapStream{{plan: -1, listed: len(t.Cases)}}
 }
 
 // tapDescription returns a test point's name, and whether a directive excuses it. As for prove, a

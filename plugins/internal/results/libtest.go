@@ -40,6 +40,9 @@ func (r *Run) readLibtest(lines []string) error {
 			if counts.failed > 0 {
 				r.describeLibtest(lines[start:i], counts.failed)
 			}
+			if r.listing {
+				r.listLibtest(lines[start:i])
+			}
 			start, unfinished = i, max(unfinished-1, 0)
 		case strings.HasPrefix(line, "error: could not compile "):
 			r.describe(Failure{Kind: BuildFailed, Output: fromFirstError(lines[start : i+1])})

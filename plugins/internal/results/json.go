@@ -21,6 +21,7 @@ type jestFile struct {
 	Name, Status, Message string
 	AssertionResults      []struct {
 		FullName, Status string
+		Title            string
 		FailureMessages  []string
 		Location         struct{ Line int }
 		Invocations      int
@@ -62,6 +63,7 @@ func (r *Run) readJSON(text string) error {
 func (r *Run) readCTRF(results *ctrfResults) {
 	for _, test := range results.Tests {
 		result := jsonOutcome(test.Status)
+		r.list(result, Case{Group: test.FilePath, Title: test.Name, File: test.FilePath, Output: test.Message})
 		r.record(result, Failure{Name: test.Name, File: test.FilePath, Line: test.Line, Output: withMessage(test.Message, test.Trace)})
 		if test.Flaky && result == passed {
 			r.Flaky++
@@ -77,7 +79,10 @@ func (r *Run) readJest(files []jestFile) {
 		failedBefore := r.Failed
 		for _, test := range file.AssertionResults {
 			result := jsonOutcome(test.Status)
-			r.record(result, Failure{Name: test.FullName, File: file.Name, Line: test.Location.Line, Output: strings.Join(test.FailureMessages, "\n")})
+			output := strings.Join(test.FailureMessages, "\n")
+			r.record(result, Failure{Name: test.FullName, File: file.Name, Line: test.Location.Line, Output: output})
+			title := cmp.Or(test.Title, test.FullName)
+			r.list(result, Case{Group: file.Name + " " + strings.TrimSuffix(test.FullName, title), Title: title, File: file.Name, Output: output})
 			if test.Invocations > 1 && result == passed {
 				r.Flaky++
 			}

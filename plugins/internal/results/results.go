@@ -36,6 +36,9 @@ type Run struct {
 	Failures []Failure
 	// Unlisted counts the failures that Failures leaves out.
 	Unlisted int
+	// Cases names each test. Only [List] and [ListOutput] fill it, and only for formats that name the tests that pass.
+	Cases   []Case
+	listing bool
 }
 
 // Failure is a failed test, or something else that spoils a run.
@@ -89,8 +92,9 @@ func (r *Run) record(o outcome, f Failure) {
 func (r *Run) green() bool { return r.Failed == 0 && len(r.Failures) == 0 }
 
 // Read recognises a report's format and reads it.
-func Read(text string) (Run, error) {
-	var run Run
+func Read(text string) (Run, error) { return read(Run{}, text) }
+
+func read(run Run, text string) (Run, error) {
 	err := run.readDocument(text)
 	if errors.Is(err, ErrUnknownFormat) {
 		err = run.readStreams(plain(text))
