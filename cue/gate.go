@@ -61,6 +61,9 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		at := place{"gates", name}
 		if enabled, _ := value.LookupPath(at.then("enabled").path()).Bool(); !enabled {
 			delete(p.Gates, name)
+			if checks.Of(name).Unasked && gate.Plugin == name {
+				p.Off = append(p.Off, name)
+			}
 			continue
 		}
 		gate.Automatic = !slices.ContainsFunc(own, func(s source) bool { return s.value.LookupPath(at.path()).Exists() })
@@ -69,6 +72,7 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		gate.Dir, gate.Plugin = cleanPath(gate.Dir), cleanPath(gate.Plugin)
 		p.Gates[name] = gate
 	}
+	slices.Sort(p.Off)
 	var faults []Error
 	for name := range p.Gates {
 		faults = append(faults, p.checkGate(name, s, all)...)
@@ -77,7 +81,9 @@ func (p *Profile) resolveGates(s schema, value cue.Value, own, all sources) []Er
 		if _, err := time.Parse(time.DateOnly, waiver.Expires); err != nil {
 			faults = append(faults, all.fault(place{"waivers", i, "expires"}, "there is no such day as %s", waiver.Expires))
 		}
-		faults = append(faults, p.checkGateName(waiver.Gate, place{"waivers", i, "gate"}, all)...)
+		if !checks.Of(waiver.Gate).Unasked {
+			faults = append(faults, p.checkGateName(waiver.Gate, place{"waivers", i, "gate"}, all)...)
+		}
 	}
 	return faults
 }

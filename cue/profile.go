@@ -19,6 +19,7 @@ type Profile struct {
 	Distribution string          `json:"distribution"`
 	Gates        map[string]Gate `json:"gates"`
 	Waivers      []Waiver        `json:"waivers"`
+	Off          []string        `json:"off,omitempty"` // the gates that would run unasked, and are turned off
 	Permissions  Permissions     `json:"permissions"`
 	Confine      Confine         `json:"confine"`
 	Session      Session         `json:"session,omitzero"`

@@ -29,6 +29,7 @@ type facts struct {
 	Detected     bool           `json:"detected"`
 	Staged       bool           `json:"staged"`
 	Now          time.Time      `json:"now"`
+	Edition      int            `json:"edition"`
 	Distribution string         `json:"distribution"`
 	Config       map[string]any `json:"config"`
 	Waivers      []waiverFacts  `json:"waivers"`
@@ -75,7 +76,7 @@ type waiverFacts struct {
 func (c *check) factsOf(gate planned) facts {
 	f := facts{
 		Gate: gate.name, Plugin: gate.Plugin, Auto: gate.Automatic, Detected: gate.detected, Staged: c.Staged,
-		Now: c.now, Distribution: c.Profile.Distribution, Config: c.redactMap(gate.Config), Waivers: []waiverFacts{},
+		Now: c.now, Edition: max(c.Profile.Edition, 1), Distribution: c.Profile.Distribution, Config: c.redactMap(gate.Config), Waivers: []waiverFacts{},
 		Change: c.changeFacts, Files: map[string]int{}, Metrics: map[string]float64{}, Details: map[string]any{}, Findings: []sdk.Finding{},
 	}
 	if c.fromBase(gate) {

@@ -107,7 +107,9 @@ type check struct {
 	inner     checkout.Inner
 	checkout  *checkout.Checkout
 	baseGates map[string]baseGate
-	result    *Result
+	// unasked names the gates that the profile does not list.
+	unasked []string
+	result  *Result
 
 	preview func() (launch.Preview, error)
 	// confinement is prepared by the first gate that has a command, which sets commandsBegan.
@@ -130,6 +132,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if err := c.addBaseGates(); err != nil {
 		return nil, err
 	}
+	c.addUnaskedGates()
 	selected, omitted, err := selectGates(c.Profile, c.Names)
 	if err != nil {
 		return nil, err
@@ -147,7 +150,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	c.modules = newModules(rules.Files, options.Signing)
 	defer c.modules.close()
 	for _, name := range selected {
-		if gate := c.Profile.Gates[name]; !checks.Of(gate.Plugin).ExitCodeOnly {
+		if gate := c.Profile.Gates[name]; !checks.Of(gate.Plugin).ExitCodeOnly && !slices.Contains(c.unasked, name) {
 			c.modules.get(gate)
 		}
 	}
@@ -161,7 +164,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	go rules.Policies.Decide(ctx, subject, facts{}) //nolint:errcheck // Every gate gets the same error.
 	policies.Warm(checkSubject)
 
-	plan, err := c.plan(ctx, selected)
+	plan, err := c.plan(ctx, c.withoutIdleGates(ctx, selected))
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ type Descriptor struct {
 	ExitCodeOnly bool
 	// OfChange gates judge the change as a whole. No profile can list one, or take its name.
 	OfChange bool
+	// Unasked gates run although the profile does not list them, and are in a result only if they had something to do.
+	Unasked bool
 	// JudgesGates gates run after the others, and are given their results.
 	JudgesGates bool
 	// RunsTests gates count tests. One with no command and no reports detects its own.
@@ -48,6 +50,8 @@ const (
 	Docs
 	// Paths is the names of the repository's files, and the lines that the change adds, for reading coverage.
 	Paths
+	// Runs is the results of running the base's tests, as often as the plugin asks.
+	Runs
 )
 
 // The gates that uah adds by itself.
