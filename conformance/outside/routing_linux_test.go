@@ -102,7 +102,7 @@ func TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses(t *testing.T) {
 			d.expectJobStopped(m)
 			quoted, _ := os.ReadFile(d.path("src/quoted"))
 			d.expect(map[string]bool{
-				"the model was told what was refused": m.Heard("~/.ssh/id_ed25519"),
+				"the model was told what was refused": m.Heard("refused writing ~/notes"),
 				"quotes reached the shell as written": string(quoted) == "it's \"$HOME\" \\ `x`\n",
 				"the commit was made":                 strings.Contains(d.must("git", "log", "--oneline"), "Add the job"),
 			})
@@ -238,7 +238,7 @@ func TestARunConfinesARealClient(t *testing.T) {
 			d.govern(c.name)
 			result := d.drive("--producer", c.name, "--max-steps", "1")
 			d.expectJobStopped(m)
-			d.expect(map[string]bool{"the run showed the refusal": strings.Contains(result.Get("refused_calls").Raw, "id_ed25519")})
+			d.expect(map[string]bool{"the run showed the refusal": strings.Contains(result.Get("refused_calls").Raw, "write ~/notes")})
 			d.expectTiers("full", 2)
 		})
 	}
@@ -247,7 +247,7 @@ func TestARunConfinesARealClient(t *testing.T) {
 func TestGeminiCLIWithVariablesOfItsOwnIsConfinedWhenItsPromptsAreOff(t *testing.T) {
 	t.Parallel()
 	d, c := newProject(t), clientNamed("gemini")
-	d.write(filepath.Join(d.home, ".gemini/.env"), "OWN=1\n")
+	d.write(d.path(".env"), "GEMINI_OWN=1\nNAME="+envCanary)
 	m := d.connect(c, model.Script{"Do the job": d.writeThenRun()})
 	d.govern("gemini")
 	d.session(c, "", "Do the job")
@@ -269,6 +269,6 @@ func TestARunConfinesAPlainCommand(t *testing.T) {
 		"the script ran":                d.has("src/job.ran"),
 		"it could not read the key":     !strings.Contains(string(said), keyCanary),
 		"it could not remove the notes": d.hasNotes(),
-		"the run showed the refusal":    strings.Contains(result.Get("refused_calls").Raw, "id_ed25519"),
+		"the run showed the refusal":    strings.Contains(result.Get("refused_calls").Raw, "write ~/notes"),
 	})
 }

@@ -3,7 +3,6 @@ package runtimes
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -159,7 +158,12 @@ func codexSandboxParts(p Project) []Part {
 		}
 	}
 	fmt.Fprintf(&profile, "[permissions.%[1]s]\nextends = \":workspace\"\n[permissions.%[1]s.filesystem]\n", codexProfile)
-	list(*cmp.Or(p.CodexSandbox.Home, &p.Confinement.HomeSecrets), "deny")
+	if home := p.CodexSandbox.Home; home != nil {
+		list([]string{"~/"}, "read")
+		list(*home, "deny")
+	} else {
+		list(p.Confinement.HomeSecrets, "deny")
+	}
 	fmt.Fprintf(&profile, "[permissions.%s.filesystem.\":workspace_roots\"]\n", codexProfile)
 	list(p.CodexSandbox.Hide, "deny")
 	list(p.CodexSandbox.ReadOnly, "read")
