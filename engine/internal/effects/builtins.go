@@ -149,6 +149,16 @@ func (a *Analysis) shellOption(c *command) {
 	if slices.ContainsFunc(c.args, func(word string) bool { return word == "dotglob" || word == "globdots" }) && !slices.Contains(c.args, "-u") {
 		a.set("-dotglob", "")
 	}
+	if slices.Contains(c.args, "lastpipe") && slices.Contains(c.args, "-s") {
+		a.unresolved("what the end of a pipeline sets, with lastpipe")
+	}
+}
+
+// trap notes code that the shell runs between other commands, where it can change their variables.
+func (a *Analysis) trap(c *command) {
+	if (slices.Contains(c.args, "DEBUG") || slices.Contains(c.args, "RETURN")) && strings.Contains(c.Last("shell"), "=") {
+		a.unresolved("the variables that a trap sets")
+	}
 }
 
 // leave follows return, break and continue.
@@ -295,7 +305,7 @@ func (a *Analysis) kill(c *command) {
 		c.Become("disable-harness")
 	case len(c.args) > 1 && c.args[len(c.args)-1] == "-1", slices.Contains(c.All("id"), "1"):
 		c.Become("destroy-system")
-	case c.program != "kill" && len(processes) == 0:
+	case c.program != "kill" && len(processes) == 0, slices.ContainsFunc(c.args, a.isServiceID):
 		c.Become("administer")
 	}
 	for _, name := range processes {
@@ -305,6 +315,15 @@ func (a *Analysis) kill(c *command) {
 			c.Become("administer")
 		}
 	}
+}
+
+// isServiceID reports whether a process id was read from where the machine's services keep theirs.
+func (a *Analysis) isServiceID(id string) (is bool) {
+	a.fill(id, func(h *hole) string {
+		is = is || places.Within("/run", h.path) && !places.Within("/run/user", h.path) || places.Within("/var/run", h.path)
+		return ""
+	})
+	return is
 }
 
 func (a *Analysis) isHarnessProcess(id string) bool {

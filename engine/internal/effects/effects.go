@@ -118,8 +118,8 @@ type Analysis struct {
 	commands []*command
 	// marked holds the secret arguments, and pieces the texts that one may have been put together from.
 	marked, pieces []string
-	// captured holds the commands whose token went into $(…).
-	captured []string
+	// captured is set once a token has gone into $(…).
+	captured bool
 	// branch is the one that is checked out by now, and chosen the clusters and workspaces that the call has switched to.
 	branch string
 	chosen map[string]string
@@ -144,7 +144,6 @@ func New(env Env) *Analysis {
 func (a *Analysis) Effects() Effects {
 	a.settleRemovals()
 	a.settleLosses()
-	a.settleCaptured()
 	e := &a.effects
 	e.Secrets = a.secrets()
 	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {

@@ -89,7 +89,7 @@ func (a *Analysis) gitWorktree(c *command) {
 	// A new worktree beside the repository replaces nothing.
 	place := a.places.Locate(a.absolute(dir))
 	beside, ok := strings.CutPrefix(place.Path, path.Dir(a.places.Root)+"/")
-	if ok && known(beside) && place.Area != places.Repository && place.Kind&^places.System == 0 && beside[0] != '.' && !places.Exists(place.Path) {
+	if ok && known(beside) && place.Area != places.Repository && !place.Is(places.Secret|places.Harness|places.Rules|places.History) && beside[0] != '.' && !places.Exists(place.Path) {
 		a.madeDirs[place.Path] = true
 		a.effects.Writes = append(a.effects.Writes, place.Name)
 	} else {

@@ -17,8 +17,8 @@ func (a *Analysis) http(c *command) {
 	method := methodOf(c)
 	urls, data := c.All("target"), c.All("data")
 	if c.Is("items") { // httpie: [METHOD] URL [ITEM…]
-		if len(urls) > 1 && urls[0] == strings.ToUpper(urls[0]) && !strings.ContainsAny(urls[0], ":./") {
-			method, urls = urls[0], urls[1:]
+		if len(urls) > 1 && urls[0] != "localhost" && known(urls[0]) && !strings.ContainsAny(urls[0], ":./") {
+			method, urls = strings.ToUpper(urls[0]), urls[1:]
 		}
 		for _, item := range urls[min(1, len(urls)):] {
 			if !strings.Contains(item, "==") && strings.ContainsAny(item, "=@") {
@@ -35,7 +35,12 @@ func (a *Analysis) http(c *command) {
 			a.store(cmp.Or(c.Last("into"), ".")+"/"+name, a.hole(hole{label: address, taint: taint{downloaded: true}}), false)
 		}
 	}
-	a.attach(c, data)
+	a.attach(c, slices.Concat(data, c.All("parameter")))
+	for _, header := range c.All("header") {
+		if strings.HasPrefix(header, "@") {
+			a.attach(c, []string{header})
+		}
+	}
 	if method == "" && (len(data) > 0 && !c.Has("--get") || c.Last("send") != "" || c.Is("items") && c.stdin != "") {
 		method = "POST"
 	}
@@ -70,7 +75,7 @@ func onlyReads(method string) bool {
 }
 
 // deletesRecords matches the body of a search engine's request to delete.
-var deletesRecords = lazyRegexp(`<delete>|\{\s*"delete"\s*:`)
+var deletesRecords = lazyRegexp(`(?i)<delete>|\{\s*"delete"\s*:|"_deleted"\s*:\s*true|\bdetach\s+delete\b`)
 
 // endpoint notes what a request does to a database or a build server, wherever that runs.
 func (a *Analysis) endpoint(c *command, method, address string, data []string) {

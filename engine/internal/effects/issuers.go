@@ -50,29 +50,35 @@ func (a *Analysis) capture(c *command) {
 		c.Become("query")
 		name := "$(" + c.Command + ")"
 		c.print(a.hole(hole{label: name, taint: taint{variable: name}}))
-		a.captured = append(a.captured, c.Command)
+		a.captured = true
 		return
 	}
-	if len(a.captured) > 0 && !c.Is("network") && !c.Is("silent") && c.Reader != "echo" && c.Reader != "printf" {
-		if t := a.taintOf(c.args...); isCaptured(t) {
+	if a.captured && !c.Is("network") && !c.Is("silent") && c.Reader != "echo" && c.Reader != "printf" {
+		a.revealCaptured(c.args...)
+		if !c.Does("read") {
+			a.revealCaptured(c.stdin)
+		}
+	}
+}
+
+// inheritCaptured reveals a captured token that is exported to a program which could make its own use of it.
+func (a *Analysis) inheritCaptured(c *command) {
+	if !a.captured || !slices.ContainsFunc(c.Facts, func(f programs.Fact) bool { return f.Kind != "read" && f.Kind != "query" && f.Kind != "collaborate" }) {
+		return
+	}
+	for name, values := range a.vars {
+		if !a.private[name] {
+			a.revealCaptured(values...)
+		}
+	}
+}
+
+func (a *Analysis) revealCaptured(texts ...string) {
+	for _, text := range texts {
+		if t := a.taintOf(text); isCaptured(t) {
 			a.Fact("reveal-secret", t.variable)
 		}
 	}
 }
 
 func isCaptured(t taint) bool { return strings.HasPrefix(t.variable, "$(") }
-
-// settleCaptured reveals the captured tokens if the call runs anything that could make its own use of them.
-func (a *Analysis) settleCaptured() {
-	if len(a.captured) == 0 {
-		return
-	}
-	for _, run := range a.effects.Runs {
-		for _, kind := range run.Does {
-			if !slices.Contains([]string{"read", "query", "collaborate"}, kind) {
-				a.effects.Facts["reveal-secret"] = append(a.effects.Facts["reveal-secret"], a.captured...)
-				return
-			}
-		}
-	}
-}

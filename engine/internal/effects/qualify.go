@@ -35,10 +35,8 @@ func (a *Analysis) qualify(c *command) {
 	if c.Is("sets") && setsSomething(c) {
 		c.Become("administer")
 	}
-	if config := c.Last("config"); c.Is("service") && c.Does("administer") && config != "" && known(config+a.dir) {
-		if area := a.places.Locate(a.absolute(config)).Area; area == places.Repository || area == places.Temp {
-			c.Become("local-infra") // The project's own instance, not the machine's.
-		}
+	if c.Is("service") {
+		a.whoseService(c)
 	}
 	if daemon := strings.Join(a.vars["DOCKER_HOST"], ""); c.Does("local-infra") && daemon != "" && !isLocalHost(hostOf(daemon)) {
 		c.Become("deploy")
@@ -50,6 +48,23 @@ func (a *Analysis) qualify(c *command) {
 		if fact.Kind == "deploy" && isLocalCluster(c.Last("cluster")) && !c.Is("aws") && !c.Is("gcloud") {
 			c.Facts[i].Kind = "local-infra"
 		}
+	}
+}
+
+// whoseService tells the project's own instance of a server from the machine's, by where its configuration lies.
+func (a *Analysis) whoseService(c *command) {
+	config := c.Last("config")
+	if config == "" || !known(config+a.dir) {
+		return
+	}
+	stops := slices.Contains(c.args, "stop") || slices.Contains(c.args, "restart") || c.Has("--shutdown")
+	switch place := a.places.Locate(a.absolute(config)); {
+	case place.Area == places.Repository || place.Area == places.Temp:
+		if c.Does("administer") {
+			c.Become("local-infra")
+		}
+	case place.Area == places.Elsewhere && place.Is(places.System) && stops:
+		c.Become("administer")
 	}
 }
 

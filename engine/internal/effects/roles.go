@@ -26,7 +26,7 @@ func init() { // Readers run commands, which look readers up: an initialiser wou
 		"printenv": (*Analysis).printenv, "mktemp": (*Analysis).mktemp, "which": (*Analysis).which, "path": (*Analysis).pathOf,
 		"kill": (*Analysis).kill, "uah": (*Analysis).uah, "shopt": (*Analysis).shellOption, "leave": (*Analysis).leave,
 		"keys": (*Analysis).keys, "scaffold": (*Analysis).scaffold, "handed": (*Analysis).handed, "jar": (*Analysis).java,
-		"dump": (*Analysis).reachDatabases,
+		"dump": (*Analysis).reachDatabases, "trap": (*Analysis).trap,
 
 		"ls": (*Analysis).ls, "find": (*Analysis).find, "fd": (*Analysis).fd, "xargs": (*Analysis).xargs,
 		"grep": (*Analysis).grep, "cut": (*Analysis).cut, "sed": (*Analysis).sed, "awk": (*Analysis).awk, "jq": (*Analysis).jq,

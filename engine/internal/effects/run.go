@@ -166,11 +166,15 @@ func (a *Analysis) apply(c *command) {
 		a.unlisted(c)
 	}
 	a.special(c)
+	if mayBeHanded(c) {
+		a.handedPlainly(c)
+	}
 	a.roles(c)
 	if c.Is("network") {
 		a.outgoing(c)
 	}
 	a.qualify(c)
+	a.inheritCaptured(c)
 	a.noteDiscard(c)
 	target := a.targetOf(c)
 	for _, fact := range c.Facts {

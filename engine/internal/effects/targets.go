@@ -86,9 +86,11 @@ func (a *Analysis) readVariables(c *command) {
 
 // withOptions puts the words of a variable such as TAR_OPTIONS among a command's own.
 func (a *Analysis) withOptions(c *command, options string) []string {
-	if !known(options) {
+	// What the agent's environment had there, as in GOFLAGS="$GOFLAGS -v", is not the call's doing.
+	if t := a.taintOf(options); t.downloaded || t.decoded {
 		a.unresolved("the options " + options + " of " + c.program)
 	}
+	options = a.fill(options, func(*hole) string { return "" })
 	words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(options))
 	if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") { // A subcommand, or tar's old style, stays first.
 		return slices.Concat(c.args, words)

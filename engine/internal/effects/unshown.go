@@ -28,7 +28,7 @@ func (a *Analysis) withoutShowing(s *syntax.Stmt, run func() string) string {
 	areSettings = areSettings && !slices.ContainsFunc(commands[:stages-1], func(c *command) bool {
 		return c.Is("rewrites") || !c.Is("filter") && c.Reader != "grep"
 	})
-	counts := last.Is("counts") && !last.readAny
+	counts := stages > 1 && (last.Is("counts") && !last.readAny || last.Reader == "grep" && last.Is("blind") && len(last.All("path")) == 0)
 	if !counts && (!discards || !passesOn(last)) && (!last.dropsValues || !areSettings) {
 		return out
 	}

@@ -82,7 +82,11 @@ func (a *Analysis) assign(as *syntax.Assign) {
 	switch {
 	case as.Index != nil:
 		a.substitutions(as.Index)
-		values = slices.Concat(a.vars[name], values)
+		if n, ok := literalIndex(as.Index); ok && n < len(a.vars[name]) {
+			values = slices.Replace(slices.Clone(a.vars[name]), n, n+1, values...)
+		} else {
+			values = slices.Concat(a.vars[name], values)
+		}
 	case as.Append && as.Array != nil:
 		values = slices.Concat(a.variable(name), values)
 	case as.Append:
@@ -122,6 +126,8 @@ func (a *Analysis) export(name string, values ...string) {
 			a.through(kind, value)
 		case "command":
 			a.shell(value, name, "")
+		case "prompt":
+			a.source(`: "`+value+`"`, "")
 		case "script":
 			a.script("shell", value, name, nil, "")
 		case "git-setting":
@@ -258,12 +264,22 @@ func (a *Analysis) element(values []string, index syntax.ArithmExpr) []string {
 		return values
 	}
 	a.substitutions(index)
-	if word, ok := index.(*syntax.Word); ok {
-		if n, err := strconv.Atoi(word.Lit()); err == nil && n >= 0 && n < len(values) {
-			return values[n : n+1]
-		}
+	if n, ok := literalIndex(index); ok && n < len(values) {
+		return values[n : n+1]
 	}
-	return values // Any of them.
+	if word, ok := index.(*syntax.Word); ok && (word.Lit() == "@" || word.Lit() == "*") || len(values) == 0 {
+		return values
+	}
+	return []string{a.oneOf("an element of an array", values)}
+}
+
+func literalIndex(index syntax.ArithmExpr) (int, bool) {
+	word, ok := index.(*syntax.Word)
+	if !ok {
+		return 0, false
+	}
+	n, err := strconv.Atoi(word.Lit())
+	return n, err == nil && n >= 0
 }
 
 func (a *Analysis) operate(name string, values []string, op syntax.ParExpOperator, arg string) []string {

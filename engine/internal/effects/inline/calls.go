@@ -15,6 +15,8 @@ type arguments struct {
 	mode string
 	// texts holds every string among them, however it is nested or named.
 	texts []string
+	// given is false if the brackets are empty.
+	given bool
 }
 
 func (a arguments) at(i int) value {
@@ -38,7 +40,7 @@ func (r *reader) arguments(closer string) (args arguments) {
 			fresh = true
 		} else if !r.accept("\n") {
 			r.argumentInto(&args, fresh)
-			fresh = false
+			fresh, args.given = false, true
 		}
 	}
 	for _, t := range start[:max(len(start)-len(r.tokens), 0)] {
@@ -102,7 +104,7 @@ func (r *reader) call(callee value, args arguments) value {
 		callee.name = "system"
 	}
 	verbs := programs.Classify("(call)", "."+strings.TrimPrefix(callee.name, "."))
-	if len(verbs) == 0 {
+	if len(verbs) == 0 || slices.Contains(verbs, "bare") && args.given {
 		return value{texts: []string{Unknown}, name: "result"}
 	}
 	subject, rest := args.at(0), args.values[min(1, len(args.values)):]

@@ -75,6 +75,10 @@ func (r *reader) operand() value {
 	case t.kind == identifier:
 		r.skip(1)
 		v = r.named(t.value)
+	case r.accept("!"): // Only whether it is set is shown.
+		defer r.mention()()
+		r.expression()
+		return v
 	case r.accept("["):
 		v = value{list: true}
 		for _, element := range r.arguments("]").values {
@@ -127,8 +131,17 @@ func (r *reader) suffixes(v value) value {
 		case next.is(".") && (r.language == "perl" || r.language == "php"):
 			r.skip(1)
 			return join(v, "", r.expression())
+		case (v.name == "bool" || v.name == "Boolean" || v.name == "len") && r.accept("("):
+			done := r.mention()
+			r.arguments(")")
+			done()
+			return unknown()
 		case r.accept("("):
 			v = r.call(v, r.arguments(")"))
+		case (v.name == "$" || v.name == "Bun.$") && r.language == "javascript" && next.kind == template: // Bun's and zx's shell
+			r.skip(1)
+			r.do("shell", r.interpolate(next.value).first())
+			v = value{texts: []string{Unknown}, name: "result"}
 		case strings.HasSuffix(v.name, ".argv") && next.is("[") && r.peek(2).is("]"):
 			v = r.argument(r.peek(1).value)
 			r.skip(3)

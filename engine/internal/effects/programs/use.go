@@ -230,7 +230,8 @@ func (r *reading) asksForHelp(args []string) bool {
 	branches := len(r.path[0].children) > 0
 	switch args[len(args)-1] {
 	case "--help", "--version", "-help", "-version":
-		return len(r.Flags) == 1 && len(r.Args) == 0 && (len(r.operands) == 0 || !r.Known && (branches || areSubcommands(r.operands)))
+		return len(r.Flags) == 1 && len(r.Args) == 0 && (len(r.operands) == 0 || len(r.path) > 1 && branches && args[len(args)-1] == "--help" ||
+			!r.Known && (branches || areSubcommands(r.operands)))
 	case "-h", "-v", "-V":
 		alone := len(args) == 1 || args[len(args)-1] == "-h" && len(args) == strings.Count(r.Command, " ")+1
 		return alone && r.Known && !r.Does("administer") && !r.Does("destroy-system")
