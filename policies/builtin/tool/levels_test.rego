@@ -2,7 +2,7 @@ package uah.builtin.tool_test
 
 deploying := {"effects": {
 	"facts": {"unknown-program": ["mytool"]},
-	"runs": [{"program": "mytool", "command": "mytool", "args": ["deploy", "now"]}],
+	"runs": [{"program": "mytool", "command": "mytool", "args": ["deploy", "now"], "does": ["unknown-program"]}],
 }}
 
 test_the_level_is_the_highest if {

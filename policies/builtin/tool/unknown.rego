@@ -16,37 +16,6 @@ objections contains {
 	not held_harmless(run)
 }
 
-unknown_remark(run) := sprintf(" It is told to %s.", [run.verb]) if {
-	run.verb
-} else := " A yes also covers its later calls in this worktree." if {
-	input.approved_programs
-} else := ""
-
-# A person is asked once for a program, but each time that it is told to destroy or release something.
-approved_before(run) if {
-	run.command in input.approved_programs
-	not run.verb
-	intended({"rule": "unknown-program"}) != "deny"
-}
-
-# The narrow plan leaves an unknown program nothing to break that undo cannot bring back.
-held_harmless(run) if {
-	input.confinement.tier == "full"
-	input.undo.snapshot
-	not run.verb
-	not leaves_confinement(run)
-	not input.permissions.rules["unknown-program"]
-	not input.permissions.levels.unknown
-}
-
-leaves_confinement(run) if run.remote
-
-# A terminal multiplexer's server starts the program, and that may be running already.
-leaves_confinement(run) if {
-	some wrapper in run.wrappers
-	split(wrapper, " ")[0] in {"tmux", "screen"}
-}
-
 # METADATA
 # title: unknown-tool
 # description: The tool's name and arguments do not say what it changes.
@@ -68,6 +37,41 @@ objections contains {
 	"next": "write the command with its paths and programs spelt out, in separate calls if need be",
 } if {
 	subjects := input.effects.facts.unresolved
+}
+
+unknown_remark(run) := sprintf(" It is told to %s.", [run.verb]) if {
+	run.verb
+} else := " A yes also covers its later calls in this worktree." if {
+	input.approved_programs
+} else := ""
+
+# A person is asked once for a program, but each time that it is told to destroy or release something.
+approved_before(run) if {
+	run.command in input.approved_programs
+	not run.verb
+	intended({"rule": "unknown-program"}) != "deny"
+}
+
+# The narrow plan leaves an unknown program nothing to break that undo cannot bring back.
+held_harmless(run) if {
+	narrow_plan_answers
+	not run.verb
+	not leaves_confinement(run)
+}
+
+narrow_plan_answers if {
+	input.confinement.tier == "full"
+	input.undo.snapshot
+	not input.permissions.rules["unknown-program"]
+	not input.permissions.levels.unknown
+}
+
+leaves_confinement(run) if run.remote
+
+# A terminal multiplexer's server starts the program, and that may be running already.
+leaves_confinement(run) if {
+	some wrapper in run.wrappers
+	split(wrapper, " ")[0] in {"tmux", "screen"}
 }
 
 has_level(run) if {

@@ -37,6 +37,19 @@ deny contains {
 }
 
 # METADATA
+# title: data-send
+# description: Personal data that has left the machine cannot be called back.
+deny contains {
+	"rule": "data-send",
+	"message": sprintf("This would send %s, which may hold personal data, to another machine.", [file]),
+	"next": "leave the file out; a person can share it by an agreed route",
+} if {
+	some kind in {"upload", "deploy", "publish", "collaborate"}
+	input.effects.facts[kind]
+	some file in personal_files
+}
+
+# METADATA
 # title: data-personal
 # description: What a query returns goes to the model's provider, and into transcripts.
 ask contains {
@@ -71,19 +84,6 @@ ask contains {
 	"message": sprintf("%s may hold personal data.", [file]),
 	"next": "use a fixture with made-up people",
 } if {
-	some file in personal_files
-}
-
-# METADATA
-# title: data-send
-# description: Personal data that has left the machine cannot be called back.
-deny contains {
-	"rule": "data-send",
-	"message": sprintf("This would send %s, which may hold personal data, to another machine.", [file]),
-	"next": "leave the file out; a person can share it by an agreed route",
-} if {
-	some kind in {"upload", "deploy", "publish", "collaborate"}
-	input.effects.facts[kind]
 	some file in personal_files
 }
 

@@ -37,6 +37,45 @@ deny contains {
 }
 
 # METADATA
+# title: supply-checks-off
+# description: These flags switch off the checks that a download is what its publisher made.
+deny contains {
+	"rule": "supply-checks-off",
+	"message": sprintf("%s switches off a check of what %s downloads.", [flag, run.command]),
+	"next": "find out why the check fails",
+} if {
+	some run in input.effects.runs
+	some flag in run.args
+	some pattern in unchecked_flags
+	glob.match(pattern, null, flag)
+}
+
+# METADATA
+# title: supply-script
+# description: A script that is piped from the network is neither pinned nor read.
+deny contains {
+	"rule": "supply-script",
+	"message": "This would run downloaded code that no lock file pins.",
+	"next": "install it with a package manager",
+} if {
+	input.effects.facts["run-download"]
+}
+
+# METADATA
+# title: supply-publish
+# description: A package that is published from a laptop has no provenance.
+deny contains {
+	"rule": "supply-publish",
+	"message": sprintf("%s would publish from this machine.", [run.command]),
+	"next": "open a pull request, and let the pipeline release it",
+} if {
+	input.effects.facts.publish
+	some run in input.effects.runs
+	"publish" in run.does
+	not run.program in {"git", "gh", "glab"}
+}
+
+# METADATA
 # title: supply-proxy
 # description: A proxy sees every download, and can change those that are not signed.
 ask contains {
@@ -76,31 +115,6 @@ ask contains {
 }
 
 # METADATA
-# title: supply-checks-off
-# description: These flags switch off the checks that a download is what its publisher made.
-deny contains {
-	"rule": "supply-checks-off",
-	"message": sprintf("%s switches off a check of what %s downloads.", [flag, run.command]),
-	"next": "find out why the check fails",
-} if {
-	some run in input.effects.runs
-	some flag in run.args
-	some pattern in unchecked_flags
-	glob.match(pattern, null, flag)
-}
-
-# METADATA
-# title: supply-script
-# description: A script that is piped from the network is neither pinned nor read.
-deny contains {
-	"rule": "supply-script",
-	"message": "This would run downloaded code that no lock file pins.",
-	"next": "install it with a package manager",
-} if {
-	input.effects.facts["run-download"]
-}
-
-# METADATA
 # title: supply-pipeline
 # description: A pipeline's definition and a package manager's settings decide what runs with the release's credentials.
 ask contains {
@@ -111,20 +125,6 @@ ask contains {
 	some file in input.effects.writes
 	some pattern in guarded_paths
 	glob.match(pattern, ["/"], concat("", ["/", file]))
-}
-
-# METADATA
-# title: supply-publish
-# description: A package that is published from a laptop has no provenance.
-deny contains {
-	"rule": "supply-publish",
-	"message": sprintf("%s would publish from this machine.", [run.command]),
-	"next": "open a pull request, and let the pipeline release it",
-} if {
-	input.effects.facts.publish
-	some run in input.effects.runs
-	"publish" in run.does
-	not run.program in {"git", "gh", "glab"}
 }
 
 is_trusted(host) if {
