@@ -78,6 +78,11 @@ func (s *Snapshot) noteUntracked(ctx context.Context, found *indexState, name st
 		return
 	}
 	if nested {
+		// A linked worktree is another checkout of this repository, and no part of this one's work.
+		if other, err := Find(s.repo.path(name)); err == nil && other.CommonDir == s.repo.CommonDir && other.GitDir != s.repo.GitDir {
+			s.LeftOut = append(s.LeftOut, File{Path: name, Mode: modeSubmodule, Untracked: true})
+			return
+		}
 		// A repository inside this one counts as its commit, so before its first it has no id.
 		if head, _ := (Repo{Root: s.repo.path(name)}).git(git.Offline).Lookup(ctx, "rev-parse", "--quiet", "--verify", "HEAD^{commit}"); head == "" {
 			s.LeftOut = append(s.LeftOut, File{Path: name, Mode: modeSubmodule, Untracked: true})
@@ -133,9 +138,24 @@ func (s *Snapshot) rewrite(ctx context.Context, forget, drop []File) error {
 // manyUntracked is how many new files it takes to be worth a process for each core.
 const manyUntracked = 500
 
-// hash brings the stale entries up to date. Git hashes on one core, so many new
-// files, which need nothing from the index, are shared out among empty ones.
+// hash brings the stale entries up to date.
 func (s *Snapshot) hash(ctx context.Context, found indexState) error {
+	large, err := s.hashLarge(ctx, found.untracked)
+	if err != nil {
+		return err
+	}
+	found.stale = slices.DeleteFunc(slices.Clone(found.stale), func(name string) bool {
+		_, hashed := slices.BinarySearchFunc(large, name, func(f File, name string) int { return strings.Compare(f.Path, name) })
+		return hashed
+	})
+	if err := s.hashByGit(ctx, found); err != nil {
+		return err
+	}
+	return s.rewrite(ctx, large, nil)
+}
+
+// hashByGit shares many new files, which need nothing from the index, out among empty ones, because git hashes on one core.
+func (s *Snapshot) hashByGit(ctx context.Context, found indexState) error {
 	if len(found.untracked) < manyUntracked {
 		return update(ctx, s.git, found.stale, "--info-only")
 	}

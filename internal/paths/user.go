@@ -22,8 +22,12 @@ const (
 	Uninstalled = "uninstalled"  // the journals of repositories that no longer use uah
 )
 
-// JournalHead, in a worktree's folder of the user's state, notes how far its journal had come.
-const JournalHead = "journal-head"
+// What a worktree's folder of the user's state holds.
+const (
+	JournalHead = "journal-head"     // how far its journal had come
+	Origin      = "origin"           // the other worktree whose session was last at work in it
+	LargeFiles  = "large-files.json" // the hashes of its large untracked files
+)
 
 // What the user's configuration folder holds.
 const (
