@@ -33,7 +33,13 @@ func (w *Worktree) checker(ctx context.Context) proof.Checker {
 // cannot weaken its own gates; in a cycle, they are those that it froze.
 // Where there is a goal or a journal, the result is recorded as a proof.
 func (w *Worktree) Check(ctx context.Context, options CheckOptions) (*Proof, error) {
-	return w.checker(ctx).Check(ctx, options)
+	checker := w.checker(ctx)
+	if repo, found := checker.Home.Origin(); found {
+		origin := &Worktree{Repo: repo}
+		defer origin.Close()
+		checker.Origin = new(origin.checker(ctx))
+	}
+	return checker.Check(ctx, options)
 }
 
 // BundleCheck runs the gates as [Worktree.Check] does, and writes the evidence

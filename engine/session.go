@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/engine/internal/session"
+	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -15,6 +16,12 @@ type (
 	Spend = session.Spend
 	// Attempt is how an agent tries to stop.
 	Attempt = session.Attempt
+	// SessionOverview is a session's line in a list.
+	SessionOverview = session.Overview
+	// SessionReport is all that a session did.
+	SessionReport = session.Report
+	// SessionCall is one call in a report.
+	SessionCall = session.CallLine
 )
 
 // MaxPause is the longest that the checks can be lifted at a time.
@@ -50,3 +57,18 @@ func (w *Worktree) Pause(ctx context.Context, length time.Duration, by, reason s
 
 // PausedUntil returns the end of the pause that is running, if one is.
 func (w *Worktree) PausedUntil() (time.Time, bool) { return w.rooms().sessions.PausedUntil() }
+
+// Sessions lists the sessions, the latest first.
+func (w *Worktree) Sessions(ctx context.Context) ([]SessionOverview, error) {
+	return w.rooms().sessions.History(ctx)
+}
+
+// Session describes the session whose id starts with the prefix or, with none, the latest.
+func (w *Worktree) Session(ctx context.Context, prefix string) (SessionReport, error) {
+	return w.rooms().sessions.Report(ctx, prefix)
+}
+
+// Reaches reports whether this worktree's rules follow its sessions into another checkout of the repository.
+func (w *Worktree) Reaches(ctx context.Context, other tree.Repo) bool {
+	return w.rooms().cycle.Reaches(ctx, other)
+}

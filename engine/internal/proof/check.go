@@ -22,6 +22,8 @@ type Checker struct {
 	// Cycle is the one that is under way, if one is, and Frozen names its rules.
 	Cycle  string
 	Frozen *journal.Frozen
+	// Origin is set where another worktree's session has been at work. Its stop needs the proofs from here.
+	Origin *Checker
 }
 
 // CheckOptions say how to check a worktree.
@@ -48,15 +50,21 @@ type Proof struct {
 // cannot weaken its own gates; in a cycle, they are those that it froze.
 // Where there is a goal or a journal, the result is recorded as a proof.
 func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error) {
-	gateRules, err := c.gateRules(ctx, options)
+	ruling := c.ruling(options)
+	gateRules, err := ruling.gateRules(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, c.goalOf(ctx, gateRules, options), journal.Stamp{}), options.Options)
+	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, ruling.goalOf(ctx, gateRules, options), journal.Stamp{}), options.Options)
 	if err != nil {
 		return nil, err
 	}
 	proof := &Proof{Result: result, goal: gateRules.Goal}
+	if c.Origin != nil {
+		if _, err := c.Origin.recordProof(ctx, gateRules, result, journal.Stamp{}); err != nil {
+			return nil, fmt.Errorf("the verdict was %s, but it could not be recorded in %s: %w", result.Verdict, c.Origin.Home.Repo.Root, err)
+		}
+	}
 	if _, err := c.Rules.GoalFile(); errors.Is(err, rules.ErrNoGoal) && !c.Home.HasJournal() && !options.Record {
 		return proof, nil
 	}

@@ -43,7 +43,7 @@ func (s *Sessions) Forget(ctx context.Context, before time.Time) error {
 			if !summary.Last.Before(before) || time.Since(summary.Last) < resumable {
 				continue
 			}
-			for _, prefix := range []string{summaryFolds, fileFolds, startFolds} {
+			for _, prefix := range []string{summaryFolds, fileFolds, startFolds, worktreeFolds} {
 				if err := tx.DropFolds(ctx, prefix+summary.stored); err != nil {
 					return err
 				}

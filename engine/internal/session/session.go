@@ -28,7 +28,7 @@ func (s *Sessions) Begin(ctx context.Context, from Caller) (string, error) {
 	if inForce, err := s.Cycle.RulesInForce(ctx); err == nil {
 		goal = inForce.Goal // the brief reports rules that are broken
 	}
-	start, unseen := s.look(ctx)
+	start, unseen := s.look(ctx, s.Home.Repo)
 	if unseen != nil && goal != nil {
 		return "", unseen
 	}
@@ -55,7 +55,9 @@ func (s *Sessions) Begin(ctx context.Context, from Caller) (string, error) {
 
 // End journals the end of a session and, in a cycle, writes the handoff.
 func (s *Sessions) End(ctx context.Context, from Caller) error {
-	_ = undo.Of(s.Home.Repo).End(ctx, undo.Session{Runtime: from.Runtime, ID: from.Session}) // "uah undo" settles what is left open
+	for _, store := range s.Stores() {
+		_ = store.End(ctx, undo.Session{Runtime: from.Runtime, ID: from.Session}) // "uah undo" settles what is left open
+	}
 	err := s.recordOnceAnd(ctx, from, journal.KindSessionEnd, from.Session, journal.Session{Hook: Stamp(from)}, func(_ *journal.Tx, summary *Summary) error {
 		summary.Ended = true
 		return nil

@@ -30,15 +30,15 @@ type found struct {
 }
 
 // look needs no goal, and does without the profile if that is broken: the stop will want the start all the same.
-func (s *Sessions) look(ctx context.Context) (start found, err error) {
-	if start.Commit, err = s.Home.Repo.Head(ctx); err != nil {
+func (s *Sessions) look(ctx context.Context, repo tree.Repo) (start found, err error) {
+	if start.Commit, err = repo.Head(ctx); err != nil {
 		return start, err
 	}
 	var profile cue.Profile
 	if inForce, err := s.Cycle.RulesInForce(ctx); err == nil {
 		profile = inForce.Profile
 	}
-	work, err := s.survey(ctx, profile, "")
+	work, err := s.survey(ctx, repo, profile, "")
 	start.Tree, start.changed = work.tree, work.changed
 	return start, err
 }
@@ -52,11 +52,22 @@ func (f found) keep(ctx context.Context, tx *journal.Tx, summary *Summary) error
 	if len(f.changed) == 0 {
 		return nil
 	}
-	var marks []byte
+	return tx.KeepFold(ctx, foldName(startFolds, summary.ID), f.marks())
+}
+
+func (f found) marks() (marks []byte) {
 	for _, file := range f.changed {
 		marks = append(marks, markOf(file)...)
 	}
-	return tx.KeepFold(ctx, foldName(startFolds, summary.ID), marks)
+	return marks
+}
+
+func markSet(marks []byte) map[string]bool {
+	set := map[string]bool{}
+	for mark := range slices.Chunk(marks, markSize) {
+		set[string(mark)] = true
+	}
+	return set
 }
 
 // markOf stands for a file's name and content. A name itself could be redacted on its way into the journal, or not be text.
@@ -82,7 +93,7 @@ func (s *Sessions) NoteStart(ctx context.Context, from Caller) {
 	if _, recorded, _ := s.startEvent(ctx, from.Session); recorded {
 		return
 	}
-	if start, err := s.look(ctx); err == nil {
+	if start, err := s.look(ctx, s.Home.Repo); err == nil {
 		_ = s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
 			return update(ctx, tx, from, func(summary *Summary) error { return start.keep(ctx, tx, summary) })
 		})
@@ -96,17 +107,15 @@ type beginning struct {
 	inherited map[string]bool
 	// lost is true for a session that was at work, and whose start is not on record.
 	lost bool
+	// unrecorded is true if some of its changes came before any snapshot.
+	unrecorded bool
 }
 
 func (s *Sessions) beginningOf(ctx context.Context, r journal.Reader, summary Summary) (beginning, error) {
 	b := beginning{inherited: map[string]bool{}}
 	if summary.Start != nil {
-		b.Start = *summary.Start
 		marks, err := r.Fold(ctx, foldName(startFolds, summary.ID))
-		for mark := range slices.Chunk(marks, markSize) {
-			b.inherited[string(mark)] = true
-		}
-		return b, err
+		return beginning{Start: *summary.Start, inherited: markSet(marks)}, err
 	}
 	// Release 1 kept the start in its event alone.
 	event, recorded, err := s.startEvent(ctx, summary.ID)

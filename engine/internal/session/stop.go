@@ -4,7 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
+	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/engine/internal/undo"
@@ -47,7 +51,9 @@ func (s *Sessions) Stop(ctx context.Context, from Caller, attempt Attempt) (poli
 
 func (s *Sessions) decideStop(ctx context.Context, from Caller, attempt Attempt) (policies.Decision, error) {
 	allow := policies.Decision{Outcome: policies.Allow}
-	_ = undo.Of(s.Home.Repo).Settle(ctx, undo.Session{Runtime: from.Runtime, ID: from.Session}) // without it, more counts as the session's
+	for _, store := range s.Stores() {
+		_ = store.Settle(ctx, undo.Session{Runtime: from.Runtime, ID: from.Session}) // without it, more counts as the session's
+	}
 	inForce, err := s.Cycle.RulesInForce(ctx)
 	if err != nil {
 		return policies.Decision{}, err
@@ -65,33 +71,74 @@ func (s *Sessions) decideStop(ctx context.Context, from Caller, attempt Attempt)
 	if profile := inForce.Profile; inForce.Goal == nil && (onlyRead || !profile.Switched(profile.Session.CheckStop)) {
 		return allow, nil
 	}
-	facts, err := s.stopFacts(ctx, from, attempt, summary, inForce)
+	all, err := s.stopFacts(ctx, from, attempt, summary, inForce)
 	if err != nil {
 		return policies.Decision{}, err
 	}
-	if facts.Changed == 0 && !facts.StartLost {
+	if len(all) == 0 {
 		return allow, nil
 	}
-	record, err := inForce.Policies.Decide(ctx, "stop", facts)
-	if err != nil {
-		return policies.Decision{}, err
+	return s.judgeWorktrees(ctx, from, inForce.Policies, all)
+}
+
+// judgeWorktrees records a stop for each worktree, and sends the agent back if any of them does.
+func (s *Sessions) judgeWorktrees(ctx context.Context, from Caller, set *policies.Set, all []stopFacts) (policies.Decision, error) {
+	type judged struct {
+		journal.Stop
+		root string
 	}
-	event := journal.Stop{Hook: Stamp(from), Goal: facts.Goal, Tree: facts.Tree, Outcome: policies.Allow}
-	event.Decided = []policies.Record{record}
-	if record.Decision.Outcome != policies.Allow {
-		sendBack, err := maySendBack(ctx, record, facts)
+	var stops []judged
+	for _, facts := range all {
+		event, err := judgeStop(ctx, from, set, facts)
 		if err != nil {
 			return policies.Decision{}, err
 		}
-		if sendBack {
-			event.Outcome, event.InARow = policies.Deny, facts.Attempt.Refusals+1
+		stops = append(stops, judged{event, facts.root})
+	}
+	// The next attempt counts on from the last event, so a refusal goes last.
+	slices.SortStableFunc(stops, func(a, b judged) int { return a.InARow - b.InARow })
+	whole := policies.Decision{Outcome: policies.Allow, Detail: stops[0].Decided[0].Decision.Detail}
+	for _, stop := range stops {
+		if err := s.recordStop(ctx, from, set, &stop.Stop); err != nil {
+			return policies.Decision{}, err
+		}
+		if stop.Outcome != policies.Allow {
+			whole.Outcome = stop.Outcome
+		}
+		decision := stop.Decided[0].Decision
+		whole.Deny = append(whole.Deny, inWorktree(stop.root, decision.Deny)...)
+		whole.Ask = append(whole.Ask, inWorktree(stop.root, decision.Ask)...)
+		whole.Warn = append(whole.Warn, inWorktree(stop.root, decision.Warn)...)
+	}
+	return whole, nil
+}
+
+func judgeStop(ctx context.Context, from Caller, set *policies.Set, facts stopFacts) (journal.Stop, error) {
+	event := journal.Stop{Hook: Stamp(from), Goal: facts.Goal, Tree: facts.Tree, Outcome: policies.Allow}
+	record, err := set.Decide(ctx, "stop", facts)
+	if event.Decided = []policies.Record{record}; err != nil || record.Decision.Outcome == policies.Allow {
+		return event, err
+	}
+	sendBack, err := maySendBack(ctx, record, facts)
+	if sendBack {
+		event.Outcome, event.InARow = policies.Deny, facts.Attempt.Refusals+1
+	}
+	return event, err
+}
+
+// inWorktree tells the agent where each reason applies, unless the root is empty.
+func inWorktree(root string, reasons []policies.Reason) []policies.Reason {
+	if root == "" {
+		return reasons
+	}
+	quoted, _ := syntax.Quote(root, syntax.LangBash) // only a NUL cannot be quoted, and no path holds one
+	reasons = slices.Clone(reasons)
+	for i, reason := range reasons {
+		if reasons[i].Message = "In the worktree " + root + ": " + reason.Message; strings.HasPrefix(reason.Next, "uah ") {
+			reasons[i].Next = "cd " + quoted + " && " + reason.Next
 		}
 	}
-	if err := s.recordStop(ctx, from, inForce.Policies, &event); err != nil {
-		return policies.Decision{}, err
-	}
-	record.Decision.Outcome = event.Outcome
-	return record.Decision, nil
+	return reasons
 }
 
 // maySendBack reads the built-in rules' answer, which no team's rule can change, so none can make an agent loop.

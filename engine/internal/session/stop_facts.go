@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
+	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
@@ -27,6 +28,10 @@ type stopFacts struct {
 	Gates        map[string]string `json:"gates"`
 	FailedBefore []string          `json:"failed_before"`
 	Attempt      attemptFacts      `json:"attempt"`
+	Worktree     string            `json:"worktree,omitempty"`
+
+	// root is empty for the worktree where the session began.
+	root string
 }
 
 type attemptFacts struct {
@@ -35,41 +40,66 @@ type attemptFacts struct {
 	Refusals    int  `json:"refusals"`
 }
 
-func (s *Sessions) stopFacts(ctx context.Context, from Caller, attempt Attempt, summary Summary, inForce *rules.Rules) (stopFacts, error) {
-	facts := stopFacts{Runtime: from.Runtime, Mode: inForce.Profile.Permissions.Mode, Frozen: []string{}, OutOfScope: []string{}}
+// stopFacts looks at the worktree where the session began, and at each other that it has worked in and that is still there.
+func (s *Sessions) stopFacts(ctx context.Context, from Caller, attempt Attempt, summary Summary, inForce *rules.Rules) ([]stopFacts, error) {
 	j, err := s.Home.Journal(ctx)
 	if err != nil {
-		return facts, err
+		return nil, err
 	}
 	start, err := s.beginningOf(ctx, j.Reader, summary)
 	if err != nil {
-		return facts, err
+		return nil, err
 	}
 	if state, err := s.Cycle.State(ctx); err == nil && state.Live() {
 		start.Commit, start.lost = state.Origin.Commit, false
 	}
-	work, err := s.survey(ctx, inForce.Profile, start.Commit)
+	repos, starts := []tree.Repo{s.Home.Repo}, []beginning{start}
+	visited, err := visits(ctx, j.Reader, summary.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range visited {
+		if repo, present := s.open(v); present && s.Cycle.Reaches(ctx, repo) {
+			repos, starts = append(repos, repo), append(starts, v.beginning(ctx, repo))
+		}
+	}
+	all := make([]stopFacts, len(repos))
+	for i, repo := range repos {
+		if all[i], err = s.factsIn(ctx, j.Reader, from, repo, starts[i], inForce); err != nil {
+			return nil, err
+		}
+		if all[i].Attempt, err = all[i].attempt(ctx, j.Reader, from, attempt); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(all, func(facts stopFacts) bool { return facts.Changed == 0 && !facts.StartLost }), nil
+}
+
+func (s *Sessions) factsIn(ctx context.Context, r journal.Reader, from Caller, repo tree.Repo, start beginning, inForce *rules.Rules) (stopFacts, error) {
+	facts := stopFacts{Runtime: from.Runtime, Mode: inForce.Profile.Permissions.Mode, Frozen: []string{}, OutOfScope: []string{}}
+	work, err := s.survey(ctx, repo, inForce.Profile, start.Commit)
 	if err != nil {
 		return facts, err
 	}
 	facts.Tree, facts.StartLost = work.tree, start.lost
 	own := slices.DeleteFunc(slices.Clone(work.changed), func(file tree.File) bool { return start.inherited[markOf(file)] })
 	if inForce.Goal != nil {
-		facts.Goal, facts.Changed = inForce.Goal.ID, len(work.changed)
+		facts.Goal = inForce.Goal.ID
 		facts.addStrays(inForce.Goal, own)
-	} else {
-		own = s.changedByCalls(from, own)
-		facts.Changed = len(own)
+	} else if !start.unrecorded {
+		own = changedByCalls(repo, from, own)
+	}
+	if facts.Changed = len(own); repo != s.Home.Repo {
+		facts.Worktree, facts.root = home.WorktreeID(repo), repo.Root
+	} else if inForce.Goal != nil {
+		facts.Changed = len(work.changed) // all the work towards a goal needs a proof, whoever did it
 	}
 	for _, file := range own {
 		if !cycle.IsDoc(inForce.Profile.Cycle.Docs, file.Path) {
 			facts.Code++
 		}
 	}
-	if facts.Gates, facts.FailedBefore, err = gateFacts(ctx, j.Reader, inForce.Profile, work, start.Tree); err != nil {
-		return facts, err
-	}
-	facts.Attempt, err = facts.attempt(ctx, j.Reader, from, attempt)
+	facts.Gates, facts.FailedBefore, err = gateFacts(ctx, r, inForce.Profile, work, start.Tree)
 	return facts, err
 }
 
@@ -87,8 +117,8 @@ func (f *stopFacts) addStrays(goal *cue.Goal, files []tree.File) {
 }
 
 // changedByCalls leaves out what somebody else changed between the session's calls, where its snapshots tell.
-func (s *Sessions) changedByCalls(from Caller, files []tree.File) []tree.File {
-	points, err := undo.Of(s.Home.Repo).Points(undo.Session{Runtime: from.Runtime, ID: from.Session})
+func changedByCalls(repo tree.Repo, from Caller, files []tree.File) []tree.File {
+	points, err := undo.Of(repo).Points(undo.Session{Runtime: from.Runtime, ID: from.Session})
 	if err != nil || len(points) == 0 {
 		return files
 	}

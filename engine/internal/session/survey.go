@@ -17,12 +17,12 @@ type surveyed struct {
 	changed []tree.File
 }
 
-func (s *Sessions) survey(ctx context.Context, profile cue.Profile, since string) (surveyed, error) {
-	base, err := s.stopBase(ctx, since)
+func (s *Sessions) survey(ctx context.Context, repo tree.Repo, profile cue.Profile, since string) (surveyed, error) {
+	base, err := s.stopBase(ctx, repo, since)
 	if err != nil {
 		return surveyed{}, err
 	}
-	snapshot, err := s.Home.Repo.Snapshot(ctx, gates.Reports(profile)...)
+	snapshot, err := repo.Snapshot(ctx, gates.Reports(profile)...)
 	if err != nil {
 		return surveyed{}, err
 	}
@@ -42,25 +42,25 @@ func (s *Sessions) survey(ctx context.Context, profile cue.Profile, since string
 
 // stopBase is the cycle's base, or else the merge base. With no other branch to
 // merge into, it is where the session began, so that committing a change does not hide it.
-func (s *Sessions) stopBase(ctx context.Context, since string) (string, error) {
+func (s *Sessions) stopBase(ctx context.Context, repo tree.Repo, since string) (string, error) {
 	state, err := s.Cycle.State(ctx)
 	if err != nil {
 		return "", err
 	}
-	if state.Live() {
-		return s.Home.Repo.Fork(ctx, state.Origin.Commit)
+	if state.Live() && repo == s.Home.Repo {
+		return repo.Fork(ctx, state.Origin.Commit)
 	}
-	head, err := s.Home.Repo.Head(ctx)
+	head, err := repo.Head(ctx)
 	if err != nil || head == "" {
 		return "", err
 	}
-	upstream, err := s.Home.Repo.Upstream(ctx)
-	if upstream == s.Home.Repo.Branch() {
+	upstream, err := repo.Upstream(ctx)
+	if upstream == repo.Branch() {
 		upstream = ""
 	}
 	for _, ref := range []string{upstream, since} {
 		// A shallow clone, or history that was rewritten, may have no such commit.
-		if base, lost := s.Home.Repo.MergeBase(ctx, ref); ref != "" && lost == nil {
+		if base, lost := repo.MergeBase(ctx, ref); ref != "" && lost == nil {
 			return base, err
 		}
 	}
