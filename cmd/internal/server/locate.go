@@ -61,6 +61,9 @@ func locate(request wire.Request, e runtimes.Event) (tree.Repo, bool, error) {
 func locateAgent(request wire.Request, e runtimes.Event, project string) (repo tree.Repo, governed bool, err error) {
 	note := noteOf(e)
 	here, inside := find(e.Dir)
+	if linked, moved := locateLinked(e, here, project); moved {
+		return linked, hasRules(linked), nil
+	}
 	if inside && len(e.Roots) < 2 && e.Stage != runtimes.Start {
 		if origin, stays := confinedOrigin(here, note.recall(), project); stays {
 			return origin, true, nil
@@ -77,7 +80,6 @@ func locateAgent(request wire.Request, e runtimes.Event, project string) (repo t
 		origins = append(origins, started.Root)
 	}
 	for _, dir := range origins {
-		// A linked worktree is a place of work in its own right.
 		if origin, ok := find(dir); ok && origin.CommonDir != here.CommonDir {
 			return origin, hasRules(origin), nil
 		}

@@ -49,8 +49,8 @@ type judgement struct {
 	input   *toolInput
 	inCycle *cycle.Call
 	session session.Summary
-	// snapshot is nil for a call that changes nothing, and for one that could not be recorded.
-	snapshot *undo.Snapshot
+	// snapshots holds one for each worktree that the call may change, and that could be recorded.
+	snapshots []*undo.Snapshot
 
 	// request is set for an ask, and objections say why an approval of it did not serve.
 	request    journal.Request

@@ -40,6 +40,8 @@ type toolInput struct {
 	ApprovedPrograms []string `json:"approved_programs,omitzero"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
+
+	worktrees *worktrees
 }
 
 type callInput struct {
@@ -54,6 +56,8 @@ type callInput struct {
 type repositoryInput struct {
 	Name   string `json:"name"`
 	Branch string `json:"branch"`
+	// Worktrees is nil for a call that keeps to the worktree where its session began.
+	Worktrees []string `json:"worktrees,omitempty"`
 }
 
 type goalInput struct {
@@ -68,7 +72,8 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 	if err := call.checkSize(); err != nil {
 		return nil, err
 	}
-	machine, err := d.places(call)
+	around := d.worktreesAround(ctx, call.Dir)
+	machine, err := d.places(call, around)
 	if err != nil {
 		return nil, err
 	}
@@ -80,11 +85,12 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 	in := &toolInput{
 		Version: toolInputVersion, Now: now.UTC(), Edition: max(inForce.Profile.Edition, 1), Permissions: inForce.Profile.Permissions,
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown"), Delegates: call.Delegates},
-		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: d.Home.Repo.Branch()},
+		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: around.own.Branch()},
+		worktrees:  around,
 	}
 	analysis := effects.New(effects.Env{
 		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: inForce.Goal != nil, Table: table, Getenv: call.getenv,
-		Created: func() map[string]bool { return d.Sessions.Created(ctx, call.Session) },
+		BranchAt: around.branchAt, Created: func() map[string]bool { return d.created(ctx, call.Session, machine) },
 	})
 	if call.DirUnknown {
 		analysis.ForgetFolder()
@@ -95,6 +101,8 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 		in.Goal = &goalInput{ID: goal.ID, Scope: goal.Scope, Frozen: goal.Frozen}
 		compareWithGoal(&in.Effects, goal, machine)
 	}
+	around.shares = in.Effects.Divide(machine)
+	in.Repository.Worktrees = around.ids()
 	if in.ApprovedPrograms, err = d.approvedPrograms(ctx, in, inForce.Profile.Approvals); err != nil {
 		return nil, err
 	}
@@ -152,7 +160,7 @@ func (c Call) analyse(a *effects.Analysis) {
 }
 
 // places maps the machine as the agent's environment describes it.
-func (d *Decider) places(call Call) (*places.Map, error) {
+func (d *Decider) places(call Call, around *worktrees) (*places.Map, error) {
 	home := call.getenv("HOME")
 	if home == "" {
 		home, _ = os.UserHomeDir()
@@ -161,7 +169,9 @@ func (d *Decider) places(call Call) (*places.Map, error) {
 		return nil, errors.New("the home folder is unknown, so paths cannot be judged: set HOME for the agent")
 	}
 	own := paths.UserFolders(home, call.getenv)
-	return places.New(d.Home.Repo.Root, home, cmp.Or(call.getenv("TMPDIR"), os.TempDir()), own), nil
+	machine := places.New(around.own.Root, home, cmp.Or(call.getenv("TMPDIR"), os.TempDir()), own)
+	machine.Worktrees = places.Worktrees{Find: around.rootOf, Origin: filepath.ToSlash(around.origin.Root)}
+	return machine, nil
 }
 
 // getenv returns a variable as the agent has it.

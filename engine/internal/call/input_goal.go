@@ -15,28 +15,33 @@ import (
 // They are matched here because Rego's glob.match reads ** differently.
 func compareWithGoal(e *effects.Effects, goal *cue.Goal, machine *places.Map) {
 	note := func(kind, subject string) { e.Facts[kind] = append(e.Facts[kind], subject) }
-	outside := func(file string) bool { return !goal.Scope.Include.Match(file) || goal.Scope.Exclude.Match(file) }
+	// The globs start at the root of whichever worktree holds the file.
+	matches := func(globs cue.Globs, file string) bool {
+		root, inner := machine.Split(file)
+		return root != "" && globs.Match(inner)
+	}
+	outside := func(file string) bool { return !matches(goal.Scope.Include, file) || matches(goal.Scope.Exclude, file) }
 	// Git is asked only about the files that would otherwise be refused.
 	if doubtful := slices.DeleteFunc(slices.Clone(e.Changes), func(file string) bool { return !outside(file) }); len(doubtful) > 0 {
 		ignored := machine.Ignored(doubtful)
 		e.Changes = slices.DeleteFunc(e.Changes, func(file string) bool { return ignored[file] })
 	}
 	for i, file := range slices.Concat(e.Changes, e.Reaches) {
-		if goal.Scope.Exclude.Match(file) {
+		if matches(goal.Scope.Exclude, file) {
 			note("excluded-path", file)
 		} else if i < len(e.Changes) && outside(file) {
 			note("out-of-scope", file)
 		}
 	}
 	for _, file := range slices.Concat(e.Writes, e.Changes, e.Reaches) {
-		if places.IsAbs(file) {
+		if _, inner := machine.Split(file); places.IsLeftoverName(inner) {
 			continue
 		}
-		if goal.Frozen.Match(file) && !places.IsLeftoverName(file) {
+		if matches(goal.Frozen, file) {
 			note("frozen-file", file)
 		}
 		for _, risk := range goal.Risks {
-			if risk.Paths.Match(file) && !places.IsLeftoverName(file) {
+			if matches(risk.Paths, file) {
 				note("goal-risk", file+" (risk "+risk.ID+")")
 			}
 		}

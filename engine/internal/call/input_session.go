@@ -62,6 +62,7 @@ func (d *Decider) noteStart(ctx context.Context, j *judgement) {
 	if _, _, changes := j.intent(); changes && j.session.ID != "" && j.session.Start == nil && j.session.Changing == 0 {
 		d.Sessions.NoteStart(ctx, j.from)
 	}
+	d.noteWorktrees(ctx, j)
 }
 
 // recount reads the session again, now that nobody else can change it. Subagents call side
@@ -94,13 +95,16 @@ func (j *judgement) recount(ctx context.Context, tx *journal.Tx) error {
 func (j *judgement) countInSession(ctx context.Context, tx *journal.Tx) error {
 	_, _, changes := j.intent()
 	found := j.input.Effects
+	if err := j.countInWorktrees(ctx, tx); err != nil {
+		return err
+	}
 	return j.session.Add(ctx, tx, j.from, session.Call{
 		Outcome:   j.event.Outcome,
 		Approved:  j.event.Approval != "",
 		Changing:  changes,
 		Delegates: j.call.Delegates,
 		Writes:    slices.DeleteFunc(slices.Clone(found.Writes), places.IsAbs),
-		Creates:   found.Creates,
+		Creates:   j.createsInOrigin(),
 		Hosts:     found.Hosts,
 	})
 }

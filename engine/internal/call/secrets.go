@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -50,7 +51,7 @@ func hiddenBy(patterns []string, machine *places.Map) func(string) bool {
 	}
 	return func(file string) bool {
 		for _, pattern := range patterns {
-			base := machine.Root
+			base := cmp.Or(machine.RootOf(file), machine.Root)
 			if rest, ok := strings.CutPrefix(pattern, "~"); ok {
 				base, pattern = machine.Home, rest
 			} else if places.IsAbs(pattern) {

@@ -2,7 +2,9 @@ package call
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
@@ -23,9 +25,10 @@ func undoCall(call Call, event journal.Call) undo.Call {
 	}
 }
 
-// intent returns what the call may change in the worktree, or false if that is nothing.
-func (j *judgement) intent() (undo.Intent, effects.Effects, bool) {
-	e := j.input.Effects
+// intent returns what the call may change in any worktree, or false if that is nothing.
+func (j *judgement) intent() (undo.Intent, effects.Effects, bool) { return j.intentIn(j.input.Effects) }
+
+func (j *judgement) intentIn(e effects.Effects) (undo.Intent, effects.Effects, bool) {
 	intent, changes := undo.IntentOf(undoCall(j.call, j.event), e, slices.Contains(fileTools, j.call.Kind))
 	switch j.call.Kind {
 	case KindMCP:
@@ -41,22 +44,45 @@ func (j *judgement) intent() (undo.Intent, effects.Effects, bool) {
 
 // takeSnapshot comes before the decision, because the policies ask less of a call that can be undone.
 func (d *Decider) takeSnapshot(ctx context.Context, j *judgement) {
-	store := undo.Of(d.Home.Repo).With(j.rules.Profile)
-	intent, e, changes := j.intent()
-	if !changes {
-		_ = store.Settle(ctx, intent.Session) // the next snapshot meets the same error, and reports it
-		return
+	j.askStores(func(store undo.Store, intent undo.Intent, e effects.Effects) undo.Facts {
+		facts, snapshot := store.Prepare(ctx, intent, e)
+		if snapshot != nil {
+			j.snapshots = append(j.snapshots, snapshot)
+		}
+		return facts
+	})
+	if j.input.Undo == nil {
+		store := undo.Of(j.input.worktrees.own).With(j.rules.Profile)
+		_ = store.Settle(ctx, undoCall(j.call, j.event).Session) // the next snapshot meets the same error, and reports it
 	}
-	var facts undo.Facts
-	facts, j.snapshot = store.Prepare(ctx, intent, e)
-	j.setUndoFacts(facts)
 }
 
 // previewSnapshot gives the facts of a snapshot without taking one.
 func (d *Decider) previewSnapshot(ctx context.Context, j *judgement) {
-	if intent, e, changes := j.intent(); changes {
-		j.setUndoFacts(undo.Of(d.Home.Repo).With(j.rules.Profile).Preview(ctx, intent, e))
+	j.askStores(func(store undo.Store, intent undo.Intent, e effects.Effects) undo.Facts {
+		return store.Preview(ctx, intent, e)
+	})
+}
+
+// askStores gathers input.undo from the store of each worktree that the call may change.
+// One that the call has yet to add holds nobody's work.
+func (j *judgement) askStores(ask func(undo.Store, undo.Intent, effects.Effects) undo.Facts) {
+	var answers []undo.Share
+	var nested []string
+	for _, share := range j.shares() {
+		repo := j.input.worktrees.reached[share.Root]
+		if intent, e, changes := j.intentIn(share.Effects); changes && repo.Root != "" {
+			answers = append(answers, undo.Share{Facts: ask(undo.Of(repo).With(j.rules.Profile), intent, e), Effects: e})
+			nested = append(nested, strings.TrimPrefix(share.Root, filepath.ToSlash(j.input.worktrees.own.Root)+"/"))
+		}
 	}
+	if answers == nil {
+		return
+	}
+	facts := undo.Join(answers)
+	// A worktree inside another is covered by its own store.
+	facts.Uncovered = slices.DeleteFunc(facts.Uncovered, func(name string) bool { return slices.Contains(nested, name) })
+	j.setUndoFacts(facts)
 }
 
 func (j *judgement) setUndoFacts(facts undo.Facts) {
@@ -72,18 +98,23 @@ func (j *judgement) setUndoFacts(facts undo.Facts) {
 // dropSnapshot forgets a call that will not run, so that nothing is put down to it, and marks one that may not.
 // If it cannot, that is only a call whose result never came.
 func (j *judgement) dropSnapshot(ctx context.Context, failure error) {
-	switch {
-	case j.snapshot == nil, failure == nil && j.event.Outcome == policies.Allow:
-	case failure == nil && j.event.Outcome == policies.Ask && j.request.Prompted:
-		_ = j.snapshot.Ask(ctx)
-	default:
-		_ = j.snapshot.Cancel(ctx)
+	for _, snapshot := range j.snapshots {
+		switch {
+		case failure == nil && j.event.Outcome == policies.Allow:
+		case failure == nil && j.event.Outcome == policies.Ask && j.request.Prompted:
+			_ = snapshot.Ask(ctx)
+		default:
+			_ = snapshot.Cancel(ctx)
+		}
 	}
 }
 
 // finishSnapshot records what a call changed. If it cannot, the call stays open and the next snapshot tries again.
 func (d *Decider) finishSnapshot(ctx context.Context, call Call, event journal.Call) {
-	if !slices.Contains(readingTools, call.Kind) {
-		_ = undo.Of(d.Home.Repo).Finish(ctx, undoCall(call, event))
+	if slices.Contains(readingTools, call.Kind) {
+		return
+	}
+	for _, store := range d.Sessions.Stores() {
+		_ = store.Finish(ctx, undoCall(call, event))
 	}
 }

@@ -78,17 +78,23 @@ func (c Commands) explain(ctx context.Context, request launch.Request) (launch.O
 
 // launched reads a launch back, with the site that it runs in.
 func (c Commands) launched(ctx context.Context, env []string, seq int64) (setting, *launches.Launch, error) {
-	s, err := c.setting(ctx, env)
-	if err != nil {
-		return s, nil, err
-	}
 	store, err := c.Home.Journal(ctx)
 	if err != nil {
-		return s, nil, err
+		return setting{}, nil, err
 	}
 	launched, err := launches.Read(ctx, store.Reader, seq)
+	if err != nil {
+		return setting{}, nil, err
+	}
+	var judged call.Judged
+	if launched.Call != 0 {
+		if judged, err = judgedCall(ctx, store.Reader, launched.Call); err != nil {
+			return setting{}, nil, err
+		}
+	}
+	s, err := c.settingOf(ctx, env, judged.Decision())
 	if err == nil {
-		s.visit(c.Home.Repo.Root, launched.Planned.Input.Call)
+		s.visit(s.site.Repo.Root, launched.Planned.Input.Call)
 	}
 	return s, launched, err
 }

@@ -37,6 +37,26 @@ func (c Commands) setting(ctx context.Context, env []string) (s setting, err err
 	return s, err
 }
 
+// settingOf is the setting of a judged call. Its site is the worktree that the call is made in.
+func (c Commands) settingOf(ctx context.Context, env []string, decision policies.Record) (setting, error) {
+	s, err := c.setting(ctx, env)
+	worktrees := c.WorktreesOf(decision)
+	if err != nil || worktrees == nil {
+		return s, err
+	}
+	if worktrees[0] != c.Home.Repo {
+		if s.site, err = plan.NewSite(ctx, worktrees[0], env); err != nil {
+			return s, err
+		}
+		s.site.RuleFiles = s.rules.Profile.Files
+		s.site.Guard(c.Home.Repo.Root)
+	}
+	for _, repo := range worktrees {
+		s.site.Visit(repo.Root)
+	}
+	return s, nil
+}
+
 func (s setting) input(purpose, tier string) plan.Input {
 	input := plan.NewInput(purpose, tier, s.rules.Profile, s.rules.Goal)
 	input.Git, input.Reviewing = s.site.Git(), s.state.Live() && s.state.Name == "review"
@@ -86,21 +106,23 @@ func (c Commands) order(ctx context.Context, s setting, event journal.Launch, de
 
 // Plan returns the plan that a shell call would get now, whatever the edition. It records nothing.
 // With no command, it is a script's plan.
-func (c Commands) Plan(ctx context.Context, shellCall call.Call, env []string) (launch.Plan, error) {
-	s, err := c.setting(ctx, env)
+func (c Commands) Plan(ctx context.Context, shellCall call.Call, env []string) (_ launch.Plan, err error) {
+	tier := string(confine.Available())
+	var record policies.Record
+	if shellCall.Command != "" {
+		if record, err = c.ExplainAs(ctx, session.Caller{Runtime: shellCall.Runtime, Tier: tier}, shellCall); err != nil {
+			return launch.Plan{}, err
+		}
+	}
+	s, err := c.settingOf(ctx, env, record)
 	if err != nil {
 		return launch.Plan{}, err
 	}
-	tier := string(confine.Available())
 	// The lists are wanted even where nothing here can enforce them, for a client's own sandbox.
 	input := s.input(plan.ForCall, strings.Replace(tier, string(confine.None), string(confine.Full), 1))
 	input.Demanded = true
 	if shellCall.Command != "" {
-		record, err := c.ExplainAs(ctx, session.Caller{Runtime: shellCall.Runtime, Tier: tier}, shellCall)
-		if err == nil {
-			input.Call, err = plan.CallOf(record, record.Decision.Outcome == policies.Ask)
-		}
-		if err != nil {
+		if input.Call, err = plan.CallOf(record, record.Decision.Outcome == policies.Ask); err != nil {
 			return launch.Plan{}, err
 		}
 		s.visit(shellCall.Dir, input.Call)

@@ -140,7 +140,7 @@ func Line(argv []string) string {
 
 // launch plans a judged call and journals its launch.
 func (c Commands) launch(ctx context.Context, request launch.Request, judged call.Judged) (launch.Order, error) {
-	s, err := c.setting(ctx, request.Env)
+	s, err := c.settingOf(ctx, request.Env, judged.Decision())
 	if err != nil {
 		return launch.Order{}, err
 	}

@@ -82,6 +82,9 @@ type Run struct {
 	Verb     string   `json:"verb,omitempty"`
 	Packages []string `json:"packages,omitempty"`
 	Target   Target   `json:"target,omitzero"`
+
+	// worksIn is the absolute folder that it acts in, which a flag such as -C makes another than Dir.
+	worksIn string
 }
 
 // Env is where a call takes place.
@@ -89,6 +92,8 @@ type Env struct {
 	Places *places.Map
 	Dir    string
 	Branch string
+	// BranchAt, if set, returns the branch of another worktree.
+	BranchAt func(root string) string
 	// HasGoal makes it worth listing the files under a folder that changes.
 	HasGoal bool
 	// Created, if set, returns the files that earlier calls of the same session made.
@@ -120,9 +125,8 @@ type Analysis struct {
 	marked, pieces []string
 	// captured is set once a token has gone into $(…).
 	captured bool
-	// branch is the one that is checked out by now, and chosen the clusters and workspaces that the call has switched to.
-	branch string
-	chosen map[string]string
+	// branches holds the branch that the call has switched to in each worktree, and chosen the clusters and workspaces.
+	branches, chosen map[string]string
 	// listed holds the runs that are recorded already.
 	listed                 map[string]bool
 	usesWorktrees          bool
@@ -132,7 +136,7 @@ type Analysis struct {
 // New starts an analysis.
 func New(env Env) *Analysis {
 	a := &Analysis{
-		env: env, contents: map[string]string{}, branch: env.Branch, chosen: map[string]string{},
+		env: env, contents: map[string]string{}, branches: map[string]string{}, chosen: map[string]string{},
 		madeDirs: map[string]bool{}, fromHistory: map[string]bool{}, listed: map[string]bool{},
 	}
 	a.effects.Facts = map[string][]string{}

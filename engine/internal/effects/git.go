@@ -95,6 +95,7 @@ func (a *Analysis) gitWorktree(c *command) {
 	} else {
 		a.makeDir(dir)
 	}
+	a.noteWorktree(c, place.Path)
 }
 
 // gitSparseCheckout knows that git deletes the ignored files of each folder that leaves the cone.
@@ -134,11 +135,11 @@ func (a *Analysis) gitObjects(c *command) {
 func (a *Analysis) gitRevParse(c *command) {
 	switch {
 	case c.Has("--show-toplevel"):
-		c.print(a.places.Root + "\n")
+		c.print(a.root() + "\n")
 	case c.Has("--git-dir", "--git-common-dir", "--absolute-git-dir", "--git-path"):
 		c.print(path.Join(a.places.Root, ".git", c.Last("in-git")) + "\n")
 	case c.Has("--abbrev-ref") && slices.Contains(c.args, "HEAD"):
-		c.print(cmp.Or(a.branch, "HEAD") + "\n")
+		c.print(cmp.Or(a.branch(), "HEAD") + "\n")
 	}
 }
 

@@ -187,7 +187,7 @@ func (a *Analysis) probeUntracked(files *selection, root places.Place, found fun
 		untracked = secrets
 	}
 	for _, name := range untracked {
-		found(a.places.Root + "/" + name)
+		found(a.places.Path(name))
 	}
 }
 

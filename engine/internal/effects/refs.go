@@ -33,7 +33,7 @@ func (a *Analysis) pushRefspec(c *command, refspec string) {
 	if strings.HasPrefix(to, "tags/") {
 		to = "refs/" + to
 	} else if to == "HEAD" || to == "@" {
-		to = a.branch
+		to = a.branch()
 	}
 	add := func(kind string) { c.Facts = append(c.Facts, programs.Fact{Kind: kind, Subject: "git push " + to}) }
 	if !known(to) {
@@ -70,18 +70,18 @@ func (a *Analysis) noteBranch(c *command) {
 		name = strings.TrimPrefix(operands[0], "origin/")
 	}
 	// A checkout that fails leaves the branch as it was, so only a shared one counts unless the call stops there.
-	if name != "" && a.dir == a.places.Root && (a.guarded || a.vars["-e"] != nil || c.Last("branch") != "" || programs.Listed("(shared-ref)", name)) {
-		a.branch = name
+	if name != "" && a.dir == a.root() && (a.guarded || a.vars["-e"] != nil || c.Last("branch") != "" || programs.Listed("(shared-ref)", name)) {
+		a.branches[a.dir] = name
 	}
 }
 
 func (a *Analysis) gitBranch(c *command) {
 	if c.Has("--show-current") {
-		c.print(a.branch + "\n")
+		c.print(a.branch() + "\n")
 	}
 	// Renaming a branch by force replaces the one that had the name.
-	if operands := c.Operands(); c.Has("-M") && len(operands) > 0 && a.dir == a.places.Root {
-		if name := operands[len(operands)-1]; name != a.branch && known(name) && a.places.HasOwnCommits(name) {
+	if operands := c.Operands(); c.Has("-M") && len(operands) > 0 && a.dir == a.root() {
+		if name := operands[len(operands)-1]; name != a.branch() && known(name) && a.places.HasOwnCommits(name) {
 			c.Become("discard")
 		}
 	}
@@ -96,7 +96,7 @@ func (a *Analysis) gitFetch(c *command) {
 		}
 		_, to, _ := strings.Cut(operand, ":")
 		to = strings.TrimPrefix(to, "refs/heads/")
-		if forced := strings.HasPrefix(operand, "+") || c.Has("--force"); forced && !c.DryRun && (to == "*" || to == cmp.Or(a.branch, "HEAD") || programs.Listed("(shared-ref)", to) && !strings.HasPrefix(to, "refs/")) {
+		if forced := strings.HasPrefix(operand, "+") || c.Has("--force"); forced && !c.DryRun && (to == "*" || to == cmp.Or(a.branch(), "HEAD") || programs.Listed("(shared-ref)", to) && !strings.HasPrefix(to, "refs/")) {
 			c.Facts = append(c.Facts, programs.Fact{Kind: "discard", Subject: c.Command + " " + operand})
 		}
 	}

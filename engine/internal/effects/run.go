@@ -182,6 +182,7 @@ func (a *Analysis) apply(c *command) {
 	}
 	if index >= 0 {
 		run := &a.effects.Runs[index]
+		run.worksIn = a.dir
 		for _, fact := range c.Facts {
 			run.Does = append(run.Does, fact.Kind)
 		}

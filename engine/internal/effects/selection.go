@@ -128,7 +128,7 @@ func (a *Analysis) askGit(s *selection, root string, add func(string)) {
 		a.unresolved("the files under " + root + " (" + err.Error() + ")")
 	}
 	for _, name := range names {
-		if name = a.places.Root + "/" + name; s.keep == nil || s.keep(name, false) {
+		if name = a.places.Path(name); s.keep == nil || s.keep(name, false) {
 			add(name)
 		}
 	}

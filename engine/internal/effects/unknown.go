@@ -62,7 +62,7 @@ func graveVerb(words []string) string {
 
 // isDependency reports whether the project has installed a program for its own use.
 func (a *Analysis) isDependency(program string) bool {
-	for _, dir := range []string{a.dir, a.places.Root} {
+	for _, dir := range []string{a.dir, a.root()} {
 		for _, bin := range []string{"/node_modules/.bin/", "/.venv/bin/", "/venv/bin/", "/vendor/bin/"} {
 			if a.places.Local() && places.Exists(dir+bin+program) {
 				return true

@@ -89,6 +89,9 @@ func (a *Analysis) change(name string, how change) {
 	a.each(name, func(name string) {
 		// Removing a link leaves its target alone.
 		place, ok := a.target(name, how != replaced && how != moved && how != deleted)
+		if (how == moved || how == deleted) && a.places.RemoveWorktree(place.Path) {
+			place = a.places.Locate(place.Path)
+		}
 		switch {
 		case !ok, place.Is(places.Sink) && how != deleted:
 		case place.Is(places.Device):
@@ -242,12 +245,12 @@ func (a *Analysis) writeTree(name string, extensions []string) {
 	files := &selection{from: trackedByGit, keep: func(name string, _ bool) bool {
 		return extensions == nil || slices.Contains(extensions, path.Ext(name))
 	}}
-	list := &a.effects.Changes
-	if place.Name == "." {
+	list, isRoot := &a.effects.Changes, a.places.RootOf(place.Path) == place.Path
+	if isRoot {
 		list = &a.effects.Reaches
 	}
 	members := a.members(files, place.Path)
-	if len(members) == 0 && place.Name != "." {
+	if len(members) == 0 && !isRoot {
 		members = []string{place.Path + "/…"}
 	}
 	for _, member := range members {

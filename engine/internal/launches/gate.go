@@ -56,6 +56,9 @@ func (g Gates) planFor(ctx context.Context, command launch.Command) (p planned, 
 		return p, err
 	}
 	p.site.RuleFiles, p.site.Write, p.site.Secrets = g.Profile.Files, command.Write, command.Hide
+	if _, callersRoot, called := strings.Cut(os.Getenv(launch.CallerVariable), ":"); called {
+		p.site.Guard(callersRoot)
+	}
 	p.site.Temp = p.site.NewTemp("gate-" + strconv.Itoa(os.Getpid()))
 	if p.decided, err = g.decide(ctx, p.site); err == nil {
 		p.plan, err = p.site.Expand(ctx, p.decided)

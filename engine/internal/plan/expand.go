@@ -65,17 +65,29 @@ func (s *Site) list(ctx context.Context, result Result) (l lists, err error) {
 		if known, _, partly := strings.Cut(name, "…"); partly {
 			name = filepath.Dir(known + "x")
 		}
-		l.change = append(l.change, s.absolute(name))
+		l.change = append(l.change, s.inEachWorktree(name)...)
 	}
+	l.write = slices.DeleteFunc(l.write, func(path string) bool { return path == s.guarded })
 	if slices.Contains(result.ReadOnly, "<tracked files>") {
 		output, failed := s.ignoredEntries(ctx)
 		l.write, err = append(l.write, output...), errors.Join(err, failed)
 	}
-	for _, root := range s.Roots {
+	for _, root := range s.workedIn() {
 		// Claude Code keeps its linked worktrees among its settings.
 		l.write = append(l.write, filepath.Join(root, ".claude", "worktrees"))
 	}
 	return l, err
+}
+
+// inEachWorktree returns the paths that a call's name may stand for, since it starts at the root of whichever holds it.
+func (s *Site) inEachWorktree(name string) (found []string) {
+	if !filepath.IsLocal(name) || name == "~" || strings.HasPrefix(name, "~/") {
+		return []string{s.absolute(name)}
+	}
+	for _, root := range s.workedIn() {
+		found = append(found, filepath.Join(root, name))
+	}
+	return found
 }
 
 // provideAbsent lets a command create what the profile grants, although it is not there yet.

@@ -34,6 +34,7 @@ type Site struct {
 	// Temp is the command's own temp folder, if its plan gives it one.
 	Temp string
 
+	guarded string
 	home    string
 	inHome  *listing
 	places  *places.Map
@@ -77,12 +78,32 @@ func (s *Site) NewTemp(launchFolder string) string {
 
 // Visit adds the worktree that holds dir, if it is a linked worktree of the same repository.
 func (s *Site) Visit(dir string) {
-	if dir = s.absolute(dir); within(dir, s.Repo.Root) {
+	if dir = s.absolute(dir); dir == s.Repo.Root || len(s.gitDirs) == 1 {
 		return
 	}
-	if repo, err := tree.Find(dir); err == nil && s.ownsWorktree(repo) && !slices.Contains(s.Roots, repo.Root) {
+	repo, err := tree.Find(dir)
+	if err != nil || !s.ownsWorktree(repo) {
+		return
+	}
+	if repo.Root == s.guarded {
+		s.guarded = ""
+	}
+	if !slices.Contains(s.Roots, repo.Root) {
 		s.Roots = append(s.Roots, repo.Root)
 	}
+}
+
+// Guard protects the state, rules and secrets of the worktree where a session began, for a command
+// that works in another. It does not become writable unless it is visited.
+func (s *Site) Guard(root string) {
+	if !slices.Contains(s.Roots, root) {
+		s.Roots, s.guarded = append(s.Roots, root), root
+	}
+}
+
+// workedIn lists the worktrees that the command may write.
+func (s *Site) workedIn() []string {
+	return slices.DeleteFunc(slices.Clone(s.Roots), func(root string) bool { return root == s.guarded })
 }
 
 // WorktreeAt returns the name of the linked worktree whose root is dir, or "".

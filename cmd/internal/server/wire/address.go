@@ -54,12 +54,22 @@ func guessRoot(r Request) string {
 		rest, _, _ = bytes.Cut(rest, []byte(`"`))
 		cwd = string(rest)
 	}
-	for _, dir := range []string{cwd, r.Getenv("CLAUDE_PROJECT_DIR"), r.Dir} {
+	project := r.Getenv("CLAUDE_PROJECT_DIR")
+	if root := rootOf(cwd); root != "" && (root == project || project == "" || !isLinked(root)) {
+		return root
+	}
+	for _, dir := range []string{project, cwd, r.Dir} {
 		if root := rootOf(dir); root != "" {
 			return root
 		}
 	}
 	return ""
+}
+
+// isLinked is true of a linked worktree and of a submodule, whose calls are usually their project's to judge.
+func isLinked(root string) bool {
+	info, err := os.Lstat(filepath.Join(root, ".git"))
+	return err == nil && !info.IsDir()
 }
 
 func rootOf(dir string) string {

@@ -28,6 +28,9 @@ func (m *Map) ask(query func(checkout) ([]string, error)) ([]string, error) {
 
 // askEach puts a query about some names to the checkout that holds each.
 func (m *Map) askEach(names []string, query func(checkout, []string) ([]string, error)) ([]string, error) {
+	if m.Worktrees.Find != nil {
+		return m.inEachWorktree(names, func(one *Map, names []string) ([]string, error) { return one.askEach(names, query) })
+	}
 	return m.ask(func(root checkout) (found []string, err error) {
 		byHolder := map[string][]string{}
 		for _, name := range names {
@@ -139,16 +142,24 @@ func (m *Map) Edited(names ...string) ([]string, error) {
 
 // Ignored returns those of the names that git ignores. If git cannot say, that is none.
 func (m *Map) Ignored(names []string) map[string]bool {
+	listed, _ := m.inEachWorktree(names, func(one *Map, names []string) ([]string, error) { return one.ignored(names), nil })
+	ignored := map[string]bool{}
+	for _, name := range listed {
+		ignored[name] = true
+	}
+	return ignored
+}
+
+func (m *Map) ignored(names []string) []string {
 	var asked strings.Builder
 	for _, name := range names {
 		asked.WriteString("./" + name + "\x00")
 	}
 	listed, _ := m.ask(func(c checkout) ([]string, error) { return c.records(asked.String(), "check-ignore", "-z", "--stdin") })
-	ignored := map[string]bool{}
-	for _, name := range listed {
-		ignored[strings.TrimPrefix(name, "./")] = true
+	for i, name := range listed {
+		listed[i] = strings.TrimPrefix(name, "./")
 	}
-	return ignored
+	return listed
 }
 
 // DefaultBranches returns the branch that each remote's HEAD names.

@@ -3,11 +3,14 @@
 package places
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+
+	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
 // maxLinks bounds a chain of symbolic links, as the kernel does.
@@ -34,7 +37,8 @@ type Map struct {
 	// Links holds the symbolic links that the call itself makes.
 	Links map[string]string
 	// Hidden, if set, reports whether the profile hides a path from agents, which makes it a secret.
-	Hidden func(path string) bool
+	Hidden    func(path string) bool
+	Worktrees Worktrees
 }
 
 // lastMap saves a resident server some forty system calls on each call.
@@ -146,14 +150,18 @@ func (p Place) Is(kinds Kind) bool { return p.Kind&kinds != 0 }
 // Locate describes a resolved path.
 func (m *Map) Locate(resolved string) Place {
 	p := Place{Path: resolved, Name: resolved}
+	root := m.RootOf(resolved)
 	// A home folder inside the repository, or equal to it, keeps its meaning.
 	if Within(m.Home, resolved) {
-		p.Area, p.Kind = Home, kindOf("~"+resolved[len(m.Home):], !Within(m.Root, resolved))
+		p.Area, p.Kind = Home, kindOf("~"+resolved[len(m.Home):], root == "")
 	}
 	switch {
-	case Within(m.Root, resolved):
-		p.Area, p.Name = Repository, path.Clean("./"+resolved[len(m.Root):])
-		p.Kind |= kindOf("./"+p.Name, true)
+	case root != "":
+		p.Area, p.Name = Repository, m.Name(resolved)
+		p.Kind |= kindOf("./"+below(root, resolved), true)
+		if root != m.Root && !IsAbs(p.Name) {
+			p.Kind |= kindOf("./"+p.Name, true) & (Harness | Rules | History) // Adding a worktree there lifts no protection.
+		}
 	case p.Area == Home && (!Within(m.Temp, resolved) || Within(m.Temp, m.Home)):
 	default:
 		p.Area, p.Kind = Elsewhere, kindOf(anyHome(resolved), true)
@@ -209,6 +217,7 @@ func (m *Map) Holding(dir Place, kind Kind) string {
 	var candidates []string
 	if kind == Harness {
 		candidates = append(candidates, m.Own...)
+		candidates = append(candidates, path.Join(cmp.Or(m.Worktrees.Origin, m.Root), paths.State))
 	}
 	for _, p := range patterns().all {
 		if p.kind != kind {
