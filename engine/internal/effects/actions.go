@@ -14,7 +14,7 @@ import (
 func (a *Analysis) perform(c *command, actions []inline.Action) {
 	// Nothing is known of how values flow inside the code, so whatever it reads may reach whatever it does.
 	var learnt []string
-	var hosts []string
+	var hosts, addresses []string
 	var evaluates bool
 	for _, action := range actions {
 		args := make([]string, len(action.Args))
@@ -26,6 +26,7 @@ func (a *Analysis) perform(c *command, actions []inline.Action) {
 			for _, url := range args {
 				hosts = append(hosts, a.contact(url))
 			}
+			addresses = append(addresses, args...)
 			if action.Verb == "upload" {
 				a.request("POST", hosts)
 			}
@@ -37,6 +38,9 @@ func (a *Analysis) perform(c *command, actions []inline.Action) {
 		default:
 			learnt = append(learnt, a.act(c, action.Verb, args))
 		}
+	}
+	if len(hosts) > 0 {
+		a.noteInline(hosts, addresses, append([]string{c.stdin}, learnt...))
 	}
 	held := c.stdin + strings.Join(learnt, "")
 	if evaluates && !a.foreign(held, c.program) {

@@ -47,6 +47,7 @@ func (a *Analysis) sed(c *command) {
 	if len(scripts) == 1 && masksValues().MatchString(scripts[0]) && !c.Is("in-place") {
 		a.dropValues(c)
 	}
+	a.noteSed(c, scripts, files)
 	a.process(c, files)
 }
 

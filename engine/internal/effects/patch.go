@@ -14,7 +14,9 @@ func (a *Analysis) Patch(body string) {
 func (a *Analysis) patch(body string, strip int) {
 	found := false
 	var updated, old string
+	following := body
 	for line := range strings.Lines(body) {
+		following = following[len(line):]
 		line = strings.TrimRight(line, " \t\r\n")
 		directive, name, _ := strings.Cut(strings.TrimLeft(line, " \t"), ":")
 		if rest, ok := strings.CutPrefix(directive, "***"); ok { // Some runtimes take any spacing.
@@ -23,7 +25,9 @@ func (a *Analysis) patch(body string, strip int) {
 		switch name = strings.TrimSpace(name); {
 		case directive == "*** Add File", directive == "*** Update File":
 			a.write(name)
-			updated = name
+			if updated = name; directive == "*** Update File" {
+				a.noteHunks(name, following, false)
+			}
 		case directive == "*** Delete File":
 			a.delete(name)
 		case directive == "*** Move to":
@@ -44,6 +48,7 @@ func (a *Analysis) patch(body string, strip int) {
 			a.delete(diffPath(old, strip))
 		case old != "" && strings.HasPrefix(line, "+++ "):
 			a.write(diffPath(line[4:], strip))
+			a.noteHunks(diffPath(line[4:], strip), following, true)
 		default:
 			old = ""
 			continue

@@ -32,13 +32,27 @@ func (a *Analysis) Search(path, glob, pattern string) {
 // Write adds the effects of writing or editing a file.
 func (a *Analysis) Write(path string) { a.write(a.named(path)) }
 
+// Overwrite adds the effects of giving a file all of its content.
+func (a *Analysis) Overwrite(path, content string) {
+	a.Write(path)
+	a.noteContent(a.named(path), content, false)
+}
+
+// Edit adds the effects of replacing parts of a file. With no replacements, any part may change.
+func (a *Analysis) Edit(path string, replacements []Replacement) {
+	a.Write(path)
+	a.noteReplacements(a.named(path), replacements)
+}
+
 // Delete adds the effects of deleting a file or folder.
 func (a *Analysis) Delete(path string) { a.delete(a.named(path)) }
 
 // Fetch adds the effects of requesting a URL.
 func (a *Analysis) Fetch(url string) {
 	a.markSettings(withoutHoles(url))
-	a.reach(&command{}, withoutHoles(url))
+	c := &command{}
+	a.reach(c, withoutHoles(url))
+	a.noteFetch(c.hosts, url)
 }
 
 // Code adds the effects of running a program's text.
@@ -81,6 +95,7 @@ func (a *Analysis) MCP(name, tool string, arguments json.RawMessage) {
 		a.Fact(strings.Replace(kind, "change", "unknown-tool", 1), name)
 	}
 	a.Fact("contact", name)
+	a.noteMCP(name)
 	a.shown(c.out)
 }
 
@@ -93,7 +108,9 @@ func (a *Analysis) mcpArgument(c *command, role, kind string, tool []string, val
 	case role == "sql" && inline.IsSQL(value) && !slices.Contains(tool, "search"):
 		a.statements(c, value, false)
 	case role == "url":
+		before := len(c.hosts)
 		a.reach(c, value)
+		a.noteSend(c.hosts[before:], sendsText, value)
 		return false
 	case role == "path" && kind == "query":
 		a.Read(value)

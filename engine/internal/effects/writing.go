@@ -38,6 +38,7 @@ func (a *Analysis) store(name, content string, appends bool) {
 	if !appends {
 		a.noteOverwrite(name)
 	}
+	a.noteContent(name, content, appends)
 	// Writing nothing, or a file's own committed version, only takes away.
 	if !appends && (strings.TrimSpace(content) == "" || a.fromHistory[resolved]) {
 		a.change(name, emptied)

@@ -27,6 +27,9 @@ const (
 	Sink
 	Device
 	System
+	Instructions
+	Workflows
+	Servers
 	// Own marks uah's per-user folders, which have no fixed path.
 	Own
 	program
@@ -39,6 +42,7 @@ var headings = map[string]Kind{
 	"secret": Secret, "harness": Harness, "rules": Rules, "goal": Goal, "history": History,
 	"output": Output, "leftover": Leftover, "manifest": Manifest, "bookkeeping": Bookkeeping, "cache": Cache, "sink": Sink,
 	"device": Device, "system": System, "program": program, "public": public, "scratch": scratch, "vital": vital,
+	"instructions": Instructions, "workflows": Workflows, "servers": Servers,
 }
 
 //go:embed paths.txt
