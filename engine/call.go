@@ -14,6 +14,8 @@ type (
 	Kind = call.Kind
 	// MCP names a tool of an MCP server and what is passed to it.
 	MCP = call.MCP
+	// Replacement is one part of an edit: a text, and what takes its place.
+	Replacement = call.Replacement
 	// Verdict is the answer to a call. The zero value denies.
 	Verdict = call.Verdict
 )

@@ -47,4 +47,5 @@ package schema
 	"frozen-file", "goal-risk", "lose-file", "no-snapshot", "out-of-scope", "publish", "push-shared", "read-secret", "reveal-secret",
 	"rewrite-remote", "run-decoded", "run-download", "secret-in-content", "undo", "unknown-program", "unknown-tool", "unlisted-host",
 	"unresolved", "upload", "wipe-data", "write-outside",
+	"add-mcp-server", "edit-own-block", "untrusted-instructions", "untrusted-send", "untrusted-workflow",
 ]

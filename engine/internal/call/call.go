@@ -54,6 +54,8 @@ type Call struct {
 	Pattern string `json:"pattern,omitempty"`
 	// Content is scanned for secrets and never stored.
 	Content string `json:"content,omitempty"`
+	// Replacements say what an edit replaces. Without them, any part of the file may change.
+	Replacements []Replacement `json:"replacements,omitempty"`
 	// Patch is an apply_patch body or a unified diff.
 	Patch string   `json:"patch,omitempty"`
 	URLs  []string `json:"urls,omitempty"`
@@ -68,6 +70,9 @@ type Call struct {
 	// missing is taken from this process.
 	Env map[string]string `json:"env,omitempty"`
 }
+
+// Replacement is one part of an edit: a text, and what takes its place.
+type Replacement = effects.Replacement
 
 // MCP names a tool of an MCP server and what is passed to it.
 type MCP struct {

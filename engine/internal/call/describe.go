@@ -26,7 +26,7 @@ func (d *Decider) describe(from session.Caller, call Call) journal.Call {
 // call can be made again in another session or runtime.
 func (c Call) digest() string {
 	c.ID, c.Runtime, c.Session, c.Env = "", "", "", nil
-	c.Delegates = false // release 1 approved calls without it
+	c.Delegates, c.Replacements = false, nil // release 1 approved calls without them
 	if c.Kind != KindUnknown && c.Kind != KindBookkeeping {
 		c.Tool = ""
 	}

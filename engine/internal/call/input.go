@@ -27,6 +27,7 @@ type toolInput struct {
 	Version     int               `json:"version"`
 	Now         time.Time         `json:"now"`
 	Edition     int               `json:"edition"`
+	Guards      guardsInput       `json:"guards,omitzero"`
 	Call        callInput         `json:"call"`
 	Repository  repositoryInput   `json:"repository"`
 	Goal        *goalInput        `json:"goal,omitempty"`
@@ -84,6 +85,7 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 	}
 	in := &toolInput{
 		Version: toolInputVersion, Now: now.UTC(), Edition: max(inForce.Profile.Edition, 1), Permissions: inForce.Profile.Permissions,
+		Guards:     guardsOf(inForce.Profile),
 		Call:       callInput{Runtime: call.Runtime, Tool: call.name(), Kind: cmp.Or(call.Kind, "unknown"), Delegates: call.Delegates},
 		Repository: repositoryInput{Name: filepath.Base(d.Home.Repo.Root), Branch: around.own.Branch()},
 		worktrees:  around,
@@ -137,15 +139,17 @@ func (c Call) analyse(a *effects.Analysis) {
 		}
 		each(c.Paths, func(dir string) { a.Search(dir, c.Glob, c.Pattern) })
 	case KindList, KindBookkeeping:
-	case KindWrite, KindEdit:
-		each(c.Paths, a.Write)
+	case KindWrite:
+		each(c.Paths, func(path string) { a.Overwrite(path, c.Content) })
+	case KindEdit:
+		each(c.Paths, func(path string) { a.Edit(path, c.Replacements) })
 	case KindDelete:
 		each(c.Paths, a.Delete)
 	case KindPatch:
 		a.Patch(c.Patch)
 	case KindFetch:
 		if len(c.URLs) == 0 {
-			a.Fact("contact", c.name())
+			a.WebSearch(c.name())
 		}
 		for _, url := range c.URLs {
 			a.Fetch(url)

@@ -83,6 +83,12 @@ func (in *toolInput) scrub(call Call, s scrubber) {
 			names[i] = s.clean(name, minTellingBytes)
 		}
 	}
+	for _, names := range append(e.Steering.Lists(), &e.Outside.Sources) {
+		s.cleanAll(*names)
+	}
+	for i, send := range e.Outside.Sends {
+		e.Outside.Sends[i].Host = s.clean(send.Host, minTellingBytes)
+	}
 	for _, subjects := range e.Facts {
 		s.cleanAll(subjects)
 	}

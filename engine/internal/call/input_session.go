@@ -105,6 +105,7 @@ func (j *judgement) countInSession(ctx context.Context, tx *journal.Tx) error {
 		Delegates: j.call.Delegates,
 		Writes:    slices.DeleteFunc(slices.Clone(found.Writes), places.IsAbs),
 		Creates:   j.createsInOrigin(),
-		Hosts:     found.Hosts,
+		Hosts:     usedHosts(found),
+		Untrusted: found.Outside.Sources,
 	})
 }

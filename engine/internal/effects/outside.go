@@ -30,9 +30,9 @@ type Send struct {
 
 // What a send holds.
 const (
-	sendsText    = "text"
-	sendsFile    = "file"
-	sendsCommits = "commits"
+	SendsText    = "text"
+	SendsFile    = "file"
+	SendsCommits = "commits"
 )
 
 // WebSearch adds the effects of a search, or of another request that names no address.
@@ -70,7 +70,7 @@ func otherMachines(hosts []string) []string {
 // noteFetch records a request for an address that is spelt out.
 func (a *Analysis) noteFetch(hosts []string, address string) {
 	a.noteSources(otherMachines(hosts)...)
-	a.noteSend(hosts, sendsText, address)
+	a.noteSend(hosts, SendsText, address)
 }
 
 // noteMCP records an MCP tool's result as outside content, unless the tool is uah's own.
@@ -87,9 +87,9 @@ func (a *Analysis) noteMCP(name string) {
 // noteInline records the requests of inline code, which may send whatever the code holds.
 func (a *Analysis) noteInline(hosts, addresses, held []string) {
 	a.noteSources(otherMachines(hosts)...)
-	data := sendsText
+	data := SendsText
 	if slices.ContainsFunc(held, func(text string) bool { return a.holdsData(text, false) }) {
-		data = sendsFile
+		data = SendsFile
 	}
 	a.noteSend(hosts, data, addresses...)
 }
@@ -119,9 +119,9 @@ func (a *Analysis) settleOutside() {
 		if len(hosts) == 0 {
 			continue
 		}
-		data, texts := sendsText, sentArguments(c)
+		data, texts := SendsText, sentArguments(c)
 		if attachesHeaders(c) || a.holdsData(strings.Join(texts, "")+c.input+sentInput(c), mayMix) {
-			data = sendsFile
+			data = SendsFile
 		}
 		a.noteSend(hosts, data, texts...)
 	}

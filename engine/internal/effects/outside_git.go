@@ -29,7 +29,7 @@ func (a *Analysis) noteRemotes(c *command) {
 		for _, address := range addresses {
 			if host := remoteHost(address); !isLocalHost(host) {
 				isOrigin := slices.ContainsFunc(own, func(address string) bool { return remoteHost(address) == host })
-				a.effects.Outside.Sends = append(a.effects.Outside.Sends, Send{Host: host, Data: sendsCommits, Origin: isOrigin})
+				a.effects.Outside.Sends = append(a.effects.Outside.Sends, Send{Host: host, Data: SendsCommits, Origin: isOrigin})
 			}
 		}
 	}

@@ -85,4 +85,7 @@ func (a *Analysis) patchCommand(c *command) {
 		}
 	}
 	a.patch(a.recall(strings.Join(bodies, "\n")), strip)
+	if c.Has("-R", "--reverse") {
+		clear(a.spared) // Its hunks were read the wrong way round.
+	}
 }

@@ -110,7 +110,7 @@ func (a *Analysis) mcpArgument(c *command, role, kind string, tool []string, val
 	case role == "url":
 		before := len(c.hosts)
 		a.reach(c, value)
-		a.noteSend(c.hosts[before:], sendsText, value)
+		a.noteSend(c.hosts[before:], SendsText, value)
 		return false
 	case role == "path" && kind == "query":
 		a.Read(value)

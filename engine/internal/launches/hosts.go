@@ -48,6 +48,8 @@ type fetchInput struct {
 	Repository  map[string]string `json:"repository"`
 	Permissions cue.Permissions   `json:"permissions"`
 	Effects     effects.Effects   `json:"effects"`
+	Guards      map[string]bool   `json:"guards,omitempty"`
+	Session     map[string]any    `json:"session,omitempty"`
 }
 
 // judge puts a host to the rules that judge the agent's own fetches, and journals the answer before it is given.
@@ -55,12 +57,22 @@ func (h Hosts) judge(ctx context.Context, host string) (refusal string, err erro
 	analysis := effects.New(effects.Env{Places: &places.Map{}})
 	analysis.Fetch("https://" + net.JoinHostPort(host, "443") + "/")
 	now, planned := time.Now().UTC(), h.Launch.Planned
-	record, err := h.Policies.Decide(ctx, "tool", fetchInput{
+	input := fetchInput{
 		Version: 1, Edition: planned.Input.Edition, Now: now.Truncate(time.Second),
 		Call:        map[string]string{"runtime": h.Launch.Runtime, "tool": "proxy", "kind": "fetch"},
 		Repository:  map[string]string{"name": filepath.Base(h.Home.Repo.Root), "branch": h.Home.Repo.Branch()},
 		Permissions: planned.Input.Permissions, Effects: analysis.Effects(),
-	})
+	}
+	// With no list of hosts, the proxy is there because the command runs a script that may send anything.
+	if call := planned.Input.Call; call != nil && call.Untrusted != nil && len(input.Permissions.Hosts.Allow) == 0 {
+		input.Guards = map[string]bool{"untrusted": true}
+		input.Session = map[string]any{"untrusted": call.Untrusted.Sources, "hosts": call.Untrusted.Hosts}
+		input.Effects.Outside.Sources = nil
+		for i := range input.Effects.Outside.Sends {
+			input.Effects.Outside.Sends[i].Data = effects.SendsFile
+		}
+	}
+	record, err := h.Policies.Decide(ctx, "tool", input)
 	if err != nil {
 		return "", err
 	}

@@ -70,6 +70,10 @@ func (s *Site) group(ctx context.Context, name string) ([]string, error) {
 		return paths.UserFolders(s.home, s.getenv), nil
 	case "hook settings":
 		return s.hookSettings(), nil
+	case "instructions":
+		return slices.Concat(s.ofKind(places.Instructions), s.ofKind(places.Servers), s.locate(nestedInstructions)), nil
+	case "workflows":
+		return s.ofKind(places.Workflows), nil
 	case "git":
 		return s.gitDirs, nil
 	case "git hooks":

@@ -73,6 +73,7 @@ type Call struct {
 	Writes    []string            `json:"writes,omitempty"`
 	Hosts     []string            `json:"hosts,omitempty"`
 	Facts     map[string][]string `json:"facts,omitempty"`
+	Untrusted *Untrusted          `json:"untrusted,omitempty"`
 }
 
 // Run is one program of a call.
@@ -131,6 +132,8 @@ func CallOf(decision policies.Record, approved bool) (*Call, error) {
 		Effects          Call                         `json:"effects"`
 		ApprovedPrograms []string                     `json:"approved_programs"`
 		Undo             struct{ Uncovered []string } `json:"undo"`
+		Guards           struct{ Untrusted bool }
+		Session          struct{ Untrusted, Hosts, Written []string }
 	}
 	if err := json.Unmarshal(decision.Input, &input); err != nil {
 		return nil, fmt.Errorf("read the call's decision: %w", err)
@@ -138,6 +141,9 @@ func CallOf(decision policies.Record, approved bool) (*Call, error) {
 	call := input.Effects
 	call.Approved, call.ApprovedPrograms = approved, input.ApprovedPrograms
 	call.Uncovered = input.Undo.Uncovered
+	if session := input.Session; input.Guards.Untrusted && len(session.Untrusted) > 0 {
+		call.Untrusted = &Untrusted{Sources: session.Untrusted, Hosts: session.Hosts, Written: session.Written}
+	}
 	return &call, nil
 }
 

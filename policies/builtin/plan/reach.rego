@@ -8,6 +8,9 @@ network := "none" if {
 } else := "proxy" if {
 	count(input.permissions.hosts.allow) > 0
 	not connects_directly
+} else := "proxy" if {
+	runs_own_script
+	not connects_directly
 }
 
 connects_directly if true in needs.direct
