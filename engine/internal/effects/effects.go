@@ -47,6 +47,8 @@ type Effects struct {
 	Losses  Losses   `json:"-"`
 	// Statements lists the SQL that the call runs.
 	Statements []Statement `json:"statements,omitempty"`
+	Outside    Outside     `json:"outside,omitzero"`
+	Steering   Steering    `json:"steering,omitzero"`
 	// Secrets holds the secret arguments, which are still in the fields above.
 	Secrets Secrets `json:"-"`
 	// credentials and payloads hold what is sent to other machines: to sign in, and otherwise.
@@ -127,6 +129,10 @@ type Analysis struct {
 	captured bool
 	// branches holds the branch that the call has switched to in each worktree, and chosen the clusters and workspaces.
 	branches, chosen map[string]string
+	// spared counts, for a file with uah's block, the changes that leave the block alone.
+	spared map[string]int
+	// instructionLinks holds where the root's files of instructions lead, once that is needed.
+	instructionLinks []string
 	// listed holds the runs that are recorded already.
 	listed                 map[string]bool
 	usesWorktrees          bool
@@ -148,6 +154,8 @@ func New(env Env) *Analysis {
 func (a *Analysis) Effects() Effects {
 	a.settleRemovals()
 	a.settleLosses()
+	a.settleOutside()
+	a.settleSteering()
 	e := &a.effects
 	e.Secrets = a.secrets()
 	for _, list := range []*[]string{&e.Programs, &e.Commands, &e.Reads, &e.Writes, &e.Deletes, &e.Creates, &e.Hosts, &e.Changes, &e.Reaches} {

@@ -40,7 +40,7 @@ func (a *Analysis) settleSteering() {
 		changes[name]++
 	}
 	for name, count := range changes {
-		place := a.places.Locate(a.pathOfName(name))
+		place := a.places.Locate(a.places.Path(name))
 		if a.steers(place, places.Workflows) {
 			s.Workflows = append(s.Workflows, name)
 		}
@@ -67,13 +67,6 @@ func countOf(names []string, name string) (count int) {
 		}
 	}
 	return count
-}
-
-func (a *Analysis) pathOfName(name string) string {
-	if places.IsAbs(name) {
-		return name
-	}
-	return path.Join(a.places.Root, name)
 }
 
 // steers reports whether a place is a file of the kind, or a folder with one in it. A dependency's files do not count.
