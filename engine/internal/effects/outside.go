@@ -50,7 +50,7 @@ func (a *Analysis) noteSend(hosts []string, data string, texts ...string) {
 	send := Send{Data: data}
 	for _, text := range texts {
 		send.Longest = max(send.Longest, len(text))
-		for word := range strings.FieldsFuncSeq(text, endsWord) {
+		for word := range strings.FieldsFuncSeq(text, isNotAlphanumeric) {
 			send.LongestWord = max(send.LongestWord, len(word))
 		}
 	}
@@ -59,7 +59,7 @@ func (a *Analysis) noteSend(hosts []string, data string, texts ...string) {
 	}
 }
 
-func endsWord(r rune) bool {
+func isNotAlphanumeric(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9')
 }
 
