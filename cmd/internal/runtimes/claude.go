@@ -5,7 +5,8 @@ import "cmp"
 var claude = Runtime{
 	Name: "claude", marks: "CLAUDECODE", sessionMark: "CLAUDE_CODE_SESSION_ID",
 	parse: parseClaude, reply: replyClaude,
-	route: route{holder: claudeHolder, unwrap: unwrapClaude},
+	route:      route{holder: claudeHolder, unwrap: unwrapClaude},
+	Transcript: claudeTranscript,
 	Setup: Setup{
 		Programs: []string{"claude"}, Traces: []string{".claude", "CLAUDE.md"},
 		Skills: ".claude/skills", Uncommitted: []string{claudeLocal},
@@ -44,17 +45,18 @@ var claudeTools = tools{
 	{names: "WebFetch", kind: fetch, urls: "url"},
 	{names: "WebSearch", kind: fetch, content: "query"},
 	{names: "ReadMcpResourceTool ReadMcpResource ReadMcpResourceDirTool ReadMcpResourceDir", kind: mcp},
-	{names: "Workflow", when: "scriptPath", kind: read, paths: "scriptPath"},
+	{names: "Workflow", when: "scriptPath", kind: read, paths: "scriptPath", delegates: true},
 	{names: "SendUserMessage", when: "attachments", kind: read, paths: "attachments"},
 	// What these three do in any other way publishes something, or runs elsewhere, and so asks.
 	{names: "Artifact", when: "action=list,list_assets,list_types,read,status,unwatch,watch", kind: bookkeeping},
 	{names: "Projects", when: "method=project_info,project_read,project_search,project_memory_list,project_memory_read", kind: bookkeeping},
 	{names: "RemoteTrigger", when: "action=get,get_run_log,list,list_runs", kind: bookkeeping},
-	{kind: bookkeeping, names: `Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
+	{names: "Agent Task Workflow", kind: bookkeeping, delegates: true},
+	{kind: bookkeeping, names: `AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
 		ExitPlanMode ExitWorktree KillShell LSP ListAgents ListMcpResources ListMcpResourcesTool OfferChromeSetup ProposeGoal
 		ProposeSkills PushNotification ReadNotifications RefreshMcpTools ReportFindings ScheduleWakeup SendMessage
-		SendUserMessage SetGoal ShowOnboardingRolePicker Skill SlashCommand StructuredOutput Task TaskCreate TaskGet TaskList
-		TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers Workflow propose_skills`},
+		SendUserMessage SetGoal ShowOnboardingRolePicker Skill SlashCommand StructuredOutput TaskCreate TaskGet TaskList
+		TaskOutput TaskStop TaskUpdate TodoRead TodoWrite ToolSearch WaitForMcpServers propose_skills`},
 }
 
 func parseClaude(p object) (Event, error) {
@@ -73,6 +75,7 @@ func parseClaude(p object) (Event, error) {
 func parseClaudeStyle(p object, known stages, offered tools) (Event, error) {
 	e, err := known.event(p.text("hook_event_name"))
 	e.Session, e.Dir, e.Error, e.Again = p.text("session_id"), p.text("cwd"), p.text("error"), p.nonZero("stop_hook_active")
+	e.Agent, e.transcript = p.text("agent_id"), p.text("transcript_path")
 	if e.hasCall() {
 		e.Call, err = offered.call(p.text("tool_name"), p["tool_input"])
 		e.Call.ID = p.text("tool_use_id")

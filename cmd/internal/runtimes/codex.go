@@ -5,7 +5,8 @@ import "cmp"
 var codex = Runtime{
 	Name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", sessionMark: "CODEX_THREAD_ID",
 	parse: parseCodex, reply: replyClaude,
-	route: route{holder: codexHolder, program: hookPath, rewrite: rewriteCodex},
+	route:      route{holder: codexHolder, program: hookPath, rewrite: rewriteCodex},
+	Transcript: codexTranscript,
 	Setup: Setup{
 		Programs: []string{"codex"}, Traces: []string{".codex"}, Skills: sharedSkills,
 		Detect: detectCodex, Shared: codexParts, User: codexTrust,
@@ -27,19 +28,20 @@ var codexTools = tools{
 	{names: "web_search", kind: fetch, content: "query"},
 	{names: "write_stdin", when: "chars", kind: shell, command: "chars"},
 	{names: "read_mcp_resource", kind: mcp},
-	{kind: bookkeeping, names: `Agent close_agent create_goal followup_task get_context_remaining get_goal interrupt_agent
+	{names: "Agent spawn_agent collaborationspawn_agent", kind: bookkeeping, delegates: true},
+	{kind: bookkeeping, names: `close_agent create_goal followup_task get_context_remaining get_goal interrupt_agent
 		list_agent_models list_agents list_available_plugins_to_install list_mcp_resource_templates list_mcp_resources new_context
 		report_agent_job_result request_user_input request_user_input_async resume_agent send_input send_message
-		send_message_to_user_async sleep spawn_agent tool_search update_goal update_plan wait wait_agent write_stdin`},
+		send_message_to_user_async sleep tool_search update_goal update_plan wait wait_agent write_stdin`},
 	// A hook gets the name of a tool's group and its own as one word.
 	{kind: bookkeeping, names: `clockcurr_time clocksleep collaborationclose_agent collaborationfollowup_task
 		collaborationinterrupt_agent collaborationlist_agent_models collaborationlist_agents collaborationsend_message
-		collaborationspawn_agent collaborationwait_agent`},
+		collaborationwait_agent`},
 }
 
 func parseCodex(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, claudeStages, codexTools)
-	e.Project, e.transcript = p.text("workspace_cwd"), p.text("transcript_path")
+	e.Project = p.text("workspace_cwd")
 	return e, err
 }
 

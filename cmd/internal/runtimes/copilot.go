@@ -8,7 +8,8 @@ import (
 var copilot = Runtime{
 	Name: "copilot", marks: "COPILOT_CLI", sessionMark: "COPILOT_AGENT_SESSION_ID",
 	parse: parseCopilot, reply: replyCopilot, fail: failCopilot,
-	route: route{holder: copilotHolder, program: copilotProgram, rewrite: rewriteCopilot},
+	route:         route{holder: copilotHolder, program: copilotProgram, rewrite: rewriteCopilot},
+	ChildSessions: true, Transcript: copilotTranscript,
 	Setup: Setup{
 		Programs: []string{"copilot"}, Traces: []string{".github/copilot-instructions.md", ".github/copilot", ".github/hooks"},
 		Skills: sharedSkills, Shared: copilotParts, User: copilotTrust,
@@ -33,10 +34,11 @@ var copilotTools = tools{
 	{names: "apply_patch", kind: patch, patch: "input patch"},
 	{names: "web_fetch", kind: fetch, urls: "url"},
 	{names: "web_search", kind: fetch, content: "query"},
-	{kind: bookkeeping, names: `ask_user catalog_search context_board execution_subagent exit_plan_mode fetch_copilot_cli_documentation
+	{names: "task execution_subagent search_code_subagent", kind: bookkeeping, delegates: true},
+	{kind: bookkeeping, names: `ask_user catalog_search context_board exit_plan_mode fetch_copilot_cli_documentation
 		get_context_remaining list_agents list_bash list_canvas_capabilities list_powershell manage_schedule new_context read_agent
-		read_bash read_inbox read_memories read_powershell report_intent search_code_subagent send_inbox session_history
-		session_store_sql skill sql stop_bash stop_powershell store_memory task task_complete tool_search_tool
+		read_bash read_inbox read_memories read_powershell report_intent send_inbox session_history
+		session_store_sql skill sql stop_bash stop_powershell store_memory task_complete tool_search_tool
 		tool_search_tool_regex update_todo vote_memory write_agent`},
 	{names: "lsp", when: "operation=find*,goTo*,hover,documentSymbol,workspaceSymbol,incomingCalls,outgoingCalls", kind: bookkeeping},
 }
@@ -54,6 +56,7 @@ func parseCopilot(p object) (e Event, err error) {
 		e, err = parseCopilotOwn(p)
 	}
 	e.Runtime, e.Asks, e.doubles = "copilot", true, true
+	e.Parent = p.text("parentAgentId", "parent_agent_id")
 	e.Call.asJoinedMCP("", "-")
 	output := p.object("toolResult").text("textResultForLlm") + p.object("tool_result").text("text_result_for_llm")
 	e.NotRun = e.Stage == ToolFailure // a command that fails is reported as a result

@@ -34,7 +34,8 @@ var cursorTools = tools{
 	{names: "WebSearch", kind: fetch, content: "search_term query"},
 	{names: "FetchMcpResource", when: "downloadPath", kind: write, paths: "downloadPath"},
 	{names: "FetchMcpResource", kind: mcp},
-	{names: "AskQuestion Await AwaitShell CreatePlan ListMcpResources ReadLints SemanticSearch SwitchMode Task TodoWrite", kind: bookkeeping},
+	{names: "Task", kind: bookkeeping, delegates: true},
+	{names: "AskQuestion Await AwaitShell CreatePlan ListMcpResources ReadLints SemanticSearch SwitchMode TodoWrite", kind: bookkeeping},
 }
 
 func parseCursor(p object) (Event, error) {

@@ -30,6 +30,10 @@ type Event struct {
 	// if that runtime may send the same event through another.
 	Runtime, Via string
 	Session      string
+	// Agent is the runtime's id for the subagent that calls. Where a subagent has a session of its own, Parent names the one that started it.
+	Agent, Parent string
+	// Spend is set by a runtime whose payloads say what the session has used.
+	Spend Spend
 	// Dir is the agent's working directory, and Project where it was started. Either may be empty.
 	Dir, Project string
 	// DirUnknown says that Dir is only where the agent was last known to be.
@@ -84,6 +88,8 @@ type Call struct {
 	Paths, URLs             []string
 	Server, ServerTool      string
 	Arguments               json.RawMessage
+	Replacements            []Replacement
+	Delegates               bool
 
 	// input holds a shell tool's arguments, if its "command" is a line that a POSIX shell will be started for.
 	input object

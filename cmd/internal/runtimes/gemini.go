@@ -8,7 +8,8 @@ import (
 var gemini = Runtime{
 	Name: "gemini", marks: "GEMINI_CLI",
 	parse: parseGemini, reply: replyGemini,
-	route: route{holder: geminiHolder, program: hookPath, rewrite: rewriteGemini, unwrap: unwrapGemini},
+	route:      route{holder: geminiHolder, program: hookPath, rewrite: rewriteGemini, unwrap: unwrapGemini},
+	Transcript: geminiTranscript,
 	Setup: Setup{
 		Programs: []string{"gemini"}, Traces: []string{".gemini", "GEMINI.md"},
 		Skills: sharedSkills, Shared: geminiParts, Clone: geminiRouteParts, User: geminiUserParts,
@@ -34,8 +35,9 @@ var geminiTools = tools{
 	{names: "web_fetch", kind: fetch, urls: "url", content: "prompt"},
 	{names: "google_web_search", kind: fetch, content: "query"},
 	{names: "read_mcp_resource", kind: mcp},
-	{kind: bookkeeping, names: `activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode exit_plan_mode
-		get_internal_docs invoke_agent list_background_processes list_mcp_resources read_background_output save_memory
+	{names: "invoke_agent cli_help codebase_investigator", kind: bookkeeping, delegates: true},
+	{kind: bookkeeping, names: `activate_skill ask_user complete_task enter_plan_mode exit_plan_mode
+		get_internal_docs list_background_processes list_mcp_resources read_background_output save_memory
 		tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize
 		update_topic write_todos`},
 }

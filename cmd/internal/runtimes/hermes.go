@@ -37,8 +37,9 @@ var hermesTools = tools{
 	{names: "kanban_complete", when: "artifacts", kind: read, paths: "artifacts"},
 	{names: "browser_console", when: "expression"}, // it runs in the page, where it cannot be followed
 	{names: "cronjob cronjob_manage", when: "action=list", kind: bookkeeping},
+	{names: "delegate_task", kind: bookkeeping, delegates: true},
 	{kind: bookkeeping, names: `browser_back browser_close browser_console browser_get_images browser_scroll browser_snapshot
-		browser_vision clarify delegate_task focus_pane ha_get_state ha_list_entities ha_list_services kanban_attachments
+		browser_vision clarify focus_pane ha_get_state ha_list_entities ha_list_services kanban_attachments
 		kanban_block kanban_comment kanban_complete kanban_create kanban_heartbeat kanban_link kanban_list
 		kanban_request_changes kanban_request_review kanban_show kanban_unblock memory process process_manage project_list
 		react_to_message read_terminal session_search show_tip skill_view skills_list todo todo_list tool_describe tool_search`},

@@ -10,7 +10,8 @@ import (
 var opencode = Runtime{
 	Name: "opencode", marks: "OPENCODE", sessionMark: "UAH_SESSION",
 	parse: parseOpenCode, reply: replyOpenCode,
-	route: route{holder: openCodeHolder, unwrap: unwrapOpenCode},
+	route:         route{holder: openCodeHolder, unwrap: unwrapOpenCode},
+	ChildSessions: true,
 	Setup: Setup{
 		Programs: []string{"opencode"}, Traces: []string{".opencode", "opencode.json", "opencode.jsonc"},
 		Skills: sharedSkills, Shared: openCodeParts, Clone: openCodeCloneParts,
@@ -31,16 +32,19 @@ var openCodeTools = tools{
 	{names: "webfetch", kind: fetch, urls: "url"},
 	{names: "websearch codesearch", kind: fetch, content: "query"},
 	{names: "read_mcp_resource", kind: mcp},
+	{names: "task", kind: bookkeeping, delegates: true},
 	{kind: bookkeeping, names: `invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter plan_exit question skill
-		StructuredOutput task todoread todowrite`},
+		StructuredOutput todoread todowrite`},
 }
 
 func parseOpenCode(p object) (Event, error) {
 	if event := p.object("event"); event != nil {
-		return parseOpenCodeSession(event, p.text("cwd"))
+		e, err := parseOpenCodeSession(event, p.text("cwd"))
+		e.Spend = openCodeSpend(p)
+		return e, err
 	}
 	input, output := p.object("input"), p.object("output")
-	e := Event{Stage: PreTool, name: "tool.execute.before", Dir: p.text("cwd"), routed: p.nonZero("routed")}
+	e := Event{Stage: PreTool, name: "tool.execute.before", Dir: p.text("cwd"), Spend: openCodeSpend(p), routed: p.nonZero("routed")}
 	arguments := output["args"]
 	switch {
 	case input == nil: // the arguments merged into one object
@@ -65,7 +69,7 @@ func parseOpenCodeSession(event object, dir string) (Event, error) {
 	properties := event.object("properties")
 	e := Event{
 		Stage: Ignored, name: event.text("type"), Session: properties.text("sessionID"),
-		Dir: dir, Project: properties.object("info").text("directory"),
+		Dir: dir, Project: properties.object("info").text("directory"), Parent: properties.object("info").text("parentID"),
 	}
 	switch e.name {
 	case "":

@@ -31,7 +31,7 @@ export const Uah = async ({ directory }) => {
       send({ input, output })
     },
     event: async ({ event }) => {
-      if (event.type === "session.created") briefs.set(event.properties.sessionID, send({ event }).stdout)
+%s      if (event.type === "session.created") briefs.set(event.properties.sessionID, send({ event }).stdout)
       if (event.type === "session.idle") send({ event })
     },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
@@ -42,11 +42,12 @@ export const Uah = async ({ directory }) => {
 `
 
 func openCodePlugin(p Project) Part {
-	var imports, findScript, routed, useScript string
+	var imports, findScript, routed, useScript, noteSpend string
 	if p.Confinement != nil {
 		imports, findScript, routed, useScript = openCodeImports, openCodeFindScript, ", routed", openCodeUseScript
+		findScript, routed, noteSpend = findScript+openCodeSumSpend, routed+openCodeSendSpend, openCodeNoteSpend
 	}
-	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, imports, guardLine("opencode"), findScript, routed, HookSeconds, useScript, MissingText))
+	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, imports, guardLine("opencode"), findScript, routed, HookSeconds, useScript, MissingText, noteSpend))
 }
 
 func openCodeParts(p Project) []Part { return []Part{openCodePlugin(p), p.instructions("AGENTS.md")} }

@@ -33,6 +33,10 @@ type Runtime struct {
 
 	route route
 
+	// ChildSessions is true if each subagent has a session of its own.
+	ChildSessions bool
+	Transcript    Transcript
+
 	Setup    Setup
 	Headless Headless
 }
@@ -132,7 +136,7 @@ func (r Runtime) interpret(fields object) (Event, error) {
 	if e.Runtime = cmp.Or(e.Runtime, r.Name); e.doubles {
 		e.Via = r.Name + "/" + e.name
 	}
-	names := slices.Concat([]string{e.Session, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths, e.Roots)
+	names := slices.Concat([]string{e.Session, e.Agent, e.Parent, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths, e.Roots)
 	if err == nil && (len(e.Call.Paths) > maxPaths || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName })) {
 		err = fmt.Errorf("it is over the limit of %d paths, or of %d bytes for a path or a name", maxPaths, maxName)
 	}

@@ -35,6 +35,8 @@ type tool struct {
 	when string
 	// These are values, not arguments' names. line is the command that does what the tool does.
 	language, line string
+	// delegates is true of a tool that starts a subagent.
+	delegates bool
 }
 
 type tools []tool
@@ -108,13 +110,16 @@ func (t tool) read(name string, arguments any) Call {
 	texts := object(args).texts
 	lines := func(keys string) string { return strings.Join(texts(keys), "\n") }
 	call := Call{
-		Tool: name, Kind: t.kind, Language: t.language,
+		Tool: name, Kind: t.kind, Language: t.language, Delegates: t.delegates,
 		Dir: object(args).text(strings.Fields(t.dir)...), Command: cmp.Or(t.line, commandLine(args[t.command])),
 		Paths: texts(t.paths), URLs: texts(t.urls),
 		Content: lines(t.content), Patch: lines(t.patch), Pattern: lines(t.pattern), Glob: lines(t.glob),
 	}
 	if t.command == "command" && t.language == "" && object(args).text("command") != "" {
 		call.input = args
+	}
+	if t.kind == edit {
+		call.Replacements = replacementsIn(args)
 	}
 	if call.Patch != "" && len(call.Paths) == 0 {
 		call.Kind = patch

@@ -42,8 +42,8 @@ var universalKinds = tools{
 }
 
 const (
-	universalFields = "version event runtime session cwd call error again can_ask"
-	callFields      = "id tool kind command paths pattern glob content patch urls language server arguments"
+	universalFields = "version event runtime session agent tokens cost_usd cwd call error again can_ask"
+	callFields      = "id tool kind command paths pattern glob content replaces patch urls language server arguments delegates"
 )
 
 func parseUniversal(p object) (Event, error) {
@@ -56,6 +56,7 @@ func parseUniversal(p object) (Event, error) {
 	e, err := universalStages.event(p.text("event"))
 	e.Runtime, e.Session, e.Dir, e.Error = p.text("runtime"), p.text("session"), p.text("cwd"), p.text("error")
 	e.Again, e.Asks = p.nonZero("again"), p.nonZero("can_ask")
+	e.Agent, e.Spend = p.text("agent"), Spend{p.count("tokens"), p.sum("cost_usd")}
 	if e.hasCall() {
 		e.Call, err = universalCall(p.object("call"))
 	}
@@ -78,6 +79,7 @@ func universalCall(fields object) (call Call, err error) {
 		}
 	}
 	call.ID, call.Tool, call.Language = fields.text("id"), fields.text("tool", "kind"), fields.text("language")
+	call.Delegates = fields.nonZero("delegates")
 	return call, err
 }
 

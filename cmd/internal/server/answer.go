@@ -46,6 +46,7 @@ func (h *hook) answer(ctx context.Context, resident *engine.Worktree) (response 
 	}
 	event, unreadable := h.runtime.Parse(h.request.Payload)
 	event.Dir = absolute(h.request.Dir, cmp.Or(event.Dir, event.Project))
+	joinParent(&event)
 	if event.Stage == runtimes.Ignored && unreadable == nil {
 		return h.noObjection(event), nil
 	}
@@ -115,7 +116,7 @@ func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
 		e.Via += "/user"
 	}
 	return engine.Caller{
-		Runtime: e.Runtime, Session: e.Session, Worker: request.Getenv("UAH_WORKER"),
+		Runtime: e.Runtime, Session: e.Session, Agent: e.Agent, Worker: request.Getenv("UAH_WORKER"),
 		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks,
 	}
 }
@@ -123,6 +124,7 @@ func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
 func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
 	from, route := callerOf(request, e), routeOf(ctx, w, request, &e)
 	from.Routed, from.Sandboxed = route.holder == runtimes.Launcher, route.holder == runtimes.Sandbox
+	from.Spend = spendOf(ctx, w, request, e)
 	pass := runtimes.Answer{Verdict: runtimes.Pass}
 	var err error
 	switch e.Stage {
@@ -154,9 +156,12 @@ func callOf(request wire.Request, e runtimes.Event) engine.Call {
 	call := engine.Call{
 		ID: c.ID, Tool: c.Tool, Kind: engine.Kind(c.Kind), Dir: absolute(e.Dir, c.Dir),
 		Command: c.Command, Paths: c.Paths, Glob: c.Glob, Pattern: c.Pattern,
-		Content: c.Content, Patch: c.Patch, URLs: c.URLs, Language: c.Language,
+		Content: c.Content, Patch: c.Patch, URLs: c.URLs, Language: c.Language, Delegates: c.Delegates,
 		MCP: engine.MCP{Server: c.Server, Tool: c.ServerTool, Arguments: c.Arguments},
 		Env: map[string]string{}, DirUnknown: e.DirUnknown && !filepath.IsAbs(c.Dir),
+	}
+	for _, replacement := range c.Replacements {
+		call.Replacements = append(call.Replacements, engine.Replacement(replacement))
 	}
 	for _, name := range engine.CallEnv() {
 		call.Env[name] = request.Getenv(name)

@@ -31,7 +31,7 @@ func answerSupervisor(ctx context.Context, request wire.Request, resident *engin
 	if err := json.Unmarshal(request.Payload, &asked); err != nil {
 		return orderResponse(launch.Order{}, err)
 	}
-	asked.Env = request.Env
+	asked.Env, asked.Session = request.Env, rootOf(asked.Runtime, asked.Session)
 	repo, _, err := locate(request, runtimes.Event{Runtime: asked.Runtime, Session: asked.Session, Dir: asked.Dir})
 	if own, found := find(asked.Dir); asked.Step != launch.Start && found {
 		repo, err = own, nil // the launch has named its worktree

@@ -71,6 +71,9 @@ func (l *Log) Close() int {
 	return l.count
 }
 
+// agentLetters is how much of a subagent's id a line shows.
+const agentLetters = 8
+
 func (l *Log) line(e journal.Event) {
 	row := readRow(e)
 	at := row.Time.Local()
@@ -80,6 +83,11 @@ func (l *Log) line(e journal.Event) {
 	}
 	status, text := row.describe(e.Kind)
 	l.out.Printf("%6s %s %-8s %-10s %s", Faint.Of(fmt.Sprint(e.Seq)), Faint.Of(at.Format(time.TimeOnly)), cmp.Or(row.Worker, row.Runtime, "-"), status, text)
+	if row.Agent != "" {
+		// Ids that begin with the time differ only at their end.
+		id := []rune(row.Agent)
+		l.out.Printf("  %s", Faint.Of("[subagent "+string(id[max(len(id)-agentLetters, 0):])+"]"))
+	}
 	var rules []string
 	for _, reason := range row.Reasons() {
 		if !slices.Contains(rules, reason.Rule) {
@@ -109,7 +117,7 @@ func (v LogEvent) Print(s *Stream) {
 	s.Printf("%s %s\n\n", status, text)
 	for _, field := range [][2]string{
 		{"event", fmt.Sprintf("%d, a %s", e.Seq, e.Kind)}, {"time", row.Time.Local().Format(time.RFC3339)}, {"runtime", row.Runtime},
-		{"session", row.Session}, {"worker", row.Worker}, {"cycle", row.Cycle}, {"request", row.Request}, {"hash", e.Hash},
+		{"session", row.Session}, {"subagent", row.Agent}, {"worker", row.Worker}, {"cycle", row.Cycle}, {"request", row.Request}, {"hash", e.Hash},
 	} {
 		if field[1] != "" {
 			s.Printf("  %-8s %s\n", Faint.Of(field[0]), field[1])

@@ -16,7 +16,7 @@ type logRow struct {
 	journal.Gist
 	Request, Tool, Summary, Error, Approval    string
 	Paused, Observed                           bool
-	Goal, By, Reason                           string
+	Agent, Goal, By, Reason                    string
 	Until                                      time.Time
 	Action, From, To, Note, Text               string
 	Kind, Approver, Name, Role, Ending, Detail string
