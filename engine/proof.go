@@ -26,6 +26,7 @@ func (w *Worktree) checker(ctx context.Context) proof.Checker {
 	r := w.rooms()
 	checker := proof.Checker{Home: r.home, Rules: r.rules}
 	checker.Frozen, checker.Cycle = r.cycle.Frozen(ctx)
+	checker.Since, checker.Found = r.sessions.Beginning(ctx)
 	return checker
 }
 

@@ -25,6 +25,8 @@ type confinement struct {
 	launch.Preview
 	// credentials are the files of git's configuration that commands may not read.
 	credentials []string
+	// inRepository is set if the repository's own configuration is among them.
+	inRepository bool
 	// gitConfig is a file that stands for the user's git configuration, if that is among them.
 	gitConfig string
 	// copy stands for the worktree where the real one cannot be both writable and safe. It is nil otherwise.
@@ -85,23 +87,29 @@ func (c *check) prepareConfinement(ctx context.Context) (*confinement, error) {
 	if preview.Tier == "none" {
 		return held, nil
 	}
-	found, err := workcopy.FindCredentials(ctx, c.repo, c.snapshot.Files, func(file string) bool { return slices.Contains(preview.Read, file) })
-	if err != nil {
+	if err := c.findCredentials(ctx, held); err != nil {
 		return nil, err
 	}
-	held.credentials = found.Files
-	if found.UserConfig != "" {
-		held.gitConfig = filepath.Join(c.scratch, "gitconfig")
-		if err := os.WriteFile(held.gitConfig, []byte(found.UserConfig), 0o600); err != nil {
-			return nil, err
-		}
-	}
-	if preview.Tier == "full" && !found.InRepository {
+	// No plan protects the git configuration of an earlier tree's copy, so that is read-only too.
+	if preview.Tier == "full" && !held.inRepository && !c.earlierTree {
 		return held, nil
 	}
 	root := filepath.Join(c.scratch, "copy", filepath.Base(c.repo.Root))
 	held.copy, err = workcopy.Make(ctx, c.repo, c.snapshot.Files, root, c.treatment(held))
 	return held, err
+}
+
+func (c *check) findCredentials(ctx context.Context, held *confinement) error {
+	found, err := workcopy.FindCredentials(ctx, c.repo, c.snapshot.Files, func(file string) bool { return slices.Contains(held.Read, file) })
+	if err != nil {
+		return err
+	}
+	held.credentials, held.inRepository = slices.Concat(found.Files, c.hidden), found.InRepository
+	if found.UserConfig == "" {
+		return nil
+	}
+	held.gitConfig = filepath.Join(c.scratch, "gitconfig")
+	return os.WriteFile(held.gitConfig, []byte(found.UserConfig), 0o600)
 }
 
 // treatment shares with the copy only the ignored files that a command could have changed in the worktree too.
@@ -116,7 +124,8 @@ func (c *check) treatment(held *confinement) func(name string) workcopy.Treatmen
 			protected = append(protected, filepath.Join(c.repo.Root, file.Path))
 		}
 	}
-	hidden := append(c.insideWorktree(slices.Concat(held.Hide, held.credentials)), filepath.Join(c.repo.Root, paths.State), filepath.Dir(c.scratch))
+	hidden := append(c.insideWorktree(slices.Concat(held.Hide, held.credentials)), filepath.Join(c.repo.Root, paths.State))
+	hidden = append(hidden, c.insideWorktree([]string{filepath.Dir(c.scratch)})...)
 	readable := c.insideWorktree(held.Read)
 	return func(name string) workcopy.Treatment {
 		file := filepath.Join(c.repo.Root, name)

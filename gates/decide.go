@@ -45,9 +45,17 @@ type facts struct {
 	// Change is the same for every gate. Earlier holds the positions of the findings on lines that it did not add.
 	Change  json.RawMessage `json:"change,omitempty"`
 	Earlier []int           `json:"earlier,omitempty"`
+	// Accepted is set for a gate that runs the base's tests.
+	Accepted *acceptedFacts `json:"accepted,omitempty"`
 	// Idle says why there was nothing to run.
 	Idle   string      `json:"idle,omitempty"`
 	Errors []gateError `json:"errors,omitempty"`
+}
+
+// acceptedFacts says which changed tests a person has accepted: all, or those with some fingerprints.
+type acceptedFacts struct {
+	All   bool     `json:"all"`
+	Tests []string `json:"tests"`
 }
 
 type commandFacts struct {

@@ -61,6 +61,11 @@ func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
 	switch {
 	case c.untouched(gate):
 		return a.stop(Skipped, "paths-unchanged: nothing in "+strings.Join(gate.Paths, ", ")+" has changed")
+	case gate.descriptor().Given == checks.Runs:
+		if why := c.hidesNothing(); why != "" {
+			return a.stop(Skipped, why)
+		}
+		a.judgeTests(ctx)
 	case detects(gate.Gate):
 		a.facts.Idle = "no tests were found for Go, Node, Python, Rust, Maven or Gradle"
 	default:
@@ -127,14 +132,20 @@ func (a *attempt) canStart(ctx context.Context) (_ bool, err error) {
 	return true, nil
 }
 
+func (a *attempt) makeOwnScratch() (err error) {
+	if a.source.Scratch, err = os.MkdirTemp(a.scratch, ""); err == nil {
+		a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
+	}
+	return err
+}
+
 func (a *attempt) measure(ctx context.Context) (err error) {
 	if ok, err := a.canStart(ctx); !ok {
 		return err
 	}
-	if a.source.Scratch, err = os.MkdirTemp(a.scratch, ""); err != nil {
+	if err := a.makeOwnScratch(); err != nil {
 		return err
 	}
-	a.redactor = a.with(a.source.Scratch, inputs.ScratchName)
 	if err := errors.Join(a.readCarried(), a.enterConfinement()); err != nil {
 		return err
 	}

@@ -59,6 +59,12 @@ type Rules struct {
 	// Confine and Preview are set together, by the engine, if the profile confines commands.
 	Confine launch.Confiner
 	Preview launch.Previewer
+	// AcceptedTests holds the fingerprints of the changed tests that a person has accepted in an earlier check of this work.
+	AcceptedTests []string
+
+	// earlierTree is set for a check of a scratch copy. hidden then lists the credentials of the worktree that it stands for.
+	earlierTree bool
+	hidden      []string
 }
 
 // Options say how to check. The zero value runs every gate on every file.
@@ -69,6 +75,10 @@ type Options struct {
 	Base string
 	// AcceptRules lets a change to the rules pass.
 	AcceptRules bool
+	// AcceptTests lets pass the tests that the change drops or rewrites. It is a person's to set.
+	AcceptTests bool
+	// Since is the commit where local work began. With no Base, it is that commit's tests that the work may not hide.
+	Since string
 	// Staged scans the index for secrets, instead of the worktree.
 	Staged bool
 	// History also scans for secrets all that any branch or tag has held. It is not for use with Base or Staged.
@@ -111,6 +121,9 @@ type check struct {
 	unasked []string
 	result  *Result
 
+	// testChange is worked out once, when a gate first asks.
+	testChange func() (*testChange, error)
+
 	preview func() (launch.Preview, error)
 	// confinement is prepared by the first gate that has a command, which sets commandsBegan.
 	confinement   func() (*confinement, error)
@@ -144,6 +157,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	}
 	defer removeScratch()
 	c.preview = sync.OnceValues(func() (launch.Preview, error) { return c.Preview(ctx) })
+	c.testChange = sync.OnceValues(func() (*testChange, error) { return c.findTestChange(ctx) })
 	c.confinement = sync.OnceValues(func() (*confinement, error) { return c.prepareConfinement(ctx) })
 
 	// Loading a module takes longest, so it starts first. The tree is hashed and the Rego compiled meanwhile.

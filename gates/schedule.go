@@ -17,7 +17,7 @@ func (c *check) runAll(ctx context.Context, plan []planned) {
 	done := make([]chan struct{}, len(plan))
 	var readers, all sync.WaitGroup
 	var turn sync.Mutex
-	reads := func(p planned) bool { return len(p.Command) == 0 && len(p.Needs) == 0 && !p.descriptor().JudgesGates }
+	reads := func(p planned) bool { return len(p.Command) == 0 && len(p.Needs) == 0 && !runsLate(p.descriptor()) }
 	for i, p := range plan {
 		done[i] = make(chan struct{})
 		if reads(p) {
@@ -59,13 +59,24 @@ func (c *check) awaits(gate, other planned) bool {
 	if c.fromBase(gate) && len(gate.Command) > 0 && !c.fromBase(other) && other.profileName == c.baseGates[gate.profileName].standsFor {
 		return !c.restsOnClaims(other.profileName)
 	}
+	if gate.descriptor().Given == checks.Runs {
+		return !c.restsOn(other.profileName, runsLate) && !c.restsOn(c.baseGates[other.profileName].standsFor, runsLate)
+	}
 	return gate.descriptor().JudgesGates && !c.restsOnClaims(other.profileName)
 }
 
 func (c *check) restsOnClaims(name string) bool {
-	gate := c.Profile.Gates[name]
-	return checks.Of(gate.Plugin).JudgesGates || slices.ContainsFunc(gate.Needs, c.restsOnClaims)
+	return c.restsOn(name, func(d checks.Descriptor) bool { return d.JudgesGates })
 }
+
+// restsOn reports whether a gate is of some kind, or needs one that is.
+func (c *check) restsOn(name string, kind func(checks.Descriptor) bool) bool {
+	gate := c.Profile.Gates[name]
+	return kind(checks.Of(gate.Plugin)) || slices.ContainsFunc(gate.Needs, func(need string) bool { return c.restsOn(need, kind) })
+}
+
+// runsLate is true of the gates that wait for others without naming them.
+func runsLate(d checks.Descriptor) bool { return d.JudgesGates || d.Given == checks.Runs }
 
 // sharesReports is true of gates that must take turns, or one could pass on the other's report.
 func sharesReports(gate planned, plan []planned) bool {

@@ -47,6 +47,8 @@ func (c *check) withoutIdleGates(ctx context.Context, selected []string) []strin
 // hasWork reports whether an unasked gate has anything to measure.
 func (c *check) hasWork(_ context.Context, gate cue.Gate) bool {
 	switch checks.Of(gate.Plugin).Given {
+	case checks.Runs:
+		return c.hidesNothing() == ""
 	default:
 		return true
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/gates"
@@ -31,6 +32,7 @@ type gateCheckCmd struct {
 
 	Base        given  `placeholder:"REF" help:"Take the rules from REF, and check every commit since it."`
 	AcceptRules bool   `help:"Let the change's own rules apply instead of REF's."`
+	AcceptTests bool   `help:"As a person, accept the tests that the change drops or rewrites."`
 	Goal        given  `placeholder:"FILE" help:"Fail changes outside this goal's scope, or to its frozen files."`
 	Floor       string `placeholder:"FILE" help:"An organisation's profile, which the repository's may only tighten."`
 	Staged      bool   `help:"Scan what is staged for secrets, not the whole worktree."`
@@ -85,6 +87,10 @@ func (c gateCheckCmd) Validate() error {
 }
 
 func (c gateCheckCmd) Run(in *invocation) error {
+	if c.AcceptTests && runtimes.Enclosing(os.Getenv) != "" {
+		in.err.Printf("uah: refused: only a person may accept changed tests\nnext: ask a person to run it in their own terminal\n")
+		return term.Refused
+	}
 	proof, err := c.check(in)
 	if proof == nil {
 		return c.abandon(in, err)
@@ -113,7 +119,7 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	progress := in.err.Progress()
 	defer progress.Stop()
 	options := engine.CheckOptions{Options: gates.Options{
-		Names: c.Names, Base: string(c.Base), AcceptRules: c.AcceptRules, Staged: c.Staged, History: c.History,
+		Names: c.Names, Base: string(c.Base), AcceptRules: c.AcceptRules, AcceptTests: c.AcceptTests, Staged: c.Staged, History: c.History,
 		NoRun: c.NoRun, Save: c.Save, From: c.From, Progress: progress.Set,
 	}}
 	if c.Goal != "" {

@@ -82,6 +82,7 @@ var All = []Descriptor{
 	Claims,
 	{Name: "a2a", Purpose: "Agent cards are valid, and offer only what is permitted."},
 	{Name: "command", Purpose: "The gate's command exits with 0.", ExitCodeOnly: true},
+	{Name: "integrity", Purpose: "The change hides no test that it breaks.", Unasked: true, Given: Runs, ForeignPaths: true},
 	{Name: "licence", Purpose: "The licences of the project and its dependencies are permitted.", Given: Dependencies},
 	{Name: "retrieval", Purpose: "Retrieval quality on a golden set meets its thresholds."},
 	{Name: "sarif", Purpose: "A scanner has no new result that is severe enough to fail.", Accepts: true, ForeignPaths: true},

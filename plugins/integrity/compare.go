@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/internal/testruns"
 	"github.com/universal-agent-harness/uah/plugins/internal/excerpt"
 	"github.com/universal-agent-harness/uah/plugins/internal/quote"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
@@ -79,7 +80,11 @@ func (c *comparison) judgeFailure(id testID) {
 
 // changeIsBroken reports whether the change's own tests do not build, so that it cannot be said which of them it runs.
 func (c *comparison) changeIsBroken() bool {
-	return len(c.change.missing) > 0 && len(c.base[0].missing) == 0
+	// Go complains if it is asked for a package whose files are all switched off, and "./..." would pass over it.
+	broken := func(trouble testruns.Trouble) bool {
+		return !strings.Contains(trouble.Text, "build constraints exclude")
+	}
+	return slices.ContainsFunc(c.change.missing, broken) && len(c.base[0].missing) == 0
 }
 
 // newTests lists the tests that pass in the change, and that the base does not have.
@@ -93,8 +98,10 @@ func (c *comparison) newTests() []testID {
 // moved reports whether a test has gone, unedited, to where its code has.
 func (c *comparison) moved(id testID) bool {
 	old := c.sources.before.find(id)
-	runs := c.change.tests[id].passed > 0 || slices.ContainsFunc(c.newTests(), func(other testID) bool { return other.title == id.title })
-	return runs && old.body != "" && slices.Equal(strings.Fields(old.body), strings.Fields(c.sources.after.find(id).body))
+	return old.body != "" && slices.ContainsFunc(c.change.order, func(other testID) bool {
+		return other.title == id.title && c.change.tests[other].passed > 0 &&
+			slices.Equal(strings.Fields(old.body), strings.Fields(c.sources.after.find(other).body))
+	})
 }
 
 // cause is what first kept some tests from running.

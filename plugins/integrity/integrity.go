@@ -45,7 +45,7 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	}
 	report := sdk.Report{Metrics: map[string]float64{"passed": 0, "dropped": 0, "rewritten": 0, "unchecked": 0, "flaky": 0, "failed_before": 0}}
 	for _, p := range projects {
-		c := comparison{project: p, sources: sources, report: &report, taken: map[testID]bool{}}
+		c := comparison{project: p, sources: sources.under(p.Dir), report: &report, taken: map[testID]bool{}}
 		c.compare()
 	}
 	return report, nil

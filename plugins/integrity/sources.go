@@ -42,6 +42,12 @@ func readSources(request sdk.Request, files fs.FS) (s sources, err error) {
 	return s, nil
 }
 
+// under keeps to one project's files.
+func (s sources) under(dir string) sources {
+	outside := func(file testFile) bool { return dir != "" && !strings.HasPrefix(file.name, dir+"/") }
+	return sources{slices.DeleteFunc(slices.Clone(s.before), outside), slices.DeleteFunc(slices.Clone(s.after), outside)}
+}
+
 // find prefers a file that the test's group names.
 func (files testFiles) find(id testID) (found definition) {
 	name := id.function()
@@ -53,6 +59,10 @@ func (files testFiles) find(id testID) (found definition) {
 		forms = append(forms, "("+mark+name+mark+",")
 	}
 	for _, file := range files {
+		// Jest and Vitest start a group with its file.
+		if strings.HasPrefix(id.group, "/") && !strings.HasPrefix(id.group, "/"+file.name+" ") {
+			continue
+		}
 		i := slices.IndexFunc(file.lines, func(line string) bool { return containsAny(line, forms...) })
 		stem, _, _ := strings.Cut(path.Base(file.name), ".")
 		named := strings.Contains(id.group, stem) || strings.HasSuffix(id.group, "/"+path.Dir(file.name))

@@ -66,7 +66,9 @@ func (t *turn) runGates(ctx context.Context, names []string, all bool) (*journal
 		return &journal.Proof{Verdict: skipped, Trees: []string{t.survey.Tree}, Tests: journal.Tests{Verdict: skipped}}, nil, nil
 	}
 	options := gates.Options{Progress: t.Progress}
-	if !all {
+	if all {
+		options.Since = t.survey.Base
+	} else {
 		options.Names = names
 	}
 	result, event, err := proofs.Earlier(ctx, t.journal.Reader, t.state.ID, t.rules, t.survey.Tree)
@@ -80,6 +82,11 @@ func (t *turn) runGates(ctx context.Context, names []string, all bool) (*journal
 	proof := &journal.Proof{Event: event, Verdict: result.Verdict.String(), Trees: []string{result.Tree}, Tests: countTests(result)}
 	if result.TreeAfter != "" {
 		proof.Trees = append(proof.Trees, result.TreeAfter)
+	}
+	for _, gate := range result.Gates {
+		if all && checks.Of(gate.Plugin).Unasked && !slices.Contains(names, gate.Name) {
+			names = append(names, gate.Name)
+		}
 	}
 	for _, name := range names {
 		verdict, _ := result.Of(name)

@@ -24,6 +24,10 @@ type Checker struct {
 	Frozen *journal.Frozen
 	// Origin is set where another worktree's session has been at work. Its stop needs the proofs from here.
 	Origin *Checker
+	// Since is the commit where the work of a cycle or a session began, if one is under way.
+	Since string
+	// Found is set if that work is not to be blamed for what failed before it.
+	Found *Found
 }
 
 // CheckOptions say how to check a worktree.
@@ -55,9 +59,18 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 	if err != nil {
 		return nil, err
 	}
-	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, ruling.goalOf(ctx, gateRules, options), journal.Stamp{}), options.Options)
+	stamp, local := journal.Stamp{Cycle: c.cycleOf(options)}, options.plain()
+	if local {
+		options.Since = c.Since
+		gateRules.AcceptedTests = c.acceptedTests(ctx, c.Since)
+	}
+	gateRules = c.confined(gateRules, ruling.goalOf(ctx, gateRules, options), journal.Stamp{})
+	result, err := gates.Check(ctx, c.Home.Repo, gateRules, options.Options)
 	if err != nil {
 		return nil, err
+	}
+	if local && c.Found != nil && result.Verdict < gates.Pass && !options.Signing {
+		result.Notes = append(result.Notes, c.compareWithFound(ctx, gateRules, options.Options, result)...)
 	}
 	proof := &Proof{Result: result, goal: gateRules.Goal}
 	if c.Origin != nil {
@@ -68,7 +81,7 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 	if _, err := c.Rules.GoalFile(); errors.Is(err, rules.ErrNoGoal) && !c.Home.HasJournal() && !options.Record {
 		return proof, nil
 	}
-	if proof.Seq, err = c.recordProof(ctx, gateRules, result, journal.Stamp{Cycle: c.cycleOf(options)}); err != nil {
+	if proof.Seq, err = c.recordProof(ctx, gateRules, result, stamp); err != nil {
 		return nil, fmt.Errorf("the verdict was %s, but it could not be recorded: %w", result.Verdict, err)
 	}
 	return proof, nil
@@ -77,6 +90,7 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 // Measure runs the gates for a step of the cycle, and returns the result with its place in the journal.
 func (c Checker) Measure(ctx context.Context, frozen *rules.Rules, options gates.Options, stamp journal.Stamp) (*gates.Result, int64, error) {
 	gateRules := c.Rules.AsGateRules(frozen)
+	gateRules.AcceptedTests = c.acceptedTests(ctx, options.Since)
 	result, err := gates.Check(ctx, c.Home.Repo, c.confined(gateRules, frozen.Goal, stamp), options)
 	if err != nil {
 		return nil, 0, err

@@ -4,11 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/checks"
 )
 
 // searchedProofs is how far back a run on the same tree is looked for.
@@ -17,10 +20,36 @@ const searchedProofs = 20
 // cycleOf returns the live cycle if a check runs the gates just as a step of that cycle would, and otherwise "".
 // One that only reads reports, say, must never stand in for a step's own run.
 func (c Checker) cycleOf(o CheckOptions) string {
-	if o.Base != "" || o.Goal != "" || o.Floor != "" || o.AcceptRules || o.Staged || o.History || o.NoRun || o.From != "" || o.Replaces != "" {
+	if !o.plain() {
 		return ""
 	}
 	return c.Cycle
+}
+
+// plain is true of a check that runs the gates on the worktree, under its own rules.
+func (o CheckOptions) plain() bool {
+	return o.Base == "" && o.Since == "" && o.Goal == "" && o.Floor == "" && !o.AcceptRules && !o.Staged && !o.History && !o.NoRun && o.From == "" && o.Replaces == ""
+}
+
+// acceptedTests returns the changed tests that a person has accepted for the work since a commit.
+func (c Checker) acceptedTests(ctx context.Context, since string) (fingerprints []string) {
+	if since == "" {
+		return nil
+	}
+	// If the journal cannot be read, nothing is accepted.
+	_ = c.earlierProofs(ctx)(func(result *gates.Result, _ time.Time) {
+		for _, gate := range result.Gates {
+			if checks.Of(gate.Plugin).Given != checks.Runs || gate.Details["base"] != since {
+				continue
+			}
+			accepted, _ := gate.Details["accepted"].([]any)
+			for _, fingerprint := range accepted {
+				fingerprints = append(fingerprints, fmt.Sprint(fingerprint))
+			}
+		}
+	})
+	slices.Sort(fingerprints)
+	return slices.Compact(fingerprints)
 }
 
 // Earlier returns the latest run of the gates on a tree, with its place in the journal, if that run

@@ -27,6 +27,7 @@ type stopFacts struct {
 	OutOfScope   []string          `json:"out_of_scope"`
 	Gates        map[string]string `json:"gates"`
 	FailedBefore []string          `json:"failed_before"`
+	Hidden       *hiddenTests      `json:"hidden_tests,omitempty"`
 	Attempt      attemptFacts      `json:"attempt"`
 	Worktree     string            `json:"worktree,omitempty"`
 
@@ -99,7 +100,9 @@ func (s *Sessions) factsIn(ctx context.Context, r journal.Reader, from Caller, r
 			facts.Code++
 		}
 	}
-	facts.Gates, facts.FailedBefore, err = gateFacts(ctx, r, inForce.Profile, work, start.Tree)
+	if err = facts.addGates(ctx, r, inForce.Profile, work, start.Tree); err == nil && facts.Hidden != nil {
+		err = facts.Hidden.noteReported(ctx, r, from)
+	}
 	return facts, err
 }
 

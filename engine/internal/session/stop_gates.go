@@ -1,45 +1,109 @@
 package session
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/proof"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/policies"
 )
 
-// gateFacts gives each gate's latest verdict on the tree, or "stale". It also names
+// addGates gives each gate's latest verdict on the tree, or "stale". It also names
 // the gates that fail in no way in which they did not fail on the tree of the start.
-func gateFacts(ctx context.Context, r journal.Reader, profile cue.Profile, work surveyed, startTree string) (map[string]string, []string, error) {
+func (f *stopFacts) addGates(ctx context.Context, r journal.Reader, profile cue.Profile, work surveyed, startTree string) error {
 	var results []*gates.Result
 	for e, err := range r.Events(ctx, journal.Filter{Kinds: []string{journal.KindProof}, Newest: true, Limit: lookBack}) {
-		var proof struct{ Result gates.Result }
+		var event struct{ Result gates.Result }
 		if err == nil {
-			err = e.Decode(&proof)
+			err = e.Decode(&event)
 		}
 		if err != nil {
-			return nil, nil, fmt.Errorf("read the gates' results: %w", err)
+			return fmt.Errorf("read the gates' results: %w", err)
 		}
-		results = append(results, &proof.Result)
+		results = append(results, &event.Result)
 	}
-	verdicts, failedBefore := map[string]string{}, []string{}
-	for _, name := range slices.Sorted(maps.Keys(profile.Gates)) {
+	f.Gates, f.FailedBefore = map[string]string{}, []string{}
+	for _, name := range gateNames(profile, results, work.tree) {
 		now := latestResult(results, name, work.tree, work.base)
 		if now == nil {
-			verdicts[name] = "stale"
+			f.Gates[name] = "stale"
 			continue
 		}
 		verdict, _ := now.Of(name)
-		verdicts[name] = verdict.String()
-		if before := latestResult(results, name, startTree, work.base); verdict < gates.Pass && before != nil && nothingNew(before, now, name) {
-			failedBefore = append(failedBefore, name)
+		f.Gates[name] = verdict.String()
+		if before := latestResult(results, name, startTree, work.base); verdict < gates.Pass && before != nil && proof.NothingNew(before, now, name) {
+			f.FailedBefore = append(f.FailedBefore, name)
+		} else if verdict == gates.Fail {
+			f.addHiddenTests(now, name)
 		}
 	}
-	return verdicts, failedBefore, nil
+	return nil
+}
+
+// gateNames adds to the profile's gates those that run unasked, and that a check of this tree ran or left out.
+func gateNames(profile cue.Profile, results []*gates.Result, tree string) []string {
+	names := slices.Collect(maps.Keys(profile.Gates))
+	for _, result := range results {
+		// Against a base of somebody's choosing, such a gate judges more than the session's work.
+		if !result.Covers(tree) || result.Base != "" {
+			continue
+		}
+		for _, gate := range result.Gates {
+			if checks.Of(gate.Plugin).Unasked {
+				names = append(names, gate.Name)
+			}
+		}
+		names = append(names, slices.DeleteFunc(slices.Clone(result.Omitted), func(name string) bool { return !checks.Of(name).Unasked })...)
+		if len(result.Omitted) == 0 {
+			break
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// hiddenTests are those that the work breaks, and has dropped or rewritten.
+type hiddenTests struct {
+	Gate  string   `json:"gate"`
+	Tests []string `json:"tests"`
+	// Reported is true if the agent has been sent back for each of them already.
+	Reported bool `json:"reported"`
+}
+
+func (f *stopFacts) addHiddenTests(result *gates.Result, name string) {
+	for _, gate := range result.Gates {
+		failing := gate.Having("failing")
+		if gate.Name != name || checks.Of(gate.Plugin).Given != checks.Runs || len(failing) == 0 {
+			continue
+		}
+		f.Hidden = &hiddenTests{Gate: name}
+		for _, finding := range failing[:min(len(failing), maxStrays)] {
+			f.Hidden.Tests = append(f.Hidden.Tests, finding.Fact("test"))
+		}
+	}
+}
+
+// noteReported looks among the session's refused stops for one that knew of the same tests.
+func (h *hiddenTests) noteReported(ctx context.Context, r journal.Reader, from Caller) (err error) {
+	_, h.Reported, err = newestStop(ctx, r, "", func(stop journal.Stop) bool {
+		return stop.Session == from.Session && stop.Outcome == policies.Deny && slices.ContainsFunc(stop.Decided, h.knownTo)
+	})
+	return err
+}
+
+func (h *hiddenTests) knownTo(decided policies.Record) bool {
+	var earlier stopFacts
+	if json.Unmarshal(decided.Input, &earlier) != nil || earlier.Hidden == nil {
+		return false
+	}
+	return !slices.ContainsFunc(h.Tests, func(test string) bool { return !slices.Contains(earlier.Hidden.Tests, test) })
 }
 
 // latestResult searches by gate, since gates can be run one at a time.
@@ -53,34 +117,4 @@ func latestResult(newestFirst []*gates.Result, name, tree, base string) *gates.R
 		}
 	}
 	return nil
-}
-
-// nothingNew reports whether each of a gate's failures was there before.
-func nothingNew(before, now *gates.Result, name string) bool {
-	was := failures(before, name)
-	for failure, count := range failures(now, name) {
-		if count > was[failure] {
-			return false
-		}
-	}
-	return true
-}
-
-// failures counts how a gate fails. Lines are left out, since any edit above moves them.
-func failures(result *gates.Result, name string) map[[4]string]int {
-	counts := map[[4]string]int{}
-	for _, gate := range result.Gates {
-		if cmp.Or(gate.Of, gate.Name) != name || gate.Verdict >= gates.Pass {
-			continue
-		}
-		counts[[4]string{gate.Name, gate.Verdict.String()}]++
-		// Only the first findings are listed, so the count matters too.
-		counts[[4]string{gate.Name, "failed tests"}] += int(gate.Metrics["failed"])
-		for _, finding := range gate.Findings {
-			if finding.Status == "failing" {
-				counts[[4]string{gate.Name, finding.Rule, finding.Path, finding.Message}]++
-			}
-		}
-	}
-	return counts
 }

@@ -21,6 +21,7 @@ func (r *Result) writeMarkdown(w io.Writer) error {
 	for _, gate := range r.Gates {
 		fmt.Fprintf(&b, "| %s | %s %s | %s |\n", plain(gate.Name), marks[gate.Verdict], gate.Verdict, plain(gate.Headline()))
 	}
+	r.review(&b)
 	for _, gate := range r.Gates {
 		if gate.Verdict != Skipped {
 			gate.markdown(&b)

@@ -90,7 +90,7 @@ func (f Finding) String() string {
 }
 
 // New reports whether the finding is of something that the change itself lets pass, such as an inline allow.
-func (f Finding) New() bool { return strings.HasPrefix(f.Rule, "new-") }
+func (f Finding) New() bool { return strings.HasPrefix(f.Rule, "new-") || f.Facts["new"] == true }
 
 // Notes returns the findings that fail nothing, the new ones first.
 func (g Gate) Notes() []Finding {

@@ -13,6 +13,16 @@ warn contains {"rule": "rules-accepted", "message": message} if {
 }
 
 # METADATA
+# title: tests-accepted
+# description: With --accept-tests a change passes although it drops or rewrites tests that it breaks.
+warn contains {"rule": "tests-accepted", "message": message} if {
+	some gate in input.gates
+	gate.plugin == "integrity"
+	count(gate.details.accepted) > 0
+	message := "the change drops or rewrites tests that it breaks, and that was accepted with --accept-tests"
+}
+
+# METADATA
 # title: rules-amended
 # description: The work of an amended cycle began under other rules than those that it met.
 warn contains {"rule": "rules-amended", "message": message} if {

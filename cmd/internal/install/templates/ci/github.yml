@@ -23,6 +23,8 @@ jobs:
       - run: uah verify
       # The rules come from the base branch, so a change cannot weaken its own gates.
       # To accept a change to them, a maintainer adds the label accept-rules.
-      - run: uah gate check --base "origin/$GITHUB_BASE_REF" ${ACCEPT:+--accept-rules}
+      # To accept a test that the change drops, the label is accept-tests.
+      - run: uah gate check --base "origin/$GITHUB_BASE_REF" ${ACCEPT:+--accept-rules} ${ACCEPT_TESTS:+--accept-tests}
         env:
-          ACCEPT: {{`${{ github.event.label.name == 'accept-rules' && 'yes' || '' }}`}}
+          ACCEPT: {{`${{ startsWith(github.event.label.name, 'accept-') && contains(github.event.pull_request.labels.*.name, 'accept-rules') && 'yes' || '' }}`}}
+          ACCEPT_TESTS: {{`${{ startsWith(github.event.label.name, 'accept-') && contains(github.event.pull_request.labels.*.name, 'accept-tests') && 'yes' || '' }}`}}

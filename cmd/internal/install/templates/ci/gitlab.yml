@@ -12,4 +12,5 @@ uah:
     # It is fetched from the target project, since in a fork "origin" is the fork.
     - git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f' fetch "${CI_MERGE_REQUEST_PROJECT_URL:-origin}" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     # To accept a change to them, a maintainer runs the job again with ACCEPT_RULES set.
-    - uah gate check --base FETCH_HEAD ${ACCEPT_RULES:+--accept-rules}
+    # To accept a test that the change drops, the variable is ACCEPT_TESTS.
+    - uah gate check --base FETCH_HEAD ${ACCEPT_RULES:+--accept-rules} ${ACCEPT_TESTS:+--accept-tests}
