@@ -61,8 +61,8 @@ func (c Checker) Check(ctx context.Context, options CheckOptions) (*Proof, error
 	}
 	stamp, local := journal.Stamp{Cycle: c.cycleOf(options)}, options.plain()
 	if local {
-		options.Since = c.Since
-		gateRules.AcceptedTests = c.acceptedTests(ctx, c.Since)
+		options.Since = c.since(ctx)
+		gateRules.AcceptedTests = c.acceptedTests(ctx, options.Since)
 	}
 	gateRules = c.confined(gateRules, ruling.goalOf(ctx, gateRules, options), journal.Stamp{})
 	result, err := gates.Check(ctx, c.Home.Repo, gateRules, options.Options)

@@ -31,6 +31,15 @@ func (o CheckOptions) plain() bool {
 	return o.Base == "" && o.Since == "" && o.Goal == "" && o.Floor == "" && !o.AcceptRules && !o.Staged && !o.History && !o.NoRun && o.From == "" && o.Replaces == ""
 }
 
+// since is where the work in hand began. In a worktree that another's session has come to, that is the commit which both share.
+func (c Checker) since(ctx context.Context) string {
+	if c.Since != "" || c.Origin == nil || c.Origin.Since == "" {
+		return c.Since
+	}
+	shared, _ := c.Home.Repo.MergeBase(ctx, c.Origin.Since) // With no shared history, there are no old tests to hide.
+	return shared
+}
+
 // acceptedTests returns the changed tests that a person has accepted for the work since a commit.
 func (c Checker) acceptedTests(ctx context.Context, since string) (fingerprints []string) {
 	if since == "" {
