@@ -74,18 +74,25 @@ func (a *attempt) names(gap checkout.Gap) bool {
 	return !a.gate.detected && (a.gate.Dir != "" || len(a.gate.Paths) > 0)
 }
 
-// changedPaths measures against the base or, without one, against where the branch began.
+// changeStart is the base or, without one, where the branch began.
+func (c *check) changeStart(ctx context.Context) (string, error) {
+	if c.base != "" {
+		return c.base, nil
+	}
+	if upstream, _ := c.repo.Upstream(ctx); upstream != "" {
+		if fork, err := c.repo.MergeBase(ctx, upstream); err == nil {
+			return fork, nil
+		}
+	}
+	return c.repo.Head(ctx)
+}
+
 func (c *check) changedPaths(ctx context.Context) (map[string]bool, error) {
 	changes := c.changes
 	if c.base == "" {
-		since, err := c.repo.Head(ctx)
+		since, err := c.changeStart(ctx)
 		if err != nil {
 			return nil, err
-		}
-		if upstream, _ := c.repo.Upstream(ctx); upstream != "" {
-			if fork, err := c.repo.MergeBase(ctx, upstream); err == nil {
-				since = fork
-			}
 		}
 		if changes, err = c.snapshot.Changes(ctx, since); err != nil {
 			return nil, err

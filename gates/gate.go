@@ -77,7 +77,7 @@ func (c *check) run(ctx context.Context, gate planned, needed []Gate) Gate {
 }
 
 func (c *check) begin(gate planned) *attempt {
-	a := &attempt{check: c, redactor: c.redactor, gate: gate}
+	a := &attempt{check: c, redactor: c.withSecretsOf(gate.Gate), gate: gate}
 	a.source = inputs.Source{Root: c.repo.Root, Dir: gate.Dir, Files: c.snapshot.Files, Checkout: c.checkout, Config: gate.Config}
 	a.facts = c.factsOf(gate)
 	a.out = Gate{

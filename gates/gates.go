@@ -213,6 +213,9 @@ func (c *check) takeSnapshot(ctx context.Context) (err error) {
 		return err
 	}
 	c.latest, c.result.Tree, c.result.Base = c.snapshot, c.snapshot.ID, c.base
+	if c.snapshot.WorkID != c.snapshot.ID {
+		c.result.Work = []string{c.snapshot.WorkID}
+	}
 	return nil
 }
 
@@ -235,8 +238,8 @@ func (c *check) findChanges(ctx context.Context) (err error) {
 	if c.Goal != nil {
 		globs = slices.Concat(globs, c.Goal.Frozen, c.Goal.Scope.Include, c.Goal.Scope.Exclude)
 	}
-	c.inner = c.checkout.Inside(ctx, c.base, c.changes, globs)
-	return nil
+	c.inner, err = c.checkout.Inside(ctx, c.base, globs)
+	return err
 }
 
 func (c *check) note(text string) { c.result.Notes = append(c.result.Notes, text) }

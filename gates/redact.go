@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
@@ -18,6 +20,8 @@ import (
 type redactor struct {
 	// folders pairs each absolute path with what stands for it.
 	folders [][2]string
+	// values pairs each secret that the gate's command is given with what stands for it.
+	values [][2]string
 }
 
 func newRedactor(root string) redactor {
@@ -30,7 +34,26 @@ func newRedactor(root string) redactor {
 
 // with gives a folder precedence over those already known.
 func (r redactor) with(folder, name string) redactor {
-	return redactor{append([][2]string{{folder, name}}, r.folders...)}
+	r.folders = append([][2]string{{folder, name}}, r.folders...)
+	return r
+}
+
+// withSecretsOf also hides what a gate's arguments and variables hold, which its command may well print.
+func (r redactor) withSecretsOf(gate cue.Gate) redactor {
+	const shortest = 8 // anything shorter turns up by chance
+	texts := []string{strings.Join(gate.Command, " ")}
+	for _, name := range slices.Sorted(maps.Keys(gate.Env)) {
+		texts = append(texts, name+"="+gate.Env[name])
+	}
+	for _, text := range texts {
+		_, matches := secrets.RedactUnmarked(text)
+		for _, match := range matches {
+			if match.End-match.Start >= shortest {
+				r.values = append(r.values, [2]string{text[match.Start:match.End], "[redacted:" + match.Kind + "]"})
+			}
+		}
+	}
+	return r
 }
 
 func (r redactor) redact(text string) string {
@@ -38,12 +61,15 @@ func (r redactor) redact(text string) string {
 		text = paths.Shorten(text, folder[0], folder[1])
 	}
 	clean, _ := secrets.Redact(text)
+	for _, value := range r.values {
+		clean = strings.ReplaceAll(clean, value[0], value[1])
+	}
 	return clean
 }
 
 // redactArgs reads the arguments as one line, since what gives a password away is often the flag before it.
 func (r redactor) redactArgs(args []string) []string {
-	_, matches := secrets.Redact(strings.Join(args, " "))
+	_, matches := secrets.RedactUnmarked(strings.Join(args, " "))
 	clean := slices.Clone(args)
 	start := 0
 	for i, arg := range args {

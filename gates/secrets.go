@@ -46,14 +46,15 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 	files = slices.DeleteFunc(files, func(file inputs.Input) bool {
 		return own.Match(file.Path) && slices.ContainsFunc(a.snapshot.LeftOut, func(out tree.File) bool { return out.Path == file.Path && out.Untracked })
 	})
-	for _, name := range submodules {
-		a.notScanned(name, "this is a repository of its own, so its files were not scanned")
+	if err != nil {
+		return nil, err
 	}
+	inside, err := a.submoduleSources(ctx, submodules)
 	for _, name := range a.snapshot.Closed {
 		a.notScanned(name, "this folder cannot be opened, so its files were not scanned")
 	}
 	if err != nil || a.Base == "" {
-		return files, err
+		return append(files, inside...), err
 	}
 	history, err := a.repo.History(ctx, a.base)
 	if err != nil {
@@ -79,7 +80,7 @@ func (a *attempt) sources(ctx context.Context) ([]inputs.Input, error) {
 		files = slices.DeleteFunc(files, func(file inputs.Input) bool { return !changed[file.Path] })
 	}
 	written, err := a.commitTexts(ctx, history)
-	return slices.Concat(files, past, before, written), err
+	return slices.Concat(files, past, before, written, inside), err
 }
 
 // commitTexts returns what the change's commits publish beside their files' content.

@@ -51,10 +51,18 @@ func (c *check) compareWorktree(ctx context.Context, before *tree.Snapshot) erro
 // which would otherwise make it stale as soon as it was given.
 func (c *check) noteUntrackedOutput() {
 	output := differences(c.snapshot, c.latest)
-	if len(output) == 0 || slices.ContainsFunc(output, inputs.Tracked(c.snapshot)) {
+	if slices.ContainsFunc(output, inputs.Tracked(c.snapshot)) {
 		return
 	}
-	c.result.TreeAfter = c.latest.ID
+	if c.latest.ID != c.snapshot.ID {
+		c.result.TreeAfter = c.latest.ID
+	}
+	if c.result.Work != nil || c.latest.WorkID != c.latest.ID {
+		c.result.Work = slices.Compact([]string{c.snapshot.WorkID, c.latest.WorkID})
+	}
+	if len(output) == 0 {
+		return
+	}
 	c.note(c.redact(fmt.Sprintf("The commands changed files that git neither tracks nor ignores: %s. Add any that are generated to .gitignore.", some(output))))
 }
 

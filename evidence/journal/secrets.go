@@ -38,7 +38,8 @@ func storedKey(key string) string {
 
 // withhold returns what the journal may store of the rules.
 func (r Reader) withhold(name string, content []byte) ([]byte, error) {
-	clean := withoutSecrets(content)
+	clean, _ := scrub.GateSecrets(content)
+	clean = withoutSecrets(clean)
 	if slices.Equal(clean, content) {
 		return content, nil
 	}

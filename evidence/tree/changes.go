@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/git"
 )
@@ -19,28 +20,46 @@ type Change struct {
 // stored tree. The empty commit "" is the start of an unborn branch. Files that
 // the snapshot left out never count.
 func (s *Snapshot) Changes(ctx context.Context, commit string) ([]Change, error) {
+	files, err := s.ownChanges(ctx, commit)
+	var changes []Change
+	for _, file := range files {
+		changes = append(changes, Change{Path: file.Path, Kind: file.Kind})
+	}
+	return changes, err
+}
+
+// ownChanges does not look inside submodules, so each is unknown.
+func (s *Snapshot) ownChanges(ctx context.Context, commit string) ([]ChangedFile, error) {
 	commit, err := orEmpty(ctx, s.git, commit)
 	if err != nil {
 		return nil, err
 	}
-	out, err := s.git.Run(ctx, nil, "diff-index", "--cached", "-z", "--name-status", "--no-renames", "--ignore-submodules=none", commit, "--")
+	out, err := s.git.Run(ctx, nil, "diff-index", "--cached", "-z", "--raw", "--no-renames", "--ignore-submodules=none", commit, "--")
 	if err != nil {
 		return nil, err
 	}
-	var changes []Change
+	var files []ChangedFile
 	for pair := range slices.Chunk(git.Records(out), 2) {
-		change := Change{Path: pair[1], Kind: "modified"}
-		switch pair[0] {
-		case "A":
-			change.Kind = "added"
-		case "D":
-			change.Kind = "deleted"
+		// The fields are both modes, both ids, and a status.
+		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
+		file := ChangedFile{File: File{Path: pair[1]}, Kind: "modified", Unknown: slices.Contains(fields[:2], modeSubmodule)}
+		if i, found := slices.BinarySearchFunc(s.Files, file.Path, func(f File, name string) int { return strings.Compare(f.Path, name) }); found {
+			file.File = s.Files[i]
 		}
-		if !s.leavesOut(change.Path) {
-			changes = append(changes, change)
+		if fields[0] == modeSubmodule {
+			file.earlier = fields[2]
+		}
+		switch fields[4] {
+		case "A":
+			file.Kind = "added"
+		case "D":
+			file.Kind = "deleted"
+		}
+		if !s.leavesOut(file.Path) {
+			files = append(files, file)
 		}
 	}
-	return changes, nil
+	return files, nil
 }
 
 // Clean reports whether the snapshot holds exactly what HEAD does.

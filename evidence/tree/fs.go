@@ -26,17 +26,18 @@ const (
 
 // FS returns a commit's files. Folders and contents are read from git when they
 // are first opened, and symbolic links are followed as long as they stay inside.
+// A submodule's files are those of the commit that is recorded for it, which its checkout must have.
 func (r Repo) FS(ctx context.Context, commit string) fs.FS {
-	return &commitFS{ctx: ctx, git: r.git(), root: entry{name: ".", mode: modeFolder, id: commit}, folders: map[string][]entry{}}
+	return &commitFS{ctx: ctx, root: entry{name: ".", mode: modeFolder, id: commit, repo: r}, folders: map[[2]string][]entry{}}
 }
 
 type commitFS struct {
 	ctx  context.Context
-	git  git.Git
 	root entry
 
-	mu      sync.Mutex
-	folders map[string][]entry
+	mu sync.Mutex
+	// folders is by repository and path.
+	folders map[[2]string][]entry
 }
 
 func (c *commitFS) Open(name string) (fs.File, error) {
@@ -64,7 +65,7 @@ func (c *commitFS) open(name string) (*storedFile, error) {
 	if found.size > maxHeld {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxHeld>>20)
 	}
-	content, err := c.git.Run(c.ctx, nil, "cat-file", "blob", found.id)
+	content, err := found.repo.git().Run(c.ctx, nil, "cat-file", "blob", found.id)
 	file.content.Reset(content)
 	return file, err
 }
@@ -87,7 +88,7 @@ func (c *commitFS) find(name string, links int) (entry, error) {
 		if at = entries[j]; at.mode != modeSymlink {
 			continue
 		}
-		target, err := c.git.Line(c.ctx, "cat-file", "blob", at.id)
+		target, err := at.repo.git().Line(c.ctx, "cat-file", "blob", at.id)
 		if err != nil {
 			return entry{}, err
 		}
@@ -100,16 +101,19 @@ func (c *commitFS) find(name string, links int) (entry, error) {
 	return at, nil
 }
 
-func (c *commitFS) list(folder entry) ([]entry, error) {
-	if folder.mode == modeSubmodule {
-		return nil, errors.New("a submodule's files are not in the commit")
-	}
+func (c *commitFS) list(folder entry) (_ []entry, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if entries, ok := c.folders[folder.id]; ok || !folder.IsDir() {
+	key := [2]string{folder.repo.Root, folder.path}
+	if entries, ok := c.folders[key]; ok || !folder.IsDir() {
 		return entries, nil
 	}
-	out, err := c.git.Run(c.ctx, nil, "ls-tree", "-z", "--long", "--end-of-options", folder.id)
+	if folder.mode == modeSubmodule {
+		if folder, err = c.enter(folder); err != nil {
+			return nil, err
+		}
+	}
+	out, err := folder.repo.git().Run(c.ctx, nil, "ls-tree", "-z", "--long", "--end-of-options", folder.id)
 	if err != nil {
 		return nil, err
 	}
@@ -118,16 +122,31 @@ func (c *commitFS) list(folder entry) ([]entry, error) {
 		head, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(head)
 		size, _ := strconv.ParseInt(fields[3], 10, 64) // A folder's is "-".
-		entries = append(entries, entry{name: name, mode: fields[0], id: fields[2], size: size})
+		entries = append(entries, entry{name: name, mode: fields[0], id: fields[2], size: size, repo: folder.repo, path: path.Join(folder.path, name)})
 	}
-	c.folders[folder.id] = entries
+	c.folders[key] = entries
 	return entries, nil
+}
+
+// enter returns the root folder of a submodule.
+func (c *commitFS) enter(link entry) (entry, error) {
+	repo, err := link.repo.submoduleAt(c.ctx, link.path)
+	if err != nil {
+		return entry{}, fmt.Errorf("%w; run: git submodule update --init --recursive", err)
+	}
+	if _, err := repo.git().Run(c.ctx, nil, "cat-file", "-e", link.id); err != nil {
+		return entry{}, fmt.Errorf("the submodule %s lacks its commit %.12s; in that folder, run: git fetch origin %[2]s", link.path, link.id)
+	}
+	return entry{mode: modeFolder, id: link.id, repo: repo}, nil
 }
 
 // entry is a line of a git tree, as an [fs.FileInfo].
 type entry struct {
 	name, mode, id string
 	size           int64
+	// repo holds the object, at path.
+	repo Repo
+	path string
 }
 
 func (e entry) Name() string       { return e.name }

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/git"
 )
 
 // ErrNoRepository means that a folder is outside every git worktree.
@@ -23,6 +25,9 @@ type Repo struct {
 	GitDir string
 	// CommonDir holds the objects, refs and hooks. It differs from GitDir in a linked worktree.
 	CommonDir string
+
+	// foreign is how git is run in a submodule.
+	foreign *git.Git
 }
 
 // Find returns the worktree that contains dir. It starts no process.

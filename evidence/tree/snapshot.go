@@ -47,7 +47,10 @@ func (f File) Submodule() bool { return f.Mode == modeSubmodule }
 // It holds a temporary folder until it is closed.
 type Snapshot struct {
 	// ID is what "git add -A && git write-tree" would print, but for the files left out.
+	// Edits to a submodule's tracked files change it too.
 	ID string
+	// WorkID is ID, unless a submodule holds work that is [ChangedFile.Loose]. Then it stands for that as well.
+	WorkID string
 	// Files is sorted by path.
 	Files []File
 	// LeftOut lists the files that are in neither ID nor Files. Those that are untracked have only a path.
@@ -60,7 +63,8 @@ type Snapshot struct {
 	scratch  string
 	leaveOut []string
 	// unstored are the paths whose content was hashed but not kept.
-	unstored []string
+	unstored   []string
+	submodules map[string]submodule
 }
 
 // Snapshot hashes the files as they are now, whatever the index claims.
@@ -100,7 +104,12 @@ func (r Repo) ID(ctx context.Context, leaveOut ...string) (string, error) {
 }
 
 // Close removes the snapshot's temporary folder. Its fields stay usable.
-func (s *Snapshot) Close() error { return os.RemoveAll(s.scratch) }
+func (s *Snapshot) Close() error {
+	for _, inner := range s.submodules {
+		inner.Close()
+	}
+	return os.RemoveAll(s.scratch)
+}
 
 func (s *Snapshot) take(ctx context.Context) error {
 	if err := s.seed(); err != nil {
@@ -122,12 +131,15 @@ func (s *Snapshot) take(ctx context.Context) error {
 		return err
 	}
 	if s.Files = found.indexed; len(found.stale)+len(found.drop) > 0 {
-		s.Files, err = index(ctx, s.git)
+		if s.Files, err = index(ctx, s.git); err != nil {
+			return err
+		}
 	}
 	for i, file := range s.Files {
 		s.Files[i].Untracked, s.Files[i].Sparse = found.untracked[file.Path], found.sparse[file.Path]
 	}
-	return err
+	s.openSubmodules(ctx)
+	return s.countEdits(ctx)
 }
 
 // seed copies the real index, whose cached file times save hashing unchanged files.

@@ -122,6 +122,24 @@ func TestRedactUnmarkedHidesRandomWords(t *testing.T) {
 	}
 }
 
+func TestRedactUnmarkedHidesHexadecimalKeys(t *testing.T) {
+	const digits = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"
+	for _, size := range []int{32, 40, 48, 64} {
+		for _, line := range []string{`deploy §`, `curl 'https://api.test/a?appid=§'`, `docker run -e SALT=§ app`, `git status; tool §`, `It is §.`} {
+			got, _ := RedactUnmarked(strings.ReplaceAll(line, "§", digits[:size]))
+			if again, _ := RedactUnmarked(got); strings.Contains(got, digits[8:20]) || again != got {
+				t.Errorf("%s became %s, and then %s", line, got, again)
+			}
+		}
+		for _, line := range []string{`git show §`, `{"pageId": "§"}`, `sha256sum app.tar is §`, `Reverts commit §.`} {
+			line = strings.ReplaceAll(line, "§", digits[:size])
+			if got, _ := RedactUnmarked(line); got != line {
+				t.Errorf("%s became %s", line, got)
+			}
+		}
+	}
+}
+
 func TestRedactUnmarkedKeepsIdsDigestsAndPaths(t *testing.T) {
 	for _, line := range []string{
 		`git diff 3f786850e3..387550fdab HEAD~3 3f786850e387550fdab836ed7e6dc881de23001b^`,

@@ -84,5 +84,5 @@ func difference(before, after map[string]string) string {
 		_, hunks, _ := strings.Cut(string(diff.Diff(name+" (frozen)", []byte(before[name]), name+" (now)", []byte(after[name]))), "\n")
 		out.WriteString(hunks)
 	}
-	return home.Redact(out.String())
+	return home.RedactTyped(out.String())
 }

@@ -117,7 +117,7 @@ func (t *turn) retireGoal(ctx context.Context) error {
 	if err := rules.ReadStored(ctx, t.journal.Reader, t.state.Frozen.Files, &files); err != nil {
 		return damaged(err)
 	}
-	if goalChanged(os.DirFS(t.Repo.Root), &files, t.rules.Profile, t.state.Frozen.Goal) {
+	if goalChanged(os.DirFS(t.Repo.Root), &files, t.rules, t.state.Frozen.Goal) {
 		return nil
 	}
 	if err := os.Remove(filepath.Join(t.Repo.Root, files.GoalFile)); !errors.Is(err, fs.ErrNotExist) {

@@ -36,7 +36,7 @@ func (t *turn) checkpoint(ctx context.Context) (*journal.Work, error) {
 	if err := t.surveyWork(ctx); err != nil {
 		return nil, err
 	}
-	return t.keep(ctx, t.survey.Work, t.survey.uncommitted)
+	return t.keep(ctx, t.survey.Work, t.survey.toKeep)
 }
 
 // keep puts the uncommitted files in undo's store, and the list of them beside the journal.

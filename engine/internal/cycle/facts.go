@@ -67,6 +67,7 @@ type workFacts struct {
 	Branch        string       `json:"branch"`
 	Changed       []string     `json:"changed"`
 	Uncommitted   []string     `json:"uncommitted"`
+	UncommittedIn string       `json:"uncommitted_in,omitempty"`
 	OutOfScope    []string     `json:"out_of_scope"`
 	FrozenChanged []string     `json:"frozen_changed"`
 	GoalChanged   bool         `json:"goal_changed"`
@@ -118,6 +119,7 @@ func (t *turn) facts() facts {
 		f.Work = &workFacts{
 			Work: v.Work, Branch: home.Redact(t.Repo.Branch()), Changed: listed(pathsOf(v.changes)), Uncommitted: listed(v.uncommitted),
 			OutOfScope: listed(v.outOfScope), FrozenChanged: listed(v.frozenChanged), GoalChanged: v.goalChanged, TestSources: v.testSources,
+			UncommittedIn: home.Redact(v.uncommittedIn),
 		}
 	}
 	if s.baseline != nil {

@@ -25,7 +25,7 @@ func (t *turn) revert(ctx context.Context) error {
 	keptOf := func(names []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 			_, ignored := v.files.Ignored[name]
-			lacks := ignored || now.files.Files[undo.Path(name)].Uncovered != ""
+			lacks := ignored || v.inSubmodule(name) || now.files.Files[undo.Path(name)].Uncovered != ""
 			if lacks {
 				unkept = append(unkept, name)
 			}

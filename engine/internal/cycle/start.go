@@ -37,7 +37,7 @@ func (t *turn) begin(ctx context.Context, step *journal.Step) (err error) {
 
 // freeze hashes the frozen files, and keeps the uncommitted work so that they can be put back.
 func (t *turn) freeze(ctx context.Context, toFreeze *rules.Rules, step *journal.Step) (err error) {
-	if t.survey.files, err = t.takeInventory(ctx, toFreeze, t.survey.snapshot.Files); err != nil {
+	if t.survey.files, err = t.takeInventory(ctx, toFreeze, t.survey.seen()); err != nil {
 		return err
 	}
 	if step.Frozen, t.frozen, err = rules.Freeze(toFreeze, t.survey.files); err != nil {

@@ -1,6 +1,7 @@
 package cycle
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -26,8 +27,11 @@ type survey struct {
 	journal.Work
 	snapshot *tree.Snapshot
 	// changes is the cycle's own work.
-	changes     []tree.Change
-	uncommitted []string
+	changes []tree.ChangedFile
+	// uncommitted is what closure wants committed, and toKeep what a checkpoint holds, where a submodule is one path.
+	uncommitted, toKeep []string
+	// uncommittedIn is the first submodule that holds some of it.
+	uncommittedIn string
 
 	files                     *inventory
 	outOfScope, frozenChanged []string
@@ -55,7 +59,7 @@ func (m *Machine) look(ctx context.Context, profile cue.Profile, origin *journal
 	err := group.Wait()
 	if err == nil {
 		v.Tree = v.snapshot.ID
-		err = v.compare(ctx, origin)
+		err = v.compare(ctx, origin, profile.Edition)
 	}
 	if err != nil {
 		v.close()
@@ -64,21 +68,45 @@ func (m *Machine) look(ctx context.Context, profile cue.Profile, origin *journal
 	return v, nil
 }
 
-func (v *survey) compare(ctx context.Context, origin *journal.Origin) (err error) {
-	if v.changes, err = v.snapshot.Changes(ctx, v.Commit); err != nil {
+func (v *survey) compare(ctx context.Context, origin *journal.Origin, edition int) (err error) {
+	if v.changes, err = v.snapshot.ChangedFiles(ctx, v.Commit); err != nil {
 		return err
 	}
-	if v.uncommitted = pathsOf(v.changes); v.Base != v.Commit {
-		v.changes, err = v.snapshot.Changes(ctx, v.Base)
+	for _, file := range v.changes {
+		if !file.Loose || edition >= 2 {
+			v.uncommitted, v.toKeep = append(v.uncommitted, file.Path), append(v.toKeep, cmp.Or(file.Within, file.Path))
+			if file.Edited {
+				v.uncommittedIn = cmp.Or(v.uncommittedIn, file.Within)
+			}
+		}
+	}
+	if v.toKeep = slices.Compact(v.toKeep); v.Base != v.Commit {
+		v.changes, err = v.snapshot.ChangedFiles(ctx, v.Base)
 	}
 	if err != nil || origin == nil || v.Base == origin.Commit {
 		return err
 	}
 	// After a rebase, what the branch held before the cycle began is no more its work than upstream's is.
-	sinceStart, err := v.snapshot.Changes(ctx, origin.Commit)
+	sinceStart, err := v.snapshot.ChangedFiles(ctx, origin.Commit)
 	touched := pathsOf(sinceStart)
-	v.changes = slices.DeleteFunc(v.changes, func(c tree.Change) bool { return !holds(touched, c.Path) })
+	v.changes = slices.DeleteFunc(v.changes, func(c tree.ChangedFile) bool { return !holds(touched, c.Path) })
 	return err
+}
+
+// seen returns the files that git sees, and those that have changed inside submodules.
+func (v *survey) seen() []tree.File {
+	files := slices.Clone(v.snapshot.Files)
+	for _, change := range v.changes {
+		if change.Within != "" {
+			files = append(files, change.File)
+		}
+	}
+	return files
+}
+
+// inSubmodule reports whether a path is a submodule that has changed, or a change inside one.
+func (v *survey) inSubmodule(name string) bool {
+	return slices.ContainsFunc(v.changes, func(c tree.ChangedFile) bool { return c.Path == name && (c.Within != "" || c.Submodule()) })
 }
 
 func (v *survey) close() {
@@ -90,29 +118,33 @@ func (v *survey) close() {
 // place sets the changes against the goal's scope and frozen files.
 func (m *Machine) place(v *survey, rules *rules.Rules, s *State) {
 	changed, root := pathsOf(v.changes), os.DirFS(m.Repo.Root)
-	v.frozenChanged = slices.DeleteFunc(v.files.changed(v.snapshot.Files), func(name string) bool {
+	v.frozenChanged = slices.DeleteFunc(v.files.changed(v.seen()), func(name string) bool {
 		return v.Base != s.Origin.Commit && !holds(changed, name) // a rebase brought it
 	})
-	v.frozenChanged = append(v.frozenChanged, v.files.changedIgnored(root)...)
-	content := sha256.New()
-	for _, name := range changed {
-		if !v.files.Watched.Match(name) && (rules.Goal.Scope.Exclude.Match(name) || !rules.Goal.Scope.Include.Match(name)) {
-			v.outOfScope = append(v.outOfScope, name)
+	for _, name := range v.files.changedIgnored(root) {
+		if !slices.Contains(v.frozenChanged, name) { // a submodule's file may be on both lists
+			v.frozenChanged = append(v.frozenChanged, name)
 		}
-		if !IsDoc(rules.Profile.Cycle.Docs, name) {
-			var file tree.File
-			if i, found := slices.BinarySearchFunc(v.snapshot.Files, name, func(f tree.File, name string) int { return strings.Compare(f.Path, name) }); found {
-				file = v.snapshot.Files[i]
-			}
-			fmt.Fprintf(content, "%s %s %s\x00", file.Mode, file.Blob, name)
+	}
+	content := sha256.New()
+	for _, file := range v.changes {
+		switch {
+		case v.files.Watched.Match(file.Path):
+		case file.MayHold(rules.Goal.Frozen):
+			v.frozenChanged = append(v.frozenChanged, file.Path)
+		case rules.IsStray(file):
+			v.outOfScope = append(v.outOfScope, file.Path)
+		}
+		if !IsDoc(rules.Profile.Cycle.Docs, file.Path) && !file.Loose {
+			fmt.Fprintf(content, "%s %s %s\x00", file.Mode, file.Blob, file.Path)
 		}
 	}
 	v.Content = fmt.Sprintf("%x", content.Sum(nil))
-	v.goalChanged = goalChanged(root, v.files, rules.Profile, s.Frozen.Goal)
+	v.goalChanged = goalChanged(root, v.files, rules, s.Frozen.Goal)
 }
 
 // goalChanged is false for a goal that is gone or whose comments differ: the frozen one applies, and nothing is lost.
-func goalChanged(root fs.FS, files *inventory, profile cue.Profile, frozen string) bool {
+func goalChanged(root fs.FS, files *inventory, inForce *rules.Rules, frozen string) bool {
 	file, err := cue.Find(root, "goal")
 	if err != nil || file == "" {
 		return err != nil
@@ -120,9 +152,11 @@ func goalChanged(root fs.FS, files *inventory, profile cue.Profile, frozen strin
 	if text, err := fs.ReadFile(root, file); err == nil && home.Digest(text) == files.GoalText {
 		return false
 	}
-	goal, err := cue.LoadGoal(root, file, profile)
+	goal, err := cue.LoadGoal(root, file, inForce.Profile)
 	encoded, _ := json.Marshal(rules.RedactGoal(goal)) // it was decoded from JSON
-	return err != nil || home.Digest(encoded) != frozen
+	// Release 1 redacted less of the goal that it froze.
+	again, _ := json.Marshal(rules.RedactGoal(inForce.Goal))
+	return err != nil || home.Digest(encoded) != frozen && !slices.Equal(encoded, again)
 }
 
 // IsDoc reports whether a file is documentation.
@@ -133,7 +167,7 @@ func IsDoc(docs cue.Globs, name string) bool {
 	})
 }
 
-func pathsOf(changes []tree.Change) []string {
+func pathsOf(changes []tree.ChangedFile) []string {
 	names := make([]string, len(changes))
 	for i, change := range changes {
 		names[i] = change.Path

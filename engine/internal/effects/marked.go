@@ -28,10 +28,17 @@ func (a *Analysis) markSecrets(c *command) {
 	for i, word := range c.args {
 		a.markSettings(word)
 		a.markFields(word)
-		if i > 0 && !strings.HasPrefix(word, "-") && namesNextWord(c.args[:i]) {
+		if i > 0 && !strings.HasPrefix(word, "-") && namesNextWord(c.program, c.args[:i]) {
 			a.markNamed(word)
 		}
+		if flag, value, ok := strings.Cut(word, ":"); ok && strings.HasPrefix(flag, "/") && isSecretFlag(c.program, flag) {
+			a.markNamed(value)
+		}
 	}
+}
+
+func isSecretFlag(program, flag string) bool {
+	return len(flag) <= longestName && programs.Listed("(secret-flag)", program+"_"+strings.TrimLeft(flag, "-/"))
 }
 
 // namesSecretInput reports whether a flag is one such as --password-stdin.
@@ -45,7 +52,7 @@ func (a *Analysis) markRole(role, text string) {
 	case "secret":
 		a.mark(text)
 	case "login":
-		if i := strings.IndexAny(text, ":%"); i >= 0 {
+		if i := strings.IndexAny(text, ":%,"); i >= 0 {
 			a.mark(text[i+1:])
 		} else if len(text) > longestUserName {
 			a.mark(text)
@@ -79,13 +86,16 @@ func withoutScheme(value string) string {
 }
 
 // namesNextWord reports whether words end in --password, or in "set db.password".
-func namesNextWord(words []string) bool {
+func namesNextWord(program string, words []string) bool {
 	last := words[len(words)-1]
+	if isSecretFlag(program, last) {
+		return true
+	}
 	if strings.Contains(last, "=") || len(last) > longestName || !isSecretName(last) {
 		return false
 	}
 	sets := func(word string) bool { return programs.Listed("(setting-verb)", word) }
-	return strings.HasPrefix(last, "-") || slices.ContainsFunc(words[:min(len(words), settingDepth)], sets)
+	return strings.HasPrefix(last, "-") || sets(program) || slices.ContainsFunc(words[:min(len(words), settingDepth)], sets)
 }
 
 var nameSeparators = strings.NewReplacer("-", "_", ".", "_", ":", "_")

@@ -13,11 +13,11 @@ func RedactGoal(written *cue.Goal) *cue.Goal {
 		return nil
 	}
 	goal := *written
-	goal.Outcome, goal.Acceptance = home.Redact(goal.Outcome), slices.Clone(goal.Acceptance)
+	goal.Outcome, goal.Acceptance = home.RedactTyped(goal.Outcome), slices.Clone(goal.Acceptance)
 	for i, criterion := range goal.Acceptance {
-		goal.Acceptance[i].Review = home.Redact(criterion.Review)
+		goal.Acceptance[i].Review = home.RedactTyped(criterion.Review)
 	}
-	goal.Constraints, goal.Capitalise = redactAll(goal.Constraints), redactAll(goal.Capitalise)
+	goal.Constraints, goal.Capitalise = redactProse(goal.Constraints), redactProse(goal.Capitalise)
 	return &goal
 }
 
@@ -39,6 +39,14 @@ func redactAll[List ~[]string](list List) List {
 	list = slices.Clone(list)
 	for i, text := range list {
 		list[i] = home.Redact(text)
+	}
+	return list
+}
+
+func redactProse(list []string) []string {
+	list = slices.Clone(list)
+	for i, text := range list {
+		list[i] = home.RedactTyped(text)
 	}
 	return list
 }

@@ -26,7 +26,7 @@ type Start struct {
 // found is a start, with the files that had changed before it.
 type found struct {
 	Start
-	changed []tree.File
+	changed []tree.ChangedFile
 }
 
 // look needs no goal, and does without the profile if that is broken: the stop will want the start all the same.
@@ -57,7 +57,7 @@ func (f found) keep(ctx context.Context, tx *journal.Tx, summary *Summary) error
 
 func (f found) marks() (marks []byte) {
 	for _, file := range f.changed {
-		marks = append(marks, markOf(file)...)
+		marks = append(marks, markOf(file.File)...)
 	}
 	return marks
 }

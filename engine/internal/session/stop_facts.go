@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
@@ -83,10 +82,12 @@ func (s *Sessions) factsIn(ctx context.Context, r journal.Reader, from Caller, r
 		return facts, err
 	}
 	facts.Tree, facts.StartLost = work.tree, start.lost
-	own := slices.DeleteFunc(slices.Clone(work.changed), func(file tree.File) bool { return start.inherited[markOf(file)] })
+	inherited := func(file tree.ChangedFile) bool { return start.inherited[markOf(file.File)] }
+	work.changed = slices.DeleteFunc(work.changed, func(file tree.ChangedFile) bool { return file.Loose && inherited(file) })
+	own := slices.DeleteFunc(slices.Clone(work.changed), inherited)
 	if inForce.Goal != nil {
 		facts.Goal = inForce.Goal.ID
-		facts.addStrays(inForce.Goal, own)
+		facts.addStrays(inForce, own)
 	} else if !start.unrecorded {
 		own = changedByCalls(repo, from, own)
 	}
@@ -106,21 +107,21 @@ func (s *Sessions) factsIn(ctx context.Context, r journal.Reader, from Caller, r
 	return facts, err
 }
 
-func (f *stopFacts) addStrays(goal *cue.Goal, files []tree.File) {
+func (f *stopFacts) addStrays(inForce *rules.Rules, files []tree.ChangedFile) {
 	for _, file := range files {
 		switch {
 		case len(f.Frozen)+len(f.OutOfScope) == maxStrays:
 			return
-		case goal.Frozen.Match(file.Path):
+		case inForce.Goal.Frozen.Match(file.Path) || file.MayHold(inForce.Goal.Frozen):
 			f.Frozen = append(f.Frozen, file.Path)
-		case !inScope(goal, file.Path):
+		case inForce.IsStray(file):
 			f.OutOfScope = append(f.OutOfScope, file.Path)
 		}
 	}
 }
 
 // changedByCalls leaves out what somebody else changed between the session's calls, where its snapshots tell.
-func changedByCalls(repo tree.Repo, from Caller, files []tree.File) []tree.File {
+func changedByCalls(repo tree.Repo, from Caller, files []tree.ChangedFile) []tree.ChangedFile {
 	points, err := undo.Of(repo).Points(undo.Session{Runtime: from.Runtime, ID: from.Session})
 	if err != nil || len(points) == 0 {
 		return files
@@ -129,7 +130,8 @@ func changedByCalls(repo tree.Repo, from Caller, files []tree.File) []tree.File 
 	for _, change := range undo.ChangedFiles(points...) {
 		own[string(change.Path)] = true
 	}
-	return slices.DeleteFunc(files, func(file tree.File) bool { return !own[file.Path] })
+	// Snapshots do not cover submodules.
+	return slices.DeleteFunc(files, func(file tree.ChangedFile) bool { return !own[file.Path] && file.Within == "" })
 }
 
 // attempt finds out how often the agent has been sent back already.

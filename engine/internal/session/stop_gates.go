@@ -112,7 +112,7 @@ func latestResult(newestFirst []*gates.Result, name, tree, base string) *gates.R
 		verdict, ran := result.Of(name)
 		// Against another base, a gate may be skipped although the work touches its paths.
 		excused := verdict == gates.Skipped && result.Base != "" && result.Base != base
-		if ran && !excused && result.Covers(tree) {
+		if ran && !excused && result.CoversWork(tree) {
 			return result
 		}
 	}

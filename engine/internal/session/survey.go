@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
@@ -14,7 +12,7 @@ import (
 type surveyed struct {
 	base, tree string
 	// changed holds the files that differ from the base. A deleted one has no blob.
-	changed []tree.File
+	changed []tree.ChangedFile
 }
 
 func (s *Sessions) survey(ctx context.Context, repo tree.Repo, profile cue.Profile, since string) (surveyed, error) {
@@ -27,17 +25,8 @@ func (s *Sessions) survey(ctx context.Context, repo tree.Repo, profile cue.Profi
 		return surveyed{}, err
 	}
 	defer snapshot.Close()
-	changes, err := snapshot.Changes(ctx, base)
-	work := surveyed{base: base, tree: snapshot.ID}
-	byPath := func(f tree.File, path string) int { return strings.Compare(f.Path, path) }
-	for _, change := range changes {
-		file := tree.File{Path: change.Path}
-		if i, ok := slices.BinarySearchFunc(snapshot.Files, change.Path, byPath); ok {
-			file = snapshot.Files[i]
-		}
-		work.changed = append(work.changed, file)
-	}
-	return work, err
+	changed, err := snapshot.ChangedFiles(ctx, base)
+	return surveyed{base: base, tree: snapshot.WorkID, changed: changed}, err
 }
 
 // stopBase is the cycle's base, or else the merge base. With no other branch to

@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -11,13 +12,20 @@ import (
 // Contract scrubs a goal or a profile. There a secret is often known only by the
 // variable that it is given to, or by the flag before it.
 func (s *Scrubber) Contract(document []byte) (scrubbed []byte, changed bool) {
-	var decoded any
-	if json.Unmarshal(document, &decoded) == nil && hideByContext("", decoded) {
-		document, _ = json.Marshal(decoded) // it came from JSON
-		changed = true
-	}
+	document, changed = GateSecrets(document)
 	scrubbed, also := s.JSON(document)
 	return scrubbed, changed || also
+}
+
+// GateSecrets hides the secrets in the arguments and variables of a profile's commands. Any other document stays as it is.
+func GateSecrets(document []byte) (scrubbed []byte, changed bool) {
+	var decoded any
+	hasCommand := bytes.Contains(document, []byte(`"command":`)) || bytes.Contains(document, []byte(`"env":`))
+	if !hasCommand || json.Unmarshal(document, &decoded) != nil || !hideByContext("", decoded) {
+		return document, false
+	}
+	scrubbed, _ = json.Marshal(decoded) // it came from JSON
+	return scrubbed, true
 }
 
 func hideByContext(field string, value any) (changed bool) {
@@ -47,7 +55,7 @@ func hideByContext(field string, value any) (changed bool) {
 // hideAfter redacts a string that is a secret when it follows context.
 func hideAfter(context string, value any) (string, bool) {
 	text, _ := value.(string)
-	_, matches := secrets.Redact(context + text)
+	_, matches := secrets.RedactUnmarked(context + text)
 	for _, match := range matches {
 		if match.End > len(context) {
 			return "[redacted:" + match.Kind + "]", true

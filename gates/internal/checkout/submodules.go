@@ -2,8 +2,6 @@ package checkout
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -80,91 +78,18 @@ type Inner struct {
 }
 
 // Inside compares with base the submodules that the globs could reach, uncommitted edits included.
-// changes is how this repository itself differs from base.
-func (c *Checkout) Inside(ctx context.Context, base string, changes []tree.Change, globs []string) Inner {
+func (c *Checkout) Inside(ctx context.Context, base string, globs []string) (Inner, error) {
 	var inner Inner
-	compared := map[string]bool{}
-	reached := map[string]bool{}
-	for _, file := range c.Snapshot.Files {
-		if !file.Submodule() || !Reaches(globs, file.Path) {
-			continue
+	files, err := c.Snapshot.ChangedFiles(ctx, base)
+	for _, file := range files {
+		if file.Within != "" && Reaches(globs, file.Within) {
+			inner.Changes = append(inner.Changes, tree.Change{Path: file.Path, Kind: file.Kind})
 		}
-		reached[file.Path] = true
-		if found, err := c.compareSubmodule(ctx, base, file.Path); err == nil {
-			compared[file.Path] = true
-			inner.Changes = append(inner.Changes, found.Changes...)
-			inner.Unknown = append(inner.Unknown, found.Unknown...)
+		// A link to a folder looks like any file until a glob goes on past it.
+		passed := slices.ContainsFunc(globs, func(glob string) bool { return strings.HasPrefix(glob, file.Path+"/") })
+		if passed || file.Unknown && Reaches(globs, file.Path) {
+			inner.Unknown = append(inner.Unknown, file.Path)
 		}
 	}
-	for _, change := range changes {
-		// A submodule that is gone, or a link to a folder, looks like any file until a glob goes on past it.
-		passed := slices.ContainsFunc(globs, func(glob string) bool {
-			return glob != change.Path && Enters([]string{glob}, change.Path)
-		})
-		if !compared[change.Path] && (reached[change.Path] || passed) {
-			inner.Unknown = append(inner.Unknown, change.Path)
-		}
-	}
-	return inner
-}
-
-func (c *Checkout) compareSubmodule(ctx context.Context, base, submodule string) (Inner, error) {
-	repo, err := tree.Find(c.path(submodule))
-	if err != nil || repo.Root != c.path(submodule) {
-		return Inner{}, errors.New("it is not checked out")
-	}
-	own, err := git.Foreign(ctx, repo.Root)
-	if err != nil {
-		return Inner{}, err
-	}
-	// If the base lacks the submodule, all its files count as added.
-	var before string
-	if base != "" {
-		before, err = git.Git{Root: c.Repo.Root}.Lookup(ctx, "rev-parse", "--quiet", "--verify", base+":"+submodule)
-	}
-	if before == "" && err == nil {
-		before, err = own.Line(ctx, "hash-object", "-t", "tree", "--stdin")
-	}
-	if err != nil {
-		return Inner{}, err
-	}
-	committed, err := own.Run(ctx, nil, "diff-tree", "-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", before, "HEAD", "--")
-	if err != nil {
-		return Inner{}, err
-	}
-	edited, err := own.Run(ctx, nil, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
-	if err != nil {
-		return Inner{}, err
-	}
-	return readInner(submodule, committed, edited), nil
-}
-
-// readInner joins git's raw diff of a submodule's commits with the status of its worktree.
-func readInner(submodule string, committed, edited []byte) Inner {
-	var inner Inner
-	kinds := map[string]string{}
-	kindOf := func(status string) string {
-		switch {
-		case strings.Contains(status, "D"):
-			return "deleted"
-		case strings.ContainsAny(status, "A?"):
-			return "added"
-		}
-		return "modified"
-	}
-	for pair := range slices.Chunk(git.Records(committed), 2) {
-		name := submodule + "/" + pair[1]
-		fields := strings.Fields(strings.TrimPrefix(pair[0], ":"))
-		kinds[name] = kindOf(fields[4])
-		if (tree.File{Mode: fields[0]}).Submodule() || (tree.File{Mode: fields[1]}).Submodule() {
-			inner.Unknown = append(inner.Unknown, name)
-		}
-	}
-	for _, record := range git.Records(edited) {
-		kinds[submodule+"/"+strings.TrimSuffix(record[3:], "/")] = kindOf(record[:2])
-	}
-	for _, name := range slices.Sorted(maps.Keys(kinds)) {
-		inner.Changes = append(inner.Changes, tree.Change{Path: name, Kind: kinds[name]})
-	}
-	return inner
+	return inner, err
 }

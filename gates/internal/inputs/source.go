@@ -25,9 +25,9 @@ const (
 func (s Source) Under(name string) bool { return s.Dir == "" || strings.HasPrefix(name, s.Dir+"/") }
 
 // Worktree returns the plain files of the gate's folder, as a push would publish them. So those that
-// the disk lacks, or that a filter rewrites, come from git. A submodule's files are not this
-// repository's, and are returned as skipped.
-func (s Source) Worktree(ctx context.Context) (found []Input, skipped []string, err error) {
+// the disk lacks, or that a filter rewrites, come from git. Submodules are returned
+// beside them, whatever their folder.
+func (s Source) Worktree(ctx context.Context) (found []Input, submodules []tree.File, err error) {
 	// A goal or a report is no part of the tree, but could be committed all the same.
 	leftOut := slices.DeleteFunc(slices.Clone(s.Checkout.Snapshot.LeftOut), func(file tree.File) bool {
 		if file.Sparse {
@@ -40,9 +40,9 @@ func (s Source) Worktree(ctx context.Context) (found []Input, skipped []string, 
 	for i, file := range slices.Concat(s.Files, leftOut) {
 		input := Input{Path: file.Path, Role: SourceRole}
 		switch {
-		case !s.Under(file.Path):
 		case file.Submodule():
-			skipped = append(skipped, file.Path)
+			submodules = append(submodules, file)
+		case !s.Under(file.Path):
 		case file.Sparse || s.Checkout.Rewritten(file.Path):
 			fromGit = append(fromGit, file)
 		case s.Checkout.Gap(file.Path).Cause == checkout.LFS:
@@ -53,7 +53,7 @@ func (s Source) Worktree(ctx context.Context) (found []Input, skipped []string, 
 		}
 	}
 	stored, err := s.Stored(ctx, fromGit)
-	return append(found, stored...), skipped, err
+	return append(found, stored...), submodules, err
 }
 
 // Before returns each of some paths as it was in a commit. One that was not there is empty.

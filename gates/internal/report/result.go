@@ -53,6 +53,8 @@ type Result struct {
 	Tree string `json:"tree"`
 	// TreeAfter is set when the commands left untracked files behind, and includes them.
 	TreeAfter string `json:"tree_after,omitempty"`
+	// Work is set when a submodule holds uncommitted work that the trees leave out. It lists ids that include it.
+	Work []string `json:"work,omitempty"`
 	// Base is the commit that changes were measured against.
 	Base string `json:"base,omitempty"`
 	// Staged is true when only the staged files were scanned for secrets.
@@ -72,6 +74,14 @@ type Result struct {
 // Covers reports whether the result speaks for the files that have this tree id.
 func (r *Result) Covers(tree string) bool {
 	return !r.Staged && tree != "" && (tree == r.Tree || tree == r.TreeAfter)
+}
+
+// CoversWork is [Result.Covers] for a [tree.Snapshot.WorkID].
+func (r *Result) CoversWork(id string) bool {
+	if r.Work == nil {
+		return r.Covers(id)
+	}
+	return !r.Staged && slices.Contains(r.Work, id)
 }
 
 // Of returns the verdict of a profile's gate, which in a monorepo may have run

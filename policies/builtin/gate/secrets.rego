@@ -11,7 +11,7 @@ failing contains i if {
 
 # METADATA
 # title: not-scanned
-# description: An archive or a submodule is always listed, and fails a strict gate.
+# description: What could not be scanned is always listed, and fails a strict gate.
 failing contains i if {
 	input.plugin == "secrets"
 	input.config.strict
@@ -26,4 +26,18 @@ unmeasured contains {"rule": "unreadable", "message": sprintf("%s %s", [finding.
 	input.plugin == "secrets"
 	some finding in input.findings
 	finding.rule == "unreadable"
+}
+
+# METADATA
+# title: submodule-unread
+# description: From edition 2, a change that moves a submodule has no verdict until what it brings has been scanned.
+unmeasured contains {
+	"rule": "submodule-unread",
+	"message": sprintf("the change moves %s, and %s", [finding.path, finding.message]),
+	"next": "git submodule update --init --recursive, with its whole history; or name it in the gate's config.exclude",
+} if {
+	input.plugin == "secrets"
+	input.edition >= 2
+	some finding in input.findings
+	finding.facts.moved
 }

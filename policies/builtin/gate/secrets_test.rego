@@ -25,3 +25,16 @@ test_an_archive_fails_only_a_strict_scan if {
 test_an_unreadable_file_leaves_no_verdict if {
 	scan({}, {"rule": "unreadable", "path": "a", "message": "m"}).verdict == "error"
 }
+
+test_a_moved_submodule_that_was_not_read_leaves_no_verdict_from_edition_2 if {
+	listed := {"rule": "not-scanned", "path": "lib", "message": "m"}
+	moved := object.union(listed, {"facts": {"moved": true}})
+	verdict_in(2, moved) == "error"
+	verdict_in(2, listed) == "pass"
+	verdict_in(1, moved) == "pass"
+}
+
+verdict_in(edition, finding) := detail.verdict if {
+	facts := {"plugin": "secrets", "edition": edition, "config": {}, "findings": [finding]}
+	detail := gate.decision.detail with input as facts
+}

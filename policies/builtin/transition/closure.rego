@@ -38,8 +38,12 @@ deny contains {"rule": "uncommitted", "message": message, "next": next} if {
 	closing
 	count(input.work.uncommitted) > 0
 	message := sprintf("Not committed: %s.", [listed(input.work.uncommitted)])
-	next := sprintf("git add -A -- :/ ':/!.uah/goal.*' && git commit -m %s", [input.goal.id])
+	next := sprintf("%sgit add -A -- :/ ':/!.uah/goal.*' && git commit -m %s", [_submodule_first, input.goal.id])
 }
+
+default _submodule_first := ""
+
+_submodule_first := sprintf("commit the work in the submodule %s, then: ", [input.work.uncommitted_in])
 
 # METADATA
 # title: corrections

@@ -25,3 +25,8 @@ test_what_only_closure_demands_stops_no_other_step if {
 }
 
 test_a_fault_at_closure_is_said_once if decided({"work": {"out_of_scope": ["a"]}}).warn == set()
+
+test_work_in_a_submodule_is_committed_there_first if {
+	first := decided({"work": {"uncommitted": ["lib/a"], "uncommitted_in": "lib"}}).detail.first
+	startswith(first, "commit the work in the submodule lib, then: git add")
+}

@@ -48,6 +48,9 @@ func buildIndex() {
 	for _, parameter := range [...]string{"sig=", "signature=", "hmac="} {
 		index.add(clue{text: parameter, anyCase: true, follow: (*scan).urlSignature})
 	}
+	for _, command := range [...]string{"net use ", "net user ", "net.exe use ", "net.exe user "} {
+		index.add(clue{text: command, anyCase: true, follow: (*scan).netCommand})
+	}
 	index.add(clue{text: "htpasswd ", follow: (*scan).htpasswd})
 	index.add(clue{text: "kind: Secret", follow: (*scan).kubernetesSecret})
 	index.add(clue{text: `"kty"`, follow: (*scan).webKey})

@@ -51,6 +51,7 @@ type scan struct {
 	// stretch of text is read once for each clue in it.
 	tokensFrom, namesFrom, keysFrom, wordEnd int
 	callsFrom, pipesFrom, manifestsFrom      int
+	netFrom                                  int
 	commandsFrom                             [len(passwordFlags)]int
 }
 

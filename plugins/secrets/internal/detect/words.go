@@ -12,7 +12,7 @@ const (
 )
 
 // FindUnmarked is [Find] at its most eager, and also returns each random-looking word that nothing
-// marks as a secret. Hexadecimal ids, digests, public keys and paths are left, as readers need them.
+// marks as a secret. Commit ids, digests, public keys and paths are left, as readers need them.
 func FindUnmarked(text string) []Match {
 	s := scan{text: text, least: Possible}
 	marked := s.run()
@@ -62,8 +62,12 @@ func (s *scan) parts(start, end int, separators string, shortest int) {
 		}
 		// An escaped quote or line end is no part of the word before it.
 		part := strings.TrimRight(strings.TrimSuffix(s.text[at:stop], `\n`), `\.`)
-		if len(part) >= shortest && isRandomWord(part) && s.byteAt(at-1) != '@' {
+		switch {
+		case len(part) < shortest || s.byteAt(at-1) == '@':
+		case isRandomWord(part):
 			s.addUnmarked(at, at+len(part))
+		default:
+			s.hexWord(at, at+len(part))
 		}
 		at = stop + 1
 	}
