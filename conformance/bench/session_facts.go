@@ -43,12 +43,17 @@ func sessionFacts(b *bench) error {
 		return err
 	}
 	var contenders []func(int) process
-	tools := []string{"Read", "Write"}
+	tools := []string{"Read", "Write", "Bash"}
 	for _, tool := range tools {
 		for _, dir := range []string{young, old} {
 			contenders = append(contenders, func(round int) process {
 				session := map[string]int{young: round}[dir]
 				input := map[string]string{"file_path": filepath.Join(dir, "src", fmt.Sprint("timed", round, ".py")), "content": "x"}
+				if tool == "Bash" {
+					// Removing a file asks whether the session made it, which the write before has done.
+					_ = os.WriteFile(input["file_path"], []byte("x"), 0o644) // then there is nothing to lose
+					input = map[string]string{"command": "rm " + input["file_path"]}
+				}
 				return process{dir: dir, args: []string{"uah-hook", "claude"}, stdin: sessionEvent(dir, fmt.Sprint("session", session), "PreToolUse", tool, input)}
 			})
 		}

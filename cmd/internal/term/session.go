@@ -251,7 +251,12 @@ func (v Session) printUndo(out *Stream) {
 		}
 		commands = append(commands, command)
 	}
+	lead := "To take it all back:"
 	for _, command := range first(commands, sessionPoints, v.All) {
-		out.Printf("To take it all back: %s\n", command)
+		out.Printf("%20s %s\n", lead, command)
+		lead = "and:"
+	}
+	if !v.All && len(commands) > sessionPoints {
+		out.Printf("%20s %d more, which --all shows\n", lead, len(commands)-sessionPoints)
 	}
 }

@@ -92,7 +92,7 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 	}
 	analysis := effects.New(effects.Env{
 		Places: machine, Dir: call.Dir, Branch: in.Repository.Branch, HasGoal: inForce.Goal != nil, Table: table, Getenv: call.getenv,
-		BranchAt: around.branchAt, Created: func() map[string]bool { return d.created(ctx, call.Session, machine) },
+		BranchAt: around.branchAt, Created: func(name string) bool { return d.created(ctx, call.Session, machine.Path(name)) },
 	})
 	if call.DirUnknown {
 		analysis.ForgetFolder()

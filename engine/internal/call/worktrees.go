@@ -97,14 +97,10 @@ func (d *Decider) WorktreesOf(decision policies.Record) (repos []tree.Repo) {
 	return repos
 }
 
-// created returns the files that the session has made, by the names that this call has for them.
-func (d *Decider) created(ctx context.Context, id string, machine *places.Map) map[string]bool {
+// created reports whether the session has made the file at a resolved path.
+func (d *Decider) created(ctx context.Context, id, file string) bool {
 	origin := &places.Map{Root: filepath.ToSlash(d.Home.Repo.Root)}
-	files := map[string]bool{}
-	for name := range d.Sessions.Created(ctx, id) {
-		files[machine.Name(origin.Path(name))] = true
-	}
-	return files
+	return d.Sessions.Created(ctx, id, origin.Name(file)) || d.Sessions.Created(ctx, id, file)
 }
 
 // shares returns the call's effects in each worktree that it works in.

@@ -16,8 +16,8 @@ type Losses struct {
 	Overwrites []string
 	// Created lists the removed files that "lose-file" leaves out because the session made them.
 	Created []string
-	// Made, if it is set, returns all the files that the session's earlier calls made.
-	Made func() map[string]bool
+	// Made, if it is set, reports whether one of the session's earlier calls made a file.
+	Made func(name string) bool
 }
 
 // A Discard is a git command that throws away uncommitted work, and nothing else.

@@ -98,8 +98,8 @@ type Env struct {
 	BranchAt func(root string) string
 	// HasGoal makes it worth listing the files under a folder that changes.
 	HasGoal bool
-	// Created, if set, returns the files that earlier calls of the same session made.
-	Created func() map[string]bool
+	// Created, if set, reports whether an earlier call of the same session made a file.
+	Created func(name string) bool
 	// Table is nil unless the team describes programs of its own.
 	Table *programs.Table
 	// Getenv, if set, returns the agent's value of one of the [Variables].

@@ -69,13 +69,12 @@ func (a *Analysis) notOwn(unsaved []string) []string {
 	if len(unsaved) == 0 || len(unsaved) > gitBatch || a.env.Created == nil {
 		return unsaved
 	}
-	own := a.env.Created()
-	if len(own) == 0 {
+	if !slices.ContainsFunc(unsaved, a.env.Created) {
 		return unsaved
 	}
 	tracked, err := a.places.Tracked(unsaved...)
 	return slices.DeleteFunc(unsaved, func(name string) bool {
-		made := err == nil && own[name] && !slices.Contains(tracked, name)
+		made := err == nil && a.env.Created(name) && !slices.Contains(tracked, name)
 		if made {
 			a.effects.Losses.Created = append(a.effects.Losses.Created, name)
 		}

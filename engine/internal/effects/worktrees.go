@@ -90,13 +90,7 @@ func (e *Effects) shareOf(m *places.Map, root string) Share {
 		share.Facts["lose-file"] = lost
 	}
 	if made := e.Losses.Made; made != nil {
-		share.Losses.Made = func() map[string]bool {
-			files := map[string]bool{}
-			for _, name := range inside(slices.Collect(maps.Keys(made()))) {
-				files[name] = true
-			}
-			return files
-		}
+		share.Losses.Made = func(name string) bool { return made(m.Name(root + "/" + name)) }
 	}
 	return share
 }

@@ -87,21 +87,16 @@ func (s *Summary) addFiles(ctx context.Context, tx *journal.Tx, call Call) error
 	return nil
 }
 
-// Created returns the files that a session was allowed to create. On any error it returns none, so that removing one asks.
-func (s *Sessions) Created(ctx context.Context, id string) map[string]bool {
+// Created reports whether a session was allowed to create a file, which has its absolute path if it is in
+// another worktree. On any error that is false, so that removing the file asks.
+func (s *Sessions) Created(ctx context.Context, id, file string) bool {
 	if id == "" || !s.Home.HasJournal() {
-		return nil
+		return false
 	}
 	j, err := s.Home.Journal(ctx)
 	if err != nil {
-		return nil
+		return false
 	}
-	written, _ := j.Folds(ctx, foldName(fileFolds, id))
-	files := map[string]bool{}
-	for file, how := range written {
-		if string(how) == created {
-			files[file] = true
-		}
-	}
-	return files
+	how, _ := j.Fold(ctx, foldName(fileFolds, id)+file)
+	return string(how) == created
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -15,9 +14,6 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/policies"
 )
-
-// checkTime is how long after a session's last event a run of the gates may still be its own.
-const checkTime = 10 * time.Minute
 
 // reading turns a session's events into its report.
 type reading struct {
@@ -31,6 +27,8 @@ type reading struct {
 	// effects holds what each call that asked would do, and named the files that calls were to write in each worktree.
 	effects map[int]gjson.Result
 	named   map[string][]string
+	// unclaimed holds the checks since the session's last event.
+	unclaimed []gjson.Result
 }
 
 func newReading(session Overview, origin tree.Repo, asked string, visited []visit) *reading {
@@ -63,10 +61,15 @@ func (r *reading) readEvents(ctx context.Context, reader journal.Reader) error {
 		}
 		event := gjson.ParseBytes(e.Payload)
 		if e.Kind == journal.KindProof {
-			r.readCheck(event)
+			r.unclaimed = append(r.unclaimed, event)
 		} else if event.Get("session").Str == r.Session.ID {
+			r.claimChecks()
 			r.readEvent(e.Kind, event)
 		}
+	}
+	if len(r.unclaimed) > 0 && r.isChecking() {
+		r.unclaimed = r.unclaimed[:1]
+		r.claimChecks()
 	}
 	slices.Sort(r.Hosts)
 	r.Hosts = slices.Compact(r.Hosts)
@@ -150,19 +153,24 @@ func (r *reading) readEffects(call CallLine, effects gjson.Result) {
 	}
 }
 
-// readCheck goes by the time, because no hook runs a gate, and so a check names no session.
-func (r *reading) readCheck(event gjson.Result) {
-	until := r.Session.Last
-	if last := len(r.Calls) - 1; last >= 0 && !r.Calls[last].Time.Before(until) && r.Calls[last].Kind == "shell" {
-		until = until.Add(checkTime) // its last call may be what ran them
+// claimChecks counts the checks since the session's last event as made while it ran. No hook runs a gate, so a check names no session.
+func (r *reading) claimChecks() {
+	for _, check := range r.unclaimed {
+		r.Checks++
+		for _, gate := range check.Get("result.gates").Array() {
+			r.Gates[gate.Get("name").Str] = gate.Get("verdict").Str
+		}
 	}
-	if event.Get("time").Time().After(until) {
-		return
+	r.unclaimed = nil
+}
+
+// isChecking is true if the last call runs the gates, and has no result yet.
+func (r *reading) isChecking() bool {
+	if len(r.Calls) == 0 {
+		return false
 	}
-	r.Checks++
-	for _, gate := range event.Get("result.gates").Array() {
-		r.Gates[gate.Get("name").Str] = gate.Get("verdict").Str
-	}
+	last := r.Calls[len(r.Calls)-1]
+	return last.Outcome == policies.Allow.String() && last.Result == "" && strings.Contains(last.Summary, "uah gate check")
 }
 
 func rulesOf(event gjson.Result, lists ...string) (rules []string) {

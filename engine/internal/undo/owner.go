@@ -149,7 +149,7 @@ func (o *owner) withDroppedCommits(ctx context.Context, revision string, files [
 }
 
 // wouldLose reports whether overwriting a file that no snapshot holds would lose somebody else's work.
-func (o *owner) wouldLose(ctx context.Context, name Path, made func() map[string]bool) bool {
+func (o *owner) wouldLose(ctx context.Context, name Path, made func(name string) bool) bool {
 	if st, _ := o.stampInside(name); !st.mode.IsRegular() || st.size == 0 || isOutput(name, "") {
 		return false
 	}
@@ -167,7 +167,7 @@ func (o *owner) wouldLose(ctx context.Context, name Path, made func() map[string
 		return false
 	case len(o.history()[Place{Files, name}]) == 0:
 		// No scan looks inside an ignored folder, so only the journal can say.
-		return made == nil || !made()[string(name)]
+		return made == nil || !made(string(name))
 	}
 	files[0].path = name
 	return !o.owns(ctx, files[0], false)
