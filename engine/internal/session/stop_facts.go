@@ -59,7 +59,8 @@ func (s *Sessions) stopFacts(ctx context.Context, from Caller, attempt Attempt, 
 		return nil, err
 	}
 	for _, v := range visited {
-		if repo, present := s.open(v); present && s.Cycle.Reaches(ctx, repo) {
+		// One that has since got a goal of its own is under that one. Under confinement, a script could have written it.
+		if repo, present := s.open(v); present && (inForce.Profile.Confines() || s.Cycle.Reaches(ctx, repo)) {
 			repos, starts = append(repos, repo), append(starts, v.beginning(ctx, repo))
 		}
 	}

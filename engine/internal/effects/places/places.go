@@ -215,6 +215,7 @@ func (m *Map) Holding(dir Place, kind Kind) string {
 		return ""
 	}
 	var candidates []string
+	root := cmp.Or(m.RootOf(dir.Path), m.Root)
 	if kind == Harness {
 		candidates = append(candidates, m.Own...)
 		candidates = append(candidates, path.Join(cmp.Or(m.Worktrees.Origin, m.Root), paths.State))
@@ -226,7 +227,7 @@ func (m *Map) Holding(dir Place, kind Kind) string {
 		if name, ok := strings.CutPrefix(p.text, "~"); ok {
 			candidates = append(candidates, m.Home+name)
 		} else if !IsAbs(p.text) {
-			candidates = append(candidates, path.Join(m.Root, p.text), path.Join(m.Home, p.text))
+			candidates = append(candidates, path.Join(root, p.text), path.Join(m.Home, p.text))
 		}
 	}
 	for _, name := range candidates {
