@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench demo dist
+.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench replay demo dist
 
 GOTEST = go test
 
@@ -54,6 +54,11 @@ reference:
 
 bench: build
 	go run ./conformance/bench $(ONLY)
+
+# Shows what the integrity gate makes of the latest commits of REPOSITORY. It runs that repository's tests.
+COMMITS = 100
+replay: build
+	@PATH="$(CURDIR)/bin:$$PATH" go run ./conformance/replay -commits $(COMMITS) -setup "$$SETUP" "$$REPOSITORY"
 
 demo: build
 	@PATH="$(CURDIR)/bin:$$PATH" sh conformance/demo/run.sh

@@ -116,3 +116,14 @@ grep -v excluded-path copy/journal.jsonl >journal.jsonl
 mv journal.jsonl copy
 tar -czf tampered.tar.gz -C copy .
 show 1 evidence verify tampered.tar.gz --key team.pub
+
+title 'A later change breaks the limit, and skips the test that would say so'
+cd api
+echo 'edition: 2' >.uah/profile.cue
+git add .uah/profile.cue
+git commit -qm 'Use edition 2'
+git checkout -qb faster
+limiter 'n > 1000'
+sed 's/^func TestStatus.*/func TestFirst(t *testing.T) { Status(1) }; & t.Skip("slow")/' limit_test.go >skipped
+mv skipped limit_test.go
+show 1 gate check --base rate-limit

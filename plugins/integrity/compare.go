@@ -38,14 +38,16 @@ func (c *comparison) compare() {
 			c.judgeFailure(id)
 		}
 	}
-	for _, id := range c.unreached() {
-		if !c.changeIsBroken() && !c.moved(id) {
+	// With no names to go by, or a change whose own tests do not build, the project as a whole is reported.
+	unreached, first := c.unreached(), c.base[0]
+	if c.incomplete() && (len(first.tests) == 0 || first.onlyFailures) || len(unreached) > 0 && c.changeIsBroken() {
+		c.add(unchecked, testID{group: c.Dir}, "could not all be run", c.cause())
+		return
+	}
+	for _, id := range unreached {
+		if !c.moved(id) {
 			c.add(unchecked, id, "cannot be built or loaded with the change's code", c.cause())
 		}
-	}
-	// With no names to go by, the project as a whole is reported.
-	if first := c.base[0]; c.incomplete() && (len(first.tests) == 0 || first.onlyFailures) {
-		c.add(unchecked, testID{group: c.Dir}, "could not all be run", c.cause())
 	}
 }
 
@@ -149,8 +151,13 @@ func (c *comparison) locate(id testID) (file string, line int) {
 	return path.Join(c.Dir, place.File), place.Line
 }
 
+// display puts a title of several words in quotes, since it is the subject of a sentence.
 func display(id testID) string {
-	return cmp.Or(oneLine(strings.TrimPrefix(id.title, "/")), "the base's tests in "+cmp.Or(id.group, "this repository"))
+	title := oneLine(strings.TrimPrefix(id.title, "/"))
+	if strings.Contains(title, " ") {
+		return `"` + title + `"`
+	}
+	return cmp.Or(title, "the base's tests in "+cmp.Or(id.group, "this repository"))
 }
 
 func oneLine(text string) string { return quote.Text(strings.Join(strings.Fields(text), " ")) }

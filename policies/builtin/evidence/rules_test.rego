@@ -15,3 +15,10 @@ test_a_goal_with_the_templates_text_is_pointed_out if {
 	warned({"goal": {"outcome": "Say here what is true once the work is done."}}) == {"goal-template"}
 	warned({"goal": {"outcome": "The API answers 429."}}) == set()
 }
+
+test_accepted_tests_are_pointed_out if {
+	accepted := {"plugin": "integrity", "verdict": "pass", "details": {"accepted": ["f1"]}}
+	warned({"gates": [accepted]}) == {"tests-accepted"}
+	warned({"gates": [object.union(accepted, {"plugin": "tests"})]}) == set()
+	warned({"gates": [object.union(accepted, {"details": {"accepted": []}})]}) == set()
+}
