@@ -41,10 +41,6 @@ deny contains {"rule": "uncommitted", "message": message, "next": next} if {
 	next := sprintf("%sgit add -A -- :/ ':/!.uah/goal.*' && git commit -m %s", [_submodule_first, input.goal.id])
 }
 
-default _submodule_first := ""
-
-_submodule_first := sprintf("commit the work in the submodule %s, then: ", [input.work.uncommitted_in])
-
 # METADATA
 # title: corrections
 # description: Corrections that earlier cycles spent on the same goal count too.
@@ -72,3 +68,7 @@ warn contains fault if {
 }
 
 amend_command := sprintf("%s --reason 'why'", [command("amend")])
+
+default _submodule_first := ""
+
+_submodule_first := sprintf("commit the work in the submodule %s, then: ", [input.work.uncommitted_in])
