@@ -27,6 +27,7 @@ const (
 type facts struct {
 	Statement   *bundle.Predicate   `json:"statement"`
 	Signer      sign.Signatory      `json:"signer"`
+	CI          *report.CI          `json:"ci,omitempty"`
 	Gates       []bundle.Gate       `json:"gates"`
 	Notes       []string            `json:"notes,omitempty"`
 	Hooks       *report.Hooks       `json:"hooks"`
@@ -51,7 +52,7 @@ func (v *Verifier) judge(ctx context.Context, r *Report) error {
 	record, err := v.policies.Decide(ctx, subject, facts{
 		Statement: r.Statement, Signer: r.Signer, Gates: c.Result.Gates, Goal: c.Goal, Profile: c.Files[bundle.ProfileFile],
 		Notes: c.Result.Notes, Hooks: r.Hooks, Review: c.Review, Approvals: r.Approvals, Commit: r.Commit, Replay: r.Replay,
-		Confinement: r.Confinement, Tier: v.options.Tier,
+		CI: r.CI, Confinement: r.Confinement, Tier: v.options.Tier,
 		AllowPartial: v.options.AllowPartial, KnowsApprovers: len(v.options.Approvers) > 0,
 	})
 	if err != nil {

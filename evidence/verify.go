@@ -17,6 +17,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/internal/report"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/cijob"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -104,6 +105,11 @@ func (v *Verifier) verify(ctx context.Context, file string) (*Report, error) {
 		return r, nil
 	}
 	r.Authentic = r.Signature == report.Verified
+	var certified cijob.Job
+	if r.Authentic {
+		certified = b.Attestation.Job()
+	}
+	r.CI = report.JoinCI(b.Predicate.CI, certified)
 	r.Approvals = report.Approvals(b.Contents, v.options.Approvers)
 	r.Confinement = b.Story.Commands.Confinement()
 	r.Hooks = report.SeenByHooks(b.Contents)

@@ -72,6 +72,9 @@ func (s *Stream) bundleFacts(r *evidence.Report) {
 	} else if match != nil {
 		row("commit", "%.12s: %s", match.Commit, match.Kind)
 	}
+	for _, line := range r.CI.Lines() {
+		row("ci", "%s", line)
+	}
 	var gates []string
 	for _, gate := range stated.Gates {
 		gates = append(gates, gate.Name+" "+gate.Verdict+map[string]string{"reported": " (reported)"}[gate.Evidence])

@@ -39,7 +39,11 @@ func offline(ts *testscript.TestScript, _ bool, _ []string) {
 func sigstore(ts *testscript.TestScript, _ bool, args []string) {
 	const since = ",start-time=2020-01-01T00:00:00Z"
 	issuer := startIssuer(ts)
-	write(ts, "fulcio.yaml", fmt.Sprintf("oidc-issuers:\n  %s: {issuer-url: %[1]q, client-id: sigstore, type: email}\n", issuer))
+	kind := "email"
+	if slices.Contains(args, "github") {
+		kind = "github-workflow"
+	}
+	write(ts, "fulcio.yaml", fmt.Sprintf("oidc-issuers:\n  %s: {issuer-url: %[1]q, client-id: sigstore, type: %s}\n", issuer, kind))
 
 	var rekor, ctLog string
 	var rekorVersion int
@@ -80,6 +84,13 @@ func startRekor2(ts *testscript.TestScript) string {
 	return rekor
 }
 
+// githubClaims are those of a job for a pull request. Fulcio reads them when sigstore has the argument "github".
+const githubClaims = `"repository": "acme/app", "repository_id": "1", "repository_owner": "acme", "repository_owner_id": "2",
+	"repository_visibility": "private", "ref": "refs/pull/7/merge", "sha": "abc", "event_name": "pull_request", "workflow": "evidence",
+	"workflow_ref": "acme/app/.github/workflows/evidence.yml@refs/pull/7/merge", "workflow_sha": "abc",
+	"job_workflow_ref": "acme/app/.github/workflows/evidence.yml@refs/pull/7/merge", "job_workflow_sha": "abc",
+	"runner_environment": "github-hosted", "run_id": "42", "run_attempt": "1"`
+
 // startIssuer stands in for a CI system's OIDC provider, and writes a token of its for ci@example.com.
 func startIssuer(ts *testscript.TestScript) string {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
@@ -92,8 +103,8 @@ func startIssuer(ts *testscript.TestScript) string {
 			r.Host, encode(key.N.Bytes()))
 	}))
 	ts.Defer(issuer.Close)
-	claims := fmt.Appendf(nil, `{"iss": %q, "aud": "sigstore", "sub": "ci", "email": "ci@example.com", "email_verified": true, "exp": %d}`,
-		issuer.URL, time.Now().Add(time.Hour).Unix())
+	claims := fmt.Appendf(nil, `{"iss": %q, "aud": "sigstore", "sub": "ci", "email": "ci@example.com", "email_verified": true, "exp": %d, %s}`,
+		issuer.URL, time.Now().Add(time.Hour).Unix(), githubClaims)
 	token := encode([]byte(`{"alg": "RS256"}`)) + "." + encode(claims)
 	sum := sha256.Sum256([]byte(token))
 	signature, err := rsa.SignPKCS1v15(nil, key, crypto.SHA256, sum[:])

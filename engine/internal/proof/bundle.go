@@ -16,6 +16,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/cijob"
 	"github.com/universal-agent-harness/uah/internal/cyclestate"
 )
 
@@ -47,7 +48,7 @@ func (c Checker) BundleCheck(ctx context.Context, options CheckOptions, s Signin
 	if err != nil {
 		return nil, err
 	}
-	material := evidence.Material{Journal: j.Reader, Last: proof.Seq, Proof: proof.Seq, Source: proof.Source, UAH: s.UAH}
+	material := evidence.Material{Journal: j.Reader, Last: proof.Seq, Proof: proof.Seq, Source: proof.Source, UAH: s.UAH, CI: cijob.Find(os.Getenv)}
 	if material.First, err = checkStart(ctx, j.Reader, before.Seq, proof.Seq); err != nil {
 		return proof, err
 	}
@@ -136,7 +137,7 @@ func bundleClosure(ctx context.Context, h *home.Home, id string, s Signing) erro
 	if err != nil {
 		return err
 	}
-	material := evidence.Material{Journal: j.Reader, UAH: s.UAH}
+	material := evidence.Material{Journal: j.Reader, UAH: s.UAH, CI: cijob.Find(os.Getenv)}
 	var profileDigest string
 	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{journal.KindCycle}, Key: id}) {
 		var step journal.Step

@@ -19,6 +19,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/cijob"
 )
 
 // Material is what a bundle is made from.
@@ -33,6 +34,8 @@ type Material struct {
 	Goal []byte
 	// UAH is the version of this program.
 	UAH string
+	// CI is the job that signs, if one does.
+	CI cijob.Job
 }
 
 type builder struct {
@@ -146,8 +149,12 @@ func (b *builder) gather(ctx context.Context) (Predicate, error) {
 	for i, glob := range source.LeftOut {
 		source.LeftOut[i] = b.scrubber.Text(glob)
 	}
+	job := b.CI
+	for _, text := range []*string{&job.Repository, &job.Workflow, &job.Run, &job.Ref, &job.PullRequest, &job.Actor} {
+		*text = b.scrubber.Text(*text)
+	}
 	slices.Sort(b.redacted)
-	return Predicate{Version: Version, Summary: summary, UAH: b.UAH, Source: source, Redacted: slices.Compact(b.redacted)}, err
+	return Predicate{Version: Version, Summary: summary, UAH: b.UAH, Source: source, CI: job, Redacted: slices.Compact(b.redacted)}, err
 }
 
 func (b *builder) add(name string, content []byte, redacted bool) {

@@ -10,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/internal/archive"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/cijob"
 )
 
 const (
@@ -36,6 +37,8 @@ type Predicate struct {
 	UAH     string       `json:"uah"`
 	Source  tree.Source  `json:"source"`
 	Members archive.Sums `json:"members"`
+	// CI is what the variables of the signing job said.
+	CI cijob.Job `json:"ci,omitzero"`
 	// Redacted lists the members from which a secret, a home path or binary content was taken.
 	Redacted []string `json:"redacted,omitempty"`
 }

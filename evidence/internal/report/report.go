@@ -40,6 +40,7 @@ type Report struct {
 	Warnings []policies.Reason `json:"warnings"`
 
 	Statement *bundle.Predicate `json:"statement,omitempty"`
+	CI        *CI               `json:"ci,omitempty"`
 	Approvals []Approval        `json:"approvals"`
 	Hooks     *Hooks            `json:"hooks,omitempty"`
 	// Confinement is worked out from the journal, so a bundle of release 1 has it too.
