@@ -24,6 +24,7 @@ type Profile struct {
 	Confine      Confine         `json:"confine"`
 	Session      Session         `json:"session,omitzero"`
 	Cycle        Cycle           `json:"cycle"`
+	Merge        Merge           `json:"merge,omitzero"`
 	Approvals    Approvals       `json:"approvals"`
 	Install      Install         `json:"install"`
 	Assets       Assets          `json:"assets"`

@@ -39,22 +39,29 @@ func (f trustFlags) keyless() bool {
 
 func (f trustFlags) empty() bool { return len(f.Key)+len(f.Trust) == 0 && !f.keyless() }
 
-func (f trustFlags) verifier(in *invocation, demands demandFlags) (_ *evidence.Verifier, err error) {
+// options returns whom to trust, with no demands.
+func (f trustFlags) options(in *invocation) (options evidence.Options, err error) {
 	// Little stays alive while a bundle streams by, so by default the collector would run all the time.
 	debug.SetGCPercent(1000)
 	debug.SetMemoryLimit(200 << 20)
-	options := evidence.Options{
-		Policies: demands.Policy, AllowPartial: demands.AllowPartial, Tier: string(demands.Tier),
-		Replay: demands.Replay, ReplayTime: demands.ReplayTimeout, Commit: demands.Commit,
-	}
 	if options.Trust, err = f.trust(in); err != nil {
-		return nil, err
+		return options, err
 	}
 	for _, file := range f.Trust {
 		if err := options.AddTrust(in.ctx, file); err != nil {
-			return nil, err
+			return options, err
 		}
 	}
+	return options, nil
+}
+
+func (f trustFlags) verifier(in *invocation, demands demandFlags) (*evidence.Verifier, error) {
+	options, err := f.options(in)
+	if err != nil {
+		return nil, err
+	}
+	options.Policies, options.AllowPartial, options.Tier = demands.Policy, demands.AllowPartial, string(demands.Tier)
+	options.Replay, options.ReplayTime, options.Commit = demands.Replay, demands.ReplayTimeout, demands.Commit
 	if demands.Commit != "" {
 		if options.Repo, err = tree.Find("."); err != nil {
 			return nil, fmt.Errorf("--commit needs a clone to look in: %w", err)

@@ -62,15 +62,16 @@ func (p *plan) addSignedFloor(s source, fields json.RawMessage) error {
 
 // floorInput is described by policies/schema/floor/input.json.
 type floorInput struct {
-	Version     int               `json:"version"`
-	Now         time.Time         `json:"now"`
-	Floor       string            `json:"floor"`
-	Repository  string            `json:"repository"`
-	Gates       []string          `json:"gates"`
-	Confines    bool              `json:"confines"`
-	Open        []string          `json:"open"`
-	Waivers     []cue.FloorWaiver `json:"waivers"`
-	Differences []difference      `json:"differences"`
+	Version        int               `json:"version"`
+	Now            time.Time         `json:"now"`
+	Floor          string            `json:"floor"`
+	Repository     string            `json:"repository"`
+	Gates          []string          `json:"gates"`
+	Confines       bool              `json:"confines"`
+	MergeCondition bool              `json:"merge_condition"`
+	Open           []string          `json:"open"`
+	Waivers        []cue.FloorWaiver `json:"waivers"`
+	Differences    []difference      `json:"differences"`
 }
 
 type difference struct {
@@ -84,7 +85,8 @@ type difference struct {
 func (m Member) holdTo(ctx context.Context, f floor, profile cue.Profile, set *policies.Set) (waived []string, err error) {
 	input := floorInput{
 		Version: 1, Now: time.Now().UTC(), Floor: f.Name, Gates: slices.Sorted(maps.Keys(f.profile.Gates)), Open: f.profile.Policies.Open,
-		Confines: f.profile.Confines(), Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
+		MergeCondition: f.profile.Merge.HasCondition(),
+		Confines:       f.profile.Confines(), Waivers: f.waivers, Differences: differences(nil, plain(f.profile), plain(profile)),
 	}
 	for _, file := range m.Tables {
 		path := []string{"permissions", "programs", file}

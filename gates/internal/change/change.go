@@ -18,6 +18,10 @@ type Change struct {
 	Commits  []Commit            `json:"commits"`
 	Authors  []string            `json:"authors"`
 	Trailers map[string][]string `json:"trailers"`
+	Reviews  []Review            `json:"reviews"`
+	// RecordsUnfetched and Shallow say that this clone may lack records, or commits.
+	RecordsUnfetched bool `json:"records_unfetched,omitempty"`
+	Shallow          bool `json:"shallow,omitempty"`
 	// Paths is sorted.
 	Paths []Path `json:"paths"`
 }

@@ -17,6 +17,7 @@ type Commit struct {
 	// Trailers holds the values under each key, in lower case.
 	Trailers map[string][]string `json:"trailers"`
 	Merge    bool                `json:"merge"`
+	Provenance
 	// Message is too long to give to every policy.
 	Message string `json:"-"`
 }

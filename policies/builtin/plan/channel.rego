@@ -13,7 +13,7 @@ channel_commands := {
 }
 
 persons_commands := {
-	"approve", "pause", "init", "uninstall", "doctor", "run",
+	"approve", "review", "pause", "init", "uninstall", "doctor", "run",
 	"key generate", "log prune", "log recover",
 }
 
