@@ -46,6 +46,9 @@ func (c *check) describeChange(ctx context.Context, plan []planned) (err error) 
 	if c.change, err = change.Read(ctx, c.repo, c.snapshot, since, changes); err != nil {
 		return err
 	}
+	if err := c.describeOrigins(ctx); err != nil {
+		return err
+	}
 	var decoded map[string]any
 	encoded, err := json.Marshal(c.change)
 	if err == nil {

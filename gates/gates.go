@@ -49,6 +49,8 @@ type Rules struct {
 	Files fs.FS
 	// First is true when the base has no rules. Bringing some is then no change to them, but the default gates still apply.
 	First bool
+	// BaseProfile is the base's where Profile is the change's own. Only its keys vouch for records and reviews.
+	BaseProfile cue.Profile
 	// Goal, if set, has its scope and frozen files checked. GoalFile never counts as a change.
 	Goal     *cue.Goal
 	GoalFile string
@@ -193,6 +195,7 @@ func Check(ctx context.Context, repo tree.Repo, rules Rules, options Options) (*
 	if err := c.judgeChange(ctx); err != nil {
 		return nil, err
 	}
+	c.judgeOrigins(ctx)
 	c.runAll(ctx, plan)
 	if ctx.Err() != nil {
 		return nil, errors.New("the check was interrupted")

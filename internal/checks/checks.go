@@ -68,6 +68,10 @@ var (
 		Name: "change-warnings", Purpose: "A reviewer sees where the change silences a check or edits the CI pipeline.",
 		OfChange: true,
 	}
+	MergeCondition = Descriptor{
+		Name: "merge-condition", Purpose: "An agent's commits ran confined and were reviewed, as far as the profile demands.",
+		OfChange: true,
+	}
 	Claims = Descriptor{
 		Name: "claims", Purpose: "The docs claim no more than the evidence supports.",
 		JudgesGates: true, Given: Docs,
@@ -79,6 +83,7 @@ var All = []Descriptor{
 	RulesChanged,
 	Scope,
 	ChangeWarnings,
+	MergeCondition,
 	Claims,
 	{Name: "a2a", Purpose: "Agent cards are valid, and offer only what is permitted."},
 	{Name: "command", Purpose: "The gate's command exits with 0.", ExitCodeOnly: true},

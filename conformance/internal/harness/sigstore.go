@@ -103,7 +103,7 @@ func startIssuer(ts *testscript.TestScript) string {
 			r.Host, encode(key.N.Bytes()))
 	}))
 	ts.Defer(issuer.Close)
-	claims := fmt.Appendf(nil, `{"iss": %q, "aud": "sigstore", "sub": "ci", "email": "ci@example.com", "email_verified": true, "exp": %d, %s}`,
+	claims := fmt.Appendf(nil, `{"iss": %q, "aud": "sigstore", "sub": "ci@example.com", "email": "ci@example.com", "email_verified": true, "exp": %d, %s}`,
 		issuer.URL, time.Now().Add(time.Hour).Unix(), githubClaims)
 	token := encode([]byte(`{"alg": "RS256"}`)) + "." + encode(claims)
 	sum := sha256.Sum256([]byte(token))

@@ -41,6 +41,9 @@ func (l *Loader) ForGates(ctx context.Context, source Source) (gates.Rules, erro
 		} else if !source.AcceptRules {
 			rules.Files, fromBase = baseFiles{base, own}, true
 		}
+		if !fromBase {
+			rules.BaseProfile = l.profileIn(baseFiles{base, own}, source.Floor)
+		}
 	}
 	for _, pulled := range l.pullDue(ctx, rules.Files, source.Floor) {
 		if pulled.Reason != "" {
@@ -57,6 +60,15 @@ func (l *Loader) ForGates(ctx context.Context, source Source) (gates.Rules, erro
 	rules.Profile, rules.Policies = read.Profile, read.Policies
 	rules.Notes = append(rules.Notes, read.waived...)
 	return rules, l.addGoal(&rules, source)
+}
+
+// profileIn is empty for rules that do not load, which then vouch for nobody.
+func (l *Loader) profileIn(files fs.FS, floor string) cue.Profile {
+	read, err := l.load(files, floor)
+	if err != nil {
+		return cue.Profile{}
+	}
+	return read.Profile
 }
 
 // addGoal loads the goal that a check names. Outside CI, the worktree's own goal stands in, for its forbidden phrases only.

@@ -13,6 +13,10 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+      # Records say which commits an agent made. Git does not fetch them by itself, and there may be none yet.
+      - run: git -c credential.helper='!f() { echo username=x-access-token; echo "password=$TOKEN"; }; f' fetch origin +refs/notes/uah:refs/notes/uah || true
+        env:
+          TOKEN: {{`${{ github.token }}`}}
       - uses: actions/setup-go@v6
         with:
           go-version: stable

@@ -8,6 +8,8 @@ uah:
   script:
     - {{.Install}}
     - uah verify
+    # Records say which commits an agent made. Git does not fetch them by itself, and there may be none yet.
+    - git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f' fetch origin +refs/notes/uah:refs/notes/uah || true
     # The rules come from the tip of the target branch, so a change cannot weaken or outrun its own gates.
     # It is fetched from the target project, since in a fork "origin" is the fork.
     - git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f' fetch "${CI_MERGE_REQUEST_PROJECT_URL:-origin}" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
