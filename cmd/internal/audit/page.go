@@ -15,7 +15,7 @@ const (
 	// shownCases of each exception are in view, and up to listedCases unfold. The table of commits has them all.
 	shownCases  = 3
 	listedCases = 200
-	// openCommits is how many commits a page may have, and still start with its tables unfolded.
+	// openCommits is how many commits a page may have, and still list them in one open table.
 	openCommits = 100
 )
 
@@ -53,7 +53,13 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	p := page{Report: r, Style: template.CSS(style), Open: len(r.Commits) <= openCommits}
 	p.Unit, p.Periods = periods(r.Commits)
 	p.Charts = []chart{draw("share", "Agent share", originSeries, p.Periods), draw("coverage", "Evidence coverage", coverageSeries, p.Periods)}
-	slices.Reverse(p.Periods)
+	if slices.Reverse(p.Periods); p.Open {
+		all := period{Label: "Newest first"}
+		for i := range r.Commits {
+			all.Commits = append(all.Commits, &r.Commits[i])
+		}
+		p.Periods = []period{all}
+	}
 	var html strings.Builder
 	if err := layout.Execute(&html, p); err != nil {
 		return err

@@ -1,6 +1,6 @@
 # METADATA
 # title: A whole audit
-# description: Asked by "uah audit" once, after each commit. An auditor adds demands in package uah.audit, with --policy.
+# description: Asked by "uah audit" once, last. An auditor adds demands in package uah.audit, with --policy.
 package uah.builtin.audit
 
 # METADATA

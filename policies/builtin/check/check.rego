@@ -14,10 +14,10 @@ decision := {
 	"detail": {"verdict": verdict, "notes": notes},
 }
 
-# Warnings about a change measure nothing, so they cannot be what makes a check pass.
+# Warnings about a change and a merge condition measure no code, so they cannot be what makes a check pass.
 gates := [gate | some gate in input.gates; not only_warns(gate)]
 
-only_warns(gate) if [gate.plugin, gate.verdict] == ["change-warnings", "pass"]
+only_warns(gate) if [gate.plugin, gate.verdict] in {["change-warnings", "pass"], ["merge-condition", "pass"]}
 
 verdicts contains gate.verdict if some gate in gates
 

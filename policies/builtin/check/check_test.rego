@@ -34,7 +34,8 @@ test_gates_skipped_for_their_paths_pass if {
 test_nothing_to_measure_is_an_error if {
 	idle := {"name": "tests", "verdict": "skipped", "judged": true}
 	warned := {"name": "change-warnings", "plugin": "change-warnings", "verdict": "pass", "judged": true}
-	every gates in [[], [idle], [unjudged, idle], [idle, warned]] {
+	met := object.union(warned, {"plugin": "merge-condition"})
+	every gates in [[], [idle], [unjudged, idle], [idle, warned], [idle, met]] {
 		decision := check.decision with input as {"gates": gates}
 		decision.detail == {"verdict": "error", "notes": {"Nothing was measured, and that is not a pass."}}
 		decision.deny == {{"rule": "nothing-measured", "message": "no gate found anything to measure"}}

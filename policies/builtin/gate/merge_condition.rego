@@ -30,7 +30,7 @@ deny contains {"rule": "agent-unconfined", "message": message} if {
 	some found in commit.records
 	found.record.commands > 0
 	not found.record.tier in {"runtime", "basic", "full"}
-	message := sprintf("%s: its %s session ran a command unconfined", [short_id(commit), found.record.runtime])
+	message := sprintf("%s: its %s session ran a command unconfined", [commit_label(commit), found.record.runtime])
 }
 
 # METADATA
@@ -41,7 +41,8 @@ deny contains {"rule": "record-missing", "message": message, "next": next} if {
 	some commit in merge_commits
 	must_be_recorded(commit)
 	unrecorded := sort({path | some path in commit.paths} - recorded_paths(commit))
-	message := sprintf("%s (%s): no verified record shows that %s%s was written confined", [short_id(commit), commit.origin, unrecorded[0], more(count(unrecorded) - 1)])
+	files := concat("", [unrecorded[0], more(count(unrecorded) - 1)])
+	message := sprintf("%s: no verified record shows that %s was written confined", [commit_label(commit), files])
 	next := "push the commit's record, and list its key under merge.record_keys on the base branch"
 }
 
@@ -52,7 +53,8 @@ deny contains {"rule": "review-required", "message": message, "next": next} if {
 	not change_is_reviewed
 	some commit in merge_commits
 	paths := sort({path | some path in input.config.review_paths} & agent_paths(commit))
-	message := sprintf("%s (%s): %s%s needs a person's signed review", [short_id(commit), commit.origin, paths[0], more(count(paths) - 1)])
+	files := concat("", [paths[0], more(count(paths) - 1)])
+	message := sprintf("%s: %s needs a person's signed review", [commit_label(commit), files])
 	next := "ask a person whose key is in approvals.keys to review this branch, and run: uah review"
 }
 
@@ -83,7 +85,7 @@ warn contains {"rule": "record-rejected", "message": message} if {
 	some commit in merge_commits
 	some found in commit.records
 	found.status != "verified"
-	message := sprintf("%s: a record is %s, and counts for nothing: %s", [short_id(commit), found.status, found.problem])
+	message := sprintf("%s: a record is %s, and does not count: %s", [commit_label(commit), found.status, found.problem])
 }
 
 # METADATA
@@ -104,4 +106,4 @@ headline := sprintf("commits: %d agent, %d declared, %d unknown", counts) if {
 	]
 }
 
-short_id(commit) := substring(commit.id, 0, 10)
+commit_label(commit) := sprintf("%s (%s)", [substring(commit.id, 0, 10), commit.origin])
