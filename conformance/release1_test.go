@@ -3,6 +3,7 @@ package conformance
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,7 +84,23 @@ func TestRelease1SchemaFields(t *testing.T) {
 			}
 		}
 	}
-	keeps(t, "schemas.txt", lines)
+	keeps(t, "schemas.txt", append(lines, listsThatGrew(t, lines)...))
+}
+
+// listsThatGrew returns each promised list of choices, such as the rules that a profile can name, whose every choice is still offered.
+func listsThatGrew(t *testing.T, offered []string) (kept []string) {
+	const file = "conformance/release1/schemas.txt"
+	for promise := range strings.SplitSeq(readAll(t, file)[file], "\n") {
+		field, list, isList := strings.Cut(promise, " takes [")
+		offers := func(line string) bool {
+			lacks := func(choice string) bool { return !strings.Contains(line, choice) }
+			return strings.HasPrefix(line, field+" takes [") && !slices.ContainsFunc(strings.Split(strings.TrimSuffix(list, "]"), ", "), lacks)
+		}
+		if isList && slices.ContainsFunc(offered, offers) {
+			kept = append(kept, promise)
+		}
+	}
+	return kept
 }
 
 func TestRelease1PluginProtocol(t *testing.T) {

@@ -79,7 +79,7 @@ func TestALaunchUsesTheHooksDecisionOnce(t *testing.T) {
 	r := newRouted(t)
 	r.decide("ls")
 	r.decide("ls")
-	if !r.start("ls") || !r.start("ls") || len(r.events(journal.KindCall)) != 2 {
+	if first, second := r.start("ls"), r.start("ls"); !first || !second || len(r.events(journal.KindCall)) != 2 {
 		t.Error("two decisions did not serve two launches")
 	}
 	if !r.start("ls") || len(r.events(journal.KindCall)) != 3 {

@@ -6,11 +6,13 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/undo"
 )
 
-// What an undo takes and gives.
 type (
+	// UndoRequest says which changes to take back.
 	UndoRequest = undo.Request
-	UndoReport  = undo.Report
-	UndoPoint   = undo.Listed
+	// UndoReport is what an undo changes, or would.
+	UndoReport = undo.Report
+	// UndoPoint is a call that changed something.
+	UndoPoint = undo.Listed
 )
 
 // Undo takes back a session's changes, once confirm has seen them and agreed.

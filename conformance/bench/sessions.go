@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -37,7 +38,7 @@ var settings = []setting{
 // replaySessions judges real agents' calls. It runs none of them.
 func replaySessions(b *bench) error {
 	dir := cmp.Or(os.Getenv("SESSIONS"), filepath.Join(harness.Shared(), "sessions"))
-	if _, err := os.Stat(filepath.Join(dir, "real.jsonl")); harness.Shared() == "" || err != nil {
+	if _, err := os.Stat(filepath.Join(dir, "real.jsonl")); harness.Shared() == "" || errors.Is(err, fs.ErrNotExist) {
 		fmt.Println("  skipped: there are no sessions in ../shared/data")
 		return nil
 	}

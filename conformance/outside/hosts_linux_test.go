@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ gates: fetch: {plugin: "command", command: ["sh", "fetch.sh"]}`,
 	expect := func(line string, wanted ...string) string {
 		t.Helper()
 		cmd := exec.Command("sh", "-ec", line)
-		cmd.Dir, cmd.Env = repo, append(env, "http_proxy="+internet.URL, "COSIGN_PASSWORD=open-sesame")
+		cmd.Dir, cmd.Env = repo, slices.Concat(env, []string{"http_proxy=" + internet.URL, "COSIGN_PASSWORD=open-sesame"})
 		out, err := cmd.CombinedOutput()
 		for _, text := range wanted {
 			if unwanted, negated := strings.CutPrefix(text, "!"); err != nil || strings.Contains(string(out), unwanted) == negated {

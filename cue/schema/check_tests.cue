@@ -12,7 +12,8 @@ package schema
 	exclude?: #Globs @glob()
 
 	thresholds?: {
-		[=~"^(failed|skipped|flaky|diff_files_unlisted)$"]: #Ceiling
+		[=~"^(failed|skipped|flaky)$"]: #Ceiling
+		diff_files_unlisted?:           #Ceiling
 
 		// coverage is a percentage.
 		coverage?: 0 | >=1 & <=100 | {...} | error("coverage is a percentage from 1 to 100, such as 80")

@@ -1,6 +1,7 @@
 package runtimes
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,9 +148,7 @@ func (r Runtime) withLine(reply Reply, e Event, line string) Reply {
 		fields = object{} // no objection is silence
 	}
 	arguments := object{}
-	for key, value := range e.Call.input {
-		arguments[key] = value
-	}
+	maps.Copy(arguments, e.Call.input)
 	arguments["command"] = line
 	r.route.rewrite(fields, arguments)
 	return jsonReply(fields)

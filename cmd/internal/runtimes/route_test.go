@@ -43,7 +43,7 @@ func TestALineComesBackFromEachClientAsItWas(t *testing.T) {
 
 func TestCodexIsTakenAtItsLatestTurn(t *testing.T) {
 	e := Event{transcript: filepath.Join(t.TempDir(), "transcript")}
-	var text string
+	var text []byte
 	for _, c := range []struct {
 		line string
 		want Holder
@@ -53,8 +53,8 @@ func TestCodexIsTakenAtItsLatestTurn(t *testing.T) {
 		{`{"type": "turn_context", "payload": {"sandbox_policy": {"type": "danger-full-access"}}}`, LauncherIfRewritten},
 		{`{"type": "turn_context", "payload": {"active_permission_profile": {"id": "uah"}}}`, Sandbox},
 	} {
-		text += c.line + "\n"
-		if err := os.WriteFile(e.transcript, []byte(text), 0o600); err != nil {
+		text = append(text, c.line+"\n"...)
+		if err := os.WriteFile(e.transcript, text, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if got := codexHolder(e, Surroundings{}); got != c.want {

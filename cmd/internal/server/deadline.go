@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -45,7 +46,7 @@ func answerInTime(ctx context.Context, request wire.Request, resident *engine.Wo
 				response = h.fail(failing, err)
 			}
 			// The process may exit as soon as it has the response.
-			if w := h.worktree.Load(); w != nil && resident == nil && err != errLate {
+			if w := h.worktree.Load(); w != nil && resident == nil && !errors.Is(err, errLate) {
 				_ = w.Close()
 			}
 			send(response)

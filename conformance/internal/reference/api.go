@@ -118,11 +118,11 @@ func (l *listing) spellNamed(at string, t *types.Named) string {
 		return t.Obj().Name()
 	}
 	if !strings.HasPrefix(pkg.Path(), l.module) {
-		name := pkg.Path() + "." + t.Obj().Name()
+		parts := []string{pkg.Path() + "." + t.Obj().Name()}
 		for i := range t.TypeArgs().Len() {
-			name += "[" + l.spell(fmt.Sprint(at, "(of)", i), t.TypeArgs().At(i)) + "]"
+			parts = append(parts, "["+l.spell(fmt.Sprint(at, "(of)", i), t.TypeArgs().At(i))+"]")
 		}
-		return name
+		return strings.Join(parts, "")
 	}
 	if !slices.Contains(l.open, t) {
 		l.open = append(l.open, t)

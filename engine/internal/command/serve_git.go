@@ -73,7 +73,7 @@ func (v *serving) addGitFacts(input *plan.Input, w gitWords) {
 			operands = operands[1:]
 		}
 		// With a flag's value in its place, the first operand is no plain key, and git is not served.
-		input.Program.Git.Settings = append(w.settings, v.Home.OneLine(cmp.Or(append(operands, "")...), ""))
+		input.Program.Git.Settings = slices.Concat(w.settings, []string{v.Home.OneLine(cmp.Or(operands...), "")})
 	case "worktree":
 		for _, operand := range operands {
 			if name := v.site.WorktreeAt(absolute(v.dir, operand)); name != "" {

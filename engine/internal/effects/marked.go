@@ -167,7 +167,8 @@ func (a *Analysis) markNamed(value string) {
 	switch {
 	case len(value) < shortest, strings.HasPrefix(value, "./"), places.IsAbs(value) && places.Exists(value):
 	case strings.Contains(value, "://"):
-		a.markSettings(value[strings.Index(value, "://"):])
+		_, address, _ := strings.Cut(value, "://")
+		a.markSettings("://" + address)
 	default:
 		a.mark(value)
 	}

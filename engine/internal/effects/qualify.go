@@ -38,6 +38,11 @@ func (a *Analysis) qualify(c *command) {
 	if c.Is("service") {
 		a.whoseService(c)
 	}
+	a.qualifyByTarget(c)
+}
+
+// qualifyByTarget tells work on this machine's own infrastructure from a deployment.
+func (a *Analysis) qualifyByTarget(c *command) {
 	if daemon := strings.Join(a.vars["DOCKER_HOST"], ""); c.Does("local-infra") && daemon != "" && !isLocalHost(hostOf(daemon)) {
 		c.Become("deploy")
 	}

@@ -40,25 +40,30 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 	a.dir, dir = dir, a.dir // The shell opens the files before the command can change directory.
 	taken := false
 	for _, t := range targets {
-		if t.stdout {
-			taken = true
-			// The shell empties the file before the command can read it.
-			if name := a.absolute(t.path); !t.appends && known(name) && slices.Contains(a.effects.Reads[reads:], a.places.Locate(name).Name) {
-				a.change(t.path, emptied)
-			}
-			a.store(t.path, out, t.appends)
-		} else {
-			if !t.appends {
-				a.noteOverwrite(t.path)
-			}
-			a.write(t.path)
+		if !t.stdout {
+			a.writeStream(t.path, t.appends)
+			continue
 		}
+		taken = true
+		// The shell empties the file before the command can read it.
+		if name := a.absolute(t.path); !t.appends && known(name) && slices.Contains(a.effects.Reads[reads:], a.places.Locate(name).Name) {
+			a.change(t.path, emptied)
+		}
+		a.store(t.path, out, t.appends)
 	}
 	a.dir = dir
 	if taken {
 		return ""
 	}
 	return out
+}
+
+// writeStream records that a stream whose text is not followed, such as stderr, goes to a file.
+func (a *Analysis) writeStream(path string, appends bool) {
+	if !appends {
+		a.noteOverwrite(path)
+	}
+	a.write(path)
 }
 
 // redirectedInput returns the text that a redirection opens for reading.

@@ -49,7 +49,7 @@ func (s *Site) secretFiles(ctx context.Context) []string {
 
 func (s *Site) rootOf(path string) string {
 	for _, root := range s.Roots {
-		if within(path, root) && !(within(path, s.home) && within(s.home, root)) {
+		if within(path, root) && (!within(path, s.home) || !within(s.home, root)) {
 			return root
 		}
 	}

@@ -37,8 +37,9 @@ func (s *Sessions) Begin(ctx context.Context, from Caller) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	isFirst := unseen == nil && !begun // a start that could not be seen is lost, and the stop says so
 	err = s.recordOnceAnd(ctx, from, journal.KindSessionStart, from.Session, event, func(tx *journal.Tx, summary *Summary) error {
-		if unseen != nil || begun {
+		if !isFirst {
 			return nil
 		}
 		return start.keep(ctx, tx, summary)

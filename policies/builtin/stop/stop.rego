@@ -69,27 +69,6 @@ deny contains {
 }
 
 # METADATA
-# title: failed-before
-# description: A failure that was there before the session began is reported, and is not the agent's to mend.
-warn contains {
-	"rule": "failed-before",
-	"message": sprintf("These gates fail as they did before this session began: %s.", [some_of(excused)]),
-} if {
-	needs_proof
-	count(excused) > 0
-}
-
-# METADATA
-# title: start-lost
-# description: Without the session's start, work that it has committed cannot be told from what was there before.
-warn contains {
-	"rule": "start-lost",
-	"message": "The start of this session is not on record, so what it committed may not have been checked.",
-} if {
-	input.start_lost
-}
-
-# METADATA
 # title: out-of-scope
 # description: A script can write what its command line hides, so the real diff is held to the goal's scope.
 deny contains {
@@ -109,6 +88,27 @@ deny contains {
 	"next": undo,
 } if {
 	count(input.frozen) > 0
+}
+
+# METADATA
+# title: failed-before
+# description: A failure that was there before the session began is reported, and is not the agent's to mend.
+warn contains {
+	"rule": "failed-before",
+	"message": sprintf("These gates fail as they did before this session began: %s.", [some_of(excused)]),
+} if {
+	needs_proof
+	count(excused) > 0
+}
+
+# METADATA
+# title: start-lost
+# description: Without the session's start, work that it has committed cannot be told from what was there before.
+warn contains {
+	"rule": "start-lost",
+	"message": "The start of this session is not on record, so what it committed may not have been checked.",
+} if {
+	input.start_lost
 }
 
 undo := "undo those changes if you made them; otherwise leave them, and tell the goal's owner"

@@ -10,7 +10,10 @@ clean := {
 
 warnings(change) := {reason.rule | some reason in stop.decision.warn with input as object.union(clean, change)}
 
-sent_back(change) := detail.may_send_back if detail := stop.decision.detail with input as object.union(clean, change)
+sent_back(change) := answer if {
+	facts := object.union(clean, change)
+	answer := stop.may_send_back with input as facts
+}
 
 reasons(change) := {reason.rule: reason.message | some reason in stop.deny with input as object.union(clean, change)}
 
@@ -46,7 +49,7 @@ test_observing_turns_refusals_into_warnings if {
 }
 
 test_an_agent_is_sent_back_once_for_a_tree_and_five_times_in_a_turn if {
-	sent_back({}) == true
+	stop.decision.detail == {"may_send_back": true} with input as clean
 	sent_back({"attempt": {"refusals": 4}}) == true
 	sent_back({"attempt": {"refusals": 5}}) == false
 	sent_back({"attempt": {"tree_refused": true}}) == false

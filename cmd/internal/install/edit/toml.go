@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -100,7 +101,7 @@ func (s tomlSyntax) remove(text string, path []string, _ int) (proposals []strin
 		return nil
 	}
 	var offsets []int
-	for keys := len(path) - 1; keys >= 0; keys-- {
+	for keys := range slices.Backward(path) {
 		proposals = append(proposals, cutInline(text, path[keys:])...)
 		offsets = append(offsets, s.linesNaming(text, path[keys:], false)...)
 	}
