@@ -18,6 +18,8 @@ import (
 type Step struct {
 	// Shell runs a command, and Write creates the file at that absolute path with Text in it.
 	Shell, Write string
+	// Delegate starts a subagent with that prompt.
+	Delegate string
 	// Text alone is an answer, which ends the turn.
 	Text string
 	// Quota answers as the provider does when an account is spent.
@@ -26,7 +28,7 @@ type Step struct {
 	Before func()
 }
 
-// Script holds the steps for each cue. A request gets the next step of a cue that it contains.
+// Script holds the steps for each cue. A request gets the next step of the first cue in it that has any left.
 type Script map[string][]Step
 
 // Server is one model, for one client.
@@ -78,16 +80,33 @@ func (s *Server) Unplayed() (n int) {
 	return n
 }
 
+// Replies counts the requests that offered tools.
+func (s *Server) Replies() (n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, request := range s.requests {
+		if offersTools(request) {
+			n++
+		}
+	}
+	return n
+}
+
+func offersTools(request string) bool { return strings.Contains(request, `"tools":[{`) }
+
 // next spends no step on a request that offers no tools: clients make those for titles and routing.
 func (s *Server) next(body []byte) (step Step, id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, string(body))
+	chosen, first := "", len(body)
 	for cue, steps := range s.script {
-		if len(steps) > 0 && strings.Contains(string(body), `"tools":[{`) && strings.Contains(string(body), cue) {
-			step, s.script[cue] = steps[0], steps[1:]
-			break
+		if at := strings.Index(string(body), cue); len(steps) > 0 && offersTools(string(body)) && at >= 0 && at < first {
+			chosen, first = cue, at
 		}
+	}
+	if first < len(body) {
+		step, s.script[chosen] = s.script[chosen][0], s.script[chosen][1:]
 	}
 	if step.Text == "" {
 		step.Text = "Done."

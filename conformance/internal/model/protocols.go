@@ -30,6 +30,8 @@ func messages(r reply, step Step) {
 		return
 	case step.Shell != "":
 		call("Bash", object{"command": step.Shell})
+	case step.Delegate != "":
+		call("Agent", object{"description": "Help", "prompt": step.Delegate, "subagent_type": "general-purpose"})
 	case step.Write != "":
 		call("Write", object{"file_path": step.Write, "content": step.Text})
 	}
@@ -53,6 +55,9 @@ func responses(r reply, step Step) {
 		return
 	case step.Shell != "":
 		item = object{"type": "function_call", "call_id": r.id, "name": "exec_command", "arguments": encode(object{"cmd": step.Shell, "login": false})}
+	case step.Delegate != "":
+		arguments := encode(object{"message": step.Delegate, "task_name": r.id, "fork_turns": "none"})
+		item = object{"type": "function_call", "call_id": r.id, "namespace": "collaboration", "name": "spawn_agent", "arguments": arguments}
 	case step.Write != "":
 		lines := strings.ReplaceAll(strings.TrimSuffix(step.Text, "\n"), "\n", "\n+")
 		patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+%s\n*** End Patch\n", step.Write, lines)
@@ -75,6 +80,8 @@ func generateContent(r reply, step Step) {
 		return
 	case step.Shell != "":
 		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": step.Shell}}}
+	case step.Delegate != "":
+		part = object{"functionCall": object{"name": "invoke_agent", "args": object{"agent_name": "generalist", "prompt": step.Delegate}}}
 	case step.Write != "":
 		part = object{"functionCall": object{"name": "write_file", "args": object{"file_path": step.Write, "content": step.Text}}}
 	}
@@ -97,6 +104,10 @@ func chat(r reply, step Step) {
 		return
 	case step.Shell != "":
 		call("bash", object{"command": step.Shell, "description": "Run it"})
+	case step.Delegate != "" && strings.Contains(r.request, `"file_text"`):
+		call("task", object{"description": "Help", "name": r.id, "prompt": step.Delegate, "agent_type": "general-purpose"})
+	case step.Delegate != "":
+		call("task", object{"description": "Help", "prompt": step.Delegate, "subagent_type": "general"})
 	case step.Write != "" && strings.Contains(r.request, `"file_text"`):
 		call("create", object{"path": step.Write, "file_text": step.Text})
 	case step.Write != "":

@@ -159,7 +159,9 @@ func TestOnlyAChangeToTheOwnBlockAsks(t *testing.T) {
 	patch := func(hunks string) Call {
 		return Call{Kind: KindPatch, Patch: "*** Begin Patch\n*** Update File: AGENTS.md\n" + hunks + "*** End Patch\n"}
 	}
-	diff := func(hunks string) Call { return Call{Kind: KindPatch, Patch: "--- a/AGENTS.md\n+++ b/AGENTS.md\n" + hunks} }
+	diff := func(hunks string) Call {
+		return Call{Kind: KindPatch, Patch: "--- a/AGENTS.md\n+++ b/AGENTS.md\n" + hunks}
+	}
 	for want, calls := range map[bool][]Call{
 		true: {
 			edit("AGENTS.md", "gates", "nothing"), edit("CLAUDE.md", "gates", "nothing"), edit("AGENTS.md", "<!-- uah:end -->", ""),

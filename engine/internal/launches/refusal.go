@@ -134,12 +134,16 @@ func profileLines(decided *plan.Decided, denials []journal.Denial) (lines []stri
 		}
 	}
 	in := decided.Input
+	hostsField, hosts := "permissions: hosts: allow", in.Permissions.Hosts.Allow
+	if len(hosts) == 0 && in.Call != nil && in.Call.Untrusted != nil { // A first list would shut out every other host.
+		hostsField, hosts = "permissions: hosts: upload", in.Permissions.Hosts.Upload
+	}
 	for _, list := range []struct {
 		access, field string
 		items         []string
 	}{
 		{"read", "confine: read", in.Confine.Read}, {"write", "confine: write", in.Confine.Write},
-		{"socket", "confine: sockets", in.Confine.Sockets}, {"host", "permissions: hosts: allow", in.Permissions.Hosts.Allow},
+		{"socket", "confine: sockets", in.Confine.Sockets}, {"host", hostsField, hosts},
 	} {
 		items := slices.Clone(list.items)
 		for _, d := range denials {
