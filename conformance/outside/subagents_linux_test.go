@@ -3,12 +3,15 @@
 package outside
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
+
+const perReply = model.InputTokens + model.OutputTokens
 
 // The limit on tokens lies past the first six replies. The agent's own replies alone would not reach it by its last call.
 var limited = map[string]string{
@@ -36,7 +39,10 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 			sessions := gjson.Get(d.must("uah", "session", "list", "--format", "json"), "sessions")
 			calls := gjson.Get(d.must("uah", "log", "--kind", "call", "--format", "json"), "events.#.payload")
 			helped := calls.Get(`#(summary=="touch helped")`)
-			t.Log(sessions, m.Replies(), d.must("uah", "log"))
+			log := d.must("uah", "log")
+			t.Log(sessions, m.Replies(), log)
+			uncounted := int64(m.Replies()*perReply) - sessions.Get("0.spend.tokens").Int()
+			reportsLate := c.name == "copilot" || c.name == "opencode" // the last reply may come after their last hook
 			d.expect(map[string]bool{
 				"the subagent worked":                 d.has("helped"),
 				"there is one session, with its call": sessions.Get("#").Int() == 1 && helped.Get("session").Str == sessions.Get("0.id").Str,
@@ -44,7 +50,8 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 				"the agent's own call names none":     !calls.Get(`#(summary=="touch early").agent`).Exists(),
 				"a second subagent was refused":       m.Heard("limit-subagents") && sessions.Get("0.subagents").Int() == 1,
 				"calls stopped at the token limit":    d.has("early") && !d.has("late") && m.Heard("limit-tokens"),
-				"every reply's tokens are counted":    sessions.Get("0.spend.tokens").Int() == int64(m.Replies()*(model.InputTokens+model.OutputTokens)),
+				"every reply's tokens are counted":    uncounted == 0 || uncounted == perReply && reportsLate,
+				"each command ran as it was judged":   !strings.Contains(log, "uah exec") && !strings.Contains(log, "unconfined"),
 			})
 		})
 	}

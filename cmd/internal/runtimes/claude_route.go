@@ -140,6 +140,9 @@ func unwrapClaude(text string) Command {
 		}
 		start += i
 		line, rest := unquoteWord(text[start+len(eval) : end])
+		if word, _, _ := strings.Cut(rest, " "); line == "" && !strings.ContainsAny(word, "$`'\"\\;&|<>()\n") {
+			line, rest = word, rest[len(word):] // A line of one plain word is not quoted.
+		}
 		if line != "" && (rest == "" || rest == " < /dev/null") {
 			c.Line, c.Before, c.After = line, text[:start], text[start:]
 			return c

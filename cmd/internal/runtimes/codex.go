@@ -5,8 +5,8 @@ import "cmp"
 var codex = Runtime{
 	Name: "codex", marks: "CODEX_THREAD_ID CODEX_SANDBOX CODEX_CI", sessionMark: "CODEX_THREAD_ID",
 	parse: parseCodex, reply: replyClaude,
-	route:      route{holder: codexHolder, program: hookPath, rewrite: rewriteCodex},
-	Transcript: codexTranscript,
+	route:         route{holder: codexHolder, program: hookPath, rewrite: rewriteCodex},
+	ChildSessions: true, Transcript: codexTranscript,
 	Setup: Setup{
 		Programs: []string{"codex"}, Traces: []string{".codex"}, Skills: sharedSkills,
 		Detect: detectCodex, Shared: codexParts, User: codexTrust,
@@ -42,6 +42,9 @@ var codexTools = tools{
 func parseCodex(p object) (Event, error) {
 	e, err := parseClaudeStyle(p, claudeStages, codexTools)
 	e.Project = p.text("workspace_cwd")
+	if e.Agent != "" { // A subagent's commands know only its own id.
+		e.Session, e.Parent = e.Agent, e.Session
+	}
 	return e, err
 }
 

@@ -45,10 +45,10 @@ func (c Commands) decision(ctx context.Context, request launch.Request, shellCal
 }
 
 func (c Commands) hooksDecision(ctx context.Context, r journal.Reader, request launch.Request, shellCall call.Call) (call.Judged, bool, error) {
-	judged, found, err := c.Unlaunched(ctx, r, shellCall)
+	judged, found, err := c.unlaunchedInSession(ctx, r, shellCall)
 	if real, unresolved := filepath.EvalSymlinks(shellCall.Dir); err == nil && !found && unresolved == nil && real != shellCall.Dir {
 		shellCall.Dir = real
-		judged, found, err = c.Unlaunched(ctx, r, shellCall)
+		judged, found, err = c.unlaunchedInSession(ctx, r, shellCall)
 	}
 	if err != nil || !found {
 		return judged, false, err
@@ -66,6 +66,17 @@ func (c Commands) hooksDecision(ctx context.Context, r journal.Reader, request l
 	}
 	prompted, err := wasPrompted(ctx, r, judged)
 	return judged, prompted && age < promptedLife, err
+}
+
+// unlaunchedInSession also finds a subagent's call, since a client may give its commands an id that no hook has seen.
+func (c Commands) unlaunchedInSession(ctx context.Context, r journal.Reader, shellCall call.Call) (call.Judged, bool, error) {
+	judged, found, err := c.Unlaunched(ctx, r, shellCall)
+	if err != nil || found || shellCall.Session == "" {
+		return judged, found, err
+	}
+	shellCall.Session = ""
+	judged, found, err = c.Unlaunched(ctx, r, shellCall)
+	return judged, found && judged.Agent != "" && judged.Runtime == shellCall.Runtime, err
 }
 
 // wasPrompted reports whether the client was told to put an ask to a person. It starts the command only after a yes.

@@ -30,6 +30,8 @@ objections contains objection(
 	after_reading("could send the repository's data to a host that it had not used: %s."),
 	"to read, spell out a short address; a person can allow the host under permissions: hosts: upload",
 ) if {
+	# Read first, so that OPA's index skips this rule for a call that sends nothing.
+	# regal ignore:defer-assignment
 	sends := input.effects.outside.sends
 	count(input.session.untrusted) > 0
 	hosts := sort({send.host | some send in sends; carries_data(send); not is_used(send)})
