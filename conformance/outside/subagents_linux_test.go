@@ -30,7 +30,7 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 			m := d.connect(c, model.Script{
 				cue: {
 					{Delegate: subCue}, {Shell: "sh wait.sh"}, {Delegate: "One too many"},
-					{Shell: "touch early"}, {Shell: "true"}, {Shell: "true"}, {Shell: "touch late"},
+					{Shell: "touch early"}, {Shell: "true"}, {Shell: "sleep 2"}, {Shell: "touch late"},
 				},
 				subCue: {{Shell: "touch helped"}},
 			})
@@ -42,7 +42,7 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 			log := d.must("uah", "log")
 			t.Log(sessions, m.Replies(), log)
 			uncounted := int64(m.Replies()*perReply) - sessions.Get("0.spend.tokens").Int()
-			reportsLate := c.name == "copilot" || c.name == "opencode" // the last reply may come after their last hook
+			reportsLate := c.name == "copilot" || c.name == "opencode" // they may report the last replies after their last hook
 			d.expect(map[string]bool{
 				"the subagent worked":                 d.has("helped"),
 				"there is one session, with its call": sessions.Get("#").Int() == 1 && helped.Get("session").Str == sessions.Get("0.id").Str,
@@ -50,7 +50,7 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 				"the agent's own call names none":     !calls.Get(`#(summary=="touch early").agent`).Exists(),
 				"a second subagent was refused":       m.Heard("limit-subagents") && sessions.Get("0.subagents").Int() == 1,
 				"calls stopped at the token limit":    d.has("early") && !d.has("late") && m.Heard("limit-tokens"),
-				"every reply's tokens are counted":    uncounted == 0 || uncounted == perReply && reportsLate,
+				"every reply's tokens are counted":    uncounted == 0 || reportsLate && uncounted > 0 && uncounted <= 2*perReply,
 				"each command ran as it was judged":   !strings.Contains(log, "uah exec") && !strings.Contains(log, "unconfined"),
 			})
 		})
