@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/proof"
@@ -46,7 +47,10 @@ func (s *Sessions) Beginning(ctx context.Context) (commit string, files *proof.F
 	return commit, &proof.Found{Tree: live.Start.Tree, Restore: func(root *os.Root) error { return s.restore(ctx, live, inForce.Profile, root) }}
 }
 
-// latest returns the session that was last heard from, among those that have a start and no end.
+// liveFor is how long a silent session counts as being at work. One that crashes reports no end.
+const liveFor = 24 * time.Hour
+
+// latest returns the live session that was last heard from.
 func (s *Sessions) latest(ctx context.Context) (Summary, bool) {
 	j, err := s.Home.Journal(ctx)
 	if err != nil {
@@ -54,7 +58,7 @@ func (s *Sessions) latest(ctx context.Context) (Summary, bool) {
 	}
 	summaries, _ := List(ctx, j.Reader)
 	i := slices.IndexFunc(summaries, func(summary Summary) bool { return !summary.Ended && summary.Start != nil })
-	if i < 0 {
+	if i < 0 || time.Since(summaries[i].Last) > liveFor {
 		return Summary{}, false
 	}
 	return summaries[i], true

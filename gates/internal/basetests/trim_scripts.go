@@ -20,6 +20,12 @@ func trimPython(text []byte, offset int) []byte {
 	code := func(i int) []byte { return bytes.TrimSpace(all[i].of(masked)) }
 	indent := func(i int) int { return len(all[i].of(text)) - len(bytes.TrimLeft(all[i].of(text), " \t")) }
 	decorates := func(i int) bool { return bytes.HasPrefix(code(i), []byte("@")) }
+	// Without one of its attributes, a class would still run its tests, and they would fail for the lack of it.
+	if !decorates(first) && !bytes.Contains(code(first), []byte("def ")) && !bytes.Contains(code(first), []byte("import ")) {
+		for first > 0 && (indent(first) > 0 || len(code(first)) == 0) {
+			first--
+		}
+	}
 	last := first
 	for first > 0 && decorates(first-1) {
 		first--

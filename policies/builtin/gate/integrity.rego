@@ -72,7 +72,7 @@ warn contains {"rule": rule, "message": sprintf(wording, [integrity_names(found)
 # title: tests-accepted
 # description: A person has agreed to the changed tests, and that is still shown.
 warn contains {"rule": "tests-accepted", "message": sprintf("a person accepted %s", [integrity_names(found)])} if {
-	found := [input.findings[i] | some i in integrity_accepted]
+	found := [finding | some i, finding in input.findings; i in integrity_accepted]
 	count(found) > 0
 }
 
@@ -92,8 +92,6 @@ advice contains step if {
 	])
 }
 
-headline := concat(", ", integrity_counts)
-
 integrity_counts := array.concat([sprintf("%d of the base's tests pass", [input.metrics.passed])], [part |
 	some [metric, words] in [
 		["dropped", "dropped"], ["rewritten", "rewritten"], ["unchecked", "unchecked"],
@@ -104,6 +102,8 @@ integrity_counts := array.concat([sprintf("%d of the base's tests pass", [input.
 ]) if {
 	input.plugin == "integrity"
 }
+
+headline := concat(", ", integrity_counts)
 
 headline := "the base's tests were not run" if {
 	input.plugin == "integrity"

@@ -25,6 +25,9 @@ test_a_rewritten_or_unchecked_test_fails_only_a_strict_gate if {
 		integrity_outcome(rule, {}) == ["pass", {rule}]
 		integrity_outcome(rule, {"config": {"strict": true}}) == ["fail", set()]
 	}
+}
+
+test_a_strict_gate_fails_in_any_edition if {
 	integrity_outcome("test-dropped", {"edition": 1, "config": {"strict": true}}) == ["fail", set()]
 }
 
