@@ -90,13 +90,15 @@ func (c *Commit) addChange(raw []string, path string) {
 	if c.Paths = append(c.Paths, path); len(raw) < 4 || raw[0] == ":"+submodule || raw[1] == submodule {
 		return
 	}
-	blob := func(id string) string {
-		if strings.Trim(id, "0") == "" {
-			return ""
-		}
-		return id
+	c.Changes = append(c.Changes, File{Path: path, Before: unlessZero(raw[2]), After: unlessZero(raw[3])})
+}
+
+// unlessZero is empty for the id by which git means that there is no object.
+func unlessZero(id string) string {
+	if strings.Trim(id, "0") == "" {
+		return ""
 	}
-	c.Changes = append(c.Changes, File{Path: path, Before: blob(raw[2]), After: blob(raw[3])})
+	return id
 }
 
 // Claude, Devin and Jules are people's names too, so those need the product's name or address.

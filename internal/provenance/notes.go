@@ -52,8 +52,6 @@ func readNotes(ctx context.Context, root, ref string, wanted func(commit string)
 	return n, nil
 }
 
-func every(string) bool { return true }
-
 // Append adds lines to the notes of commits, and keeps what those hold.
 func Append(ctx context.Context, root string, lines map[string][][]byte) error {
 	_, err := appendTo(ctx, root, Ref, lines)

@@ -172,6 +172,8 @@ type Found struct {
 	Record *Record `json:"record,omitempty"`
 
 	line []byte
+	// whole is false if the line names a file of which the commit holds nothing.
+	whole bool
 }
 
 // check verifies the signature. The files are what the record covers of the commit at hand.
@@ -201,7 +203,7 @@ func (s *sealed) check(trust Trust, files []File) Found {
 		for i := range record.Files {
 			record.Files[i].Blocks = nil
 		}
-		found.Status, found.Record = Verified, &record
+		found.Status, found.Record, found.whole = Verified, &record, len(files) == len(s.record.Files)
 	}
 	return found
 }
