@@ -57,7 +57,7 @@ func TestImportsPointDownOnly(t *testing.T) {
 }
 
 // rooms lists the engine's packages from the top down.
-var rooms = []string{"command", "call", "session", "cycle", "undo", "proof", "memory", "launches", "proxy", "plan", "approval", "rules", "fleet", "assets", "effects", "home"}
+var rooms = []string{"command", "call", "records", "session", "cycle", "undo", "proof", "memory", "launches", "proxy", "plan", "approval", "rules", "fleet", "assets", "effects", "home"}
 
 func roomOf(path string) (name string, inEngine bool) {
 	below, inEngine := strings.CutPrefix(path, module+"engine/internal/")

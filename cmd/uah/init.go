@@ -76,6 +76,7 @@ func (c initCmd) Run(in *invocation) error {
 	if len(c.Runtime) == 0 && slices.Equal(setup.Runtimes, []string{"universal"}) {
 		in.out.Printf("No agent was found, so only commits and pushes are checked. To add yours: uah init --runtime NAME\n")
 	}
+	in.out.Printf("Each commit that holds an agent's work gets a signed record, which stays in this clone until you run: uah records push\n")
 	in.out.Printf("next: commit the new files, and run: uah doctor\n")
 	return nil
 }

@@ -13,6 +13,7 @@ const (
 	Pauses      = "pauses"       // a second mark of each pause
 	Snapshots   = "snapshots"    // for each worktree, what undo needs
 	Sessions    = "sessions"     // the worktree in which each session began
+	Records     = "records"      // how far each worktree's commits have been recorded
 	Policies    = "policies"     // verified copies of policy bundles
 	Launches    = "launches"     // each running command's channel, and its stand-ins for served programs
 	Confinement = "confinement"  // the proved tier, and which processes belong to which session

@@ -54,7 +54,7 @@ func (p *project) detect(ctx context.Context) error {
 		}
 	}
 	_, inGit := below(p.Repo.CommonDir, p.hooksDir)
-	if dir, inTree := below(p.Repo.Root, p.hooksDir); inTree && !inGit && p.usesGitHooks() && p.GitHooks == "" {
+	if dir, inTree := below(p.Repo.Root, p.hooksDir); inTree && !inGit && p.GitHooks == "" {
 		p.GitHooks = strings.TrimSuffix(dir, "/_") // where Husky keeps the scripts that it generates
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/paths"
+	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
 const manifestFile = cue.Dir + "/install.json"
@@ -29,6 +30,8 @@ type project struct {
 	shared, clone, user *site
 	runtimes            []runtimes.Runtime
 	hooksDir            string
+	// pushesRecords is true if the user has records follow each push.
+	pushesRecords bool
 	// tracks is true of a file in git's index.
 	tracks func(path string) bool
 
@@ -62,6 +65,7 @@ func open(ctx context.Context, w *engine.Worktree) (p *project, err error) {
 		found, _ := git.Git{Root: root}.Line(ctx, "ls-files", "--", path) // HooksDir reports a git that fails
 		return found != ""
 	}
+	p.pushesRecords = provenance.PushIsOn(ctx, root)
 	p.hooksDir, err = w.Repo.HooksDir(ctx)
 	return p, err
 }

@@ -102,7 +102,7 @@ func (p *project) sharedParts() ([]part, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts := slices.Concat(p.profileParts, p.gitHookParts(p.shared))
+	parts := slices.Concat(p.profileParts, p.gitHookParts(p.shared), p.recordParts(p.shared))
 	for _, r := range p.runtimes {
 		parts = append(parts, p.render(p.shared, r.Setup.Shared)...)
 		for name, text := range skills {
@@ -150,7 +150,7 @@ func (p *project) cloneParts() []part {
 			exclude.text += "/" + name + "\n"
 		}
 	}
-	return slices.Concat(launcherParts(), []part{exclude}, parts, p.gitHookParts(p.clone))
+	return slices.Concat(launcherParts(), []part{exclude}, parts, p.gitHookParts(p.clone), p.recordParts(p.clone))
 }
 
 // userParts are all that the runtimes need in the user's own settings.

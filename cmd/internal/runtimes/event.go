@@ -34,6 +34,8 @@ type Event struct {
 	Agent, Parent string
 	// Spend is set by a runtime whose payloads say what the session has used.
 	Spend Spend
+	// Model is the name that the runtime gives its model, if it gives one.
+	Model string
 	// Dir is the agent's working directory, and Project where it was started. Either may be empty.
 	Dir, Project string
 	// DirUnknown says that Dir is only where the agent was last known to be.

@@ -131,10 +131,16 @@ func (r Runtime) read(payload []byte) (Event, error) {
 	return r.interpret(fields)
 }
 
+// maxModel is longer than any model's name.
+const maxModel = 200
+
 func (r Runtime) interpret(fields object) (Event, error) {
 	e, err := r.parse(fields)
 	if e.Runtime = cmp.Or(e.Runtime, r.Name); e.doubles {
 		e.Via = r.Name + "/" + e.name
+	}
+	if model := fields.text("model"); len(model) <= maxModel {
+		e.Model = model
 	}
 	names := slices.Concat([]string{e.Session, e.Agent, e.Parent, e.Runtime, e.Dir, e.Project, e.Call.Tool, e.Call.Dir, e.Call.Glob}, e.Call.Paths, e.Roots)
 	if err == nil && (len(e.Call.Paths) > maxPaths || slices.ContainsFunc(names, func(name string) bool { return len(name) > maxName })) {

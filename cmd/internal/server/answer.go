@@ -76,6 +76,9 @@ func (h *hook) answer(ctx context.Context, resident *engine.Worktree) (response 
 	if err != nil {
 		return response, withFix(err)
 	}
+	if event.Stage != runtimes.PreTool {
+		recordAfter(resident, event.Call.Command)
+	}
 	if reply.Verdict < runtimes.Pass && isOutside(repo) {
 		reply.Text += "\nThe agent is in no git repository, so its journal is in " + repo.Root + ": run uah there."
 	}
@@ -117,7 +120,7 @@ func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
 	}
 	return engine.Caller{
 		Runtime: e.Runtime, Session: e.Session, Agent: e.Agent, Worker: request.Getenv("UAH_WORKER"),
-		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks,
+		Via: e.Via, Delivery: request.Delivery, Retry: request.Retry, Asks: e.Asks, Model: e.Model,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
@@ -45,6 +46,9 @@ func answerSupervisor(ctx context.Context, request wire.Request, resident *engin
 		defer w.Close()
 	} else if w.Repo != repo {
 		return wire.Response{Elsewhere: repo.Root}
+	}
+	if asked.Step == launch.End && asked.Finish {
+		defer recordAfter(w, strings.Join(asked.Argv, " "))
 	}
 	return orderResponse(w.Launch(ctx, asked))
 }

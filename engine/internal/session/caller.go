@@ -22,6 +22,8 @@ type Caller struct {
 	Worker string
 	// Agent is the runtime's id for the subagent that calls. It is empty for the session's own agent.
 	Agent string
+	// Model is the name that the runtime reports for the caller's model.
+	Model string
 	// Spend is what the runtime says that the session and its subagents have used so far.
 	Spend Spend
 	// Asks is true when the runtime can put a question to a person.

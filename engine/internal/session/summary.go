@@ -26,6 +26,8 @@ type Summary struct {
 	Began   time.Time `json:"began"`
 	Last    time.Time `json:"last"`
 	Ended   bool      `json:"ended,omitempty"`
+	// Model is the last that was reported for the session's own agent.
+	Model string `json:"model,omitempty"`
 	// After is the journal's last event before the session's first.
 	After int64 `json:"after"`
 
@@ -120,6 +122,9 @@ func newSummary(from Caller, now time.Time) Summary {
 // hear takes in what any report says of its session.
 func (s *Summary) hear(from Caller, now time.Time) {
 	s.Last, s.Ended = now, false
+	if from.Agent == "" && from.Model != "" {
+		s.Model = from.Model
+	}
 	s.Spend.Tokens = max(s.Spend.Tokens, from.Spend.Tokens)
 	s.Spend.CostUSD = max(s.Spend.CostUSD, from.Spend.CostUSD)
 	if from.Agent == "" || s.Depth(from.Agent) > 0 {
