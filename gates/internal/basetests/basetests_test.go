@@ -48,6 +48,7 @@ var trims = []struct{ name, text, complaint, want string }{
 	{"src/test/A.java", "class A {\n@T({1}) void a() { gone(\"}\"); }\nvoid b() {} }", "[ERROR] /src/test/A.java:[2,20] no", "class A { void b() {} }"},
 	{"test_a.py", "@x(m.gone)\ndef a():\n    pass\n\ndef b(): pass\n", "test_a.py:1: in <module>", "pass def b(): pass"},
 	{"test_a.py", "class A(Mixin):\n\n    Cache = Gone\n    def a(self): pass\nclass B: pass\n", "test_a.py:3: in A", "pass class B: pass"},
+	{"a.test.js", "import {goner, gone} from './c.js';", "/a.test.js:1\nprovide an export named 'gone'", "import {goner, } from './c.js';"},
 	{"a.test.js", "import {a, gone as g, b} from './c.js';", "/a.test.js:1\nprovide an export named 'gone'", "import {a, b} from './c.js';"},
 	{"a.test.js", "const g = require('../gone');\nit()", "Cannot find module '../gone'\n- /a.test.js", "it()"},
 	{"a.test.js", "const g = gone({\n});\nit()", "gone is not a function\n at (/a.test.js:1:11)", "it()"},

@@ -59,7 +59,7 @@ func trimScript(at place, complaint string, text []byte) []byte {
 		return found != nil
 	}
 	if name := regexp.MustCompile(`(?:export named|Named export) '([\w$]+)'`).FindStringSubmatch(complaint); name != nil {
-		if blankFirst(`import[^{;'"]*\{(?:[^}]*,)?\s*(` + regexp.QuoteMeta(name[1]) + `(?:\s+as\s+[\w$]+)?\s*(?:,|\B))`) {
+		if blankFirst(`import[^{;'"]*\{(?:[^}]*,)?\s*(` + regexp.QuoteMeta(name[1]) + `\b(?:\s+as\s+[\w$]+)?\s*,?)`) {
 			return text
 		}
 	}
