@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/identify"
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+	"github.com/universal-agent-harness/uah/plugins/internal/identify"
+	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 

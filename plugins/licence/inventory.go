@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/sbom"
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+	"github.com/universal-agent-harness/uah/plugins/internal/lockfile"
+	"github.com/universal-agent-harness/uah/plugins/internal/sbom"
+	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
-
-// maxList is the size of the largest SBOM or lock file that is read.
-const maxList = 64 << 20
 
 // Folder is a dependency that is known by its files: a Go module or vendored code.
 type Folder struct {
@@ -130,8 +128,8 @@ func takeInventory(request sdk.Request, texts library) (*inventory, error) {
 }
 
 func (s *inventory) readList(f sdk.File) error {
-	if f.Size > maxList {
-		return fmt.Errorf("%s: the file is larger than %d MiB", f.Path, maxList>>20)
+	if f.Size > lockfile.MaxSize {
+		return fmt.Errorf("%s: the file is larger than %d MiB", f.Path, lockfile.MaxSize>>20)
 	}
 	text, err := f.ReadText(s.files)
 	if err != nil {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/sbom"
+	"github.com/universal-agent-harness/uah/plugins/internal/lockfile"
+	"github.com/universal-agent-harness/uah/plugins/internal/sbom"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -24,6 +25,23 @@ type Manifest struct {
 	Unnamed bool
 	// Lock is true of a lock file, for which only an SBOM that the profile names can stand in.
 	Lock bool
+}
+
+// Read fills in what a package.json, composer.json, Cargo.toml, pyproject.toml or Pipfile asks for.
+// A folder of the project is no dependency.
+func (m *Manifest) Read(text []byte) error {
+	read, err := lockfile.ReadManifest(m.Path, text)
+	m.Name, m.Version, m.Unnamed = read.Name, read.Version, read.Dynamic
+	for _, r := range read.Requirements {
+		switch {
+		case r.Origin == lockfile.Own:
+		case r.Development:
+			m.Development = append(m.Development, r.Name)
+		default:
+			m.Needs = append(m.Needs, r.Name)
+		}
+	}
+	return err
 }
 
 // A source is a list that was read: an SBOM, or a lock file that gives licences.

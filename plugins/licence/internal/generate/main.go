@@ -17,7 +17,7 @@ import (
 
 	"github.com/github/go-spdx/v2/spdxexp/spdxlicenses"
 
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/identify"
+	"github.com/universal-agent-harness/uah/plugins/internal/identify"
 )
 
 type licence struct {
@@ -53,8 +53,8 @@ func generate(path string) error {
 		return err
 	}
 	return errors.Join(
-		os.WriteFile("internal/identify/fingerprints.bin", fingerprints, 0o644),
-		os.WriteFile("internal/spdx/list.tsv", []byte(table(list)), 0o644),
+		os.WriteFile("../internal/identify/fingerprints.bin", fingerprints, 0o644),
+		os.WriteFile("../internal/spdx/list.tsv", []byte(table(list)), 0o644),
 	)
 }
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/identify"
 	"github.com/universal-agent-harness/uah/plugins/internal/jsontext"
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/identify"
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
 )
 
 // Component is one dependency.
@@ -28,6 +28,13 @@ type Component struct {
 	Development bool
 	// Folder is where npm installs it, from the lock file's folder.
 	Folder string
+	// PURL is its package URL, or "".
+	PURL string
+	// Ref is what the document calls it, and Needs holds the Ref of each of its dependencies.
+	Ref   string
+	Needs []string
+	// Direct is true if the document's subject depends on it.
+	Direct bool
 }
 
 // Read lists the components of a CycloneDX (JSON or XML) or SPDX (JSON or
@@ -73,6 +80,17 @@ func Read(text []byte) ([]Component, error) {
 }
 
 var errNoSBOM = errors.New("1: not a CycloneDX (JSON, XML) or SPDX (JSON, tag-value) document")
+
+// link gives each component its dependencies, and marks those of the document's subject.
+func link(list []Component, needs map[string][]string, subject string) {
+	direct := map[string]bool{}
+	for _, ref := range needs[subject] {
+		direct[ref] = true
+	}
+	for i, c := range list {
+		list[i].Needs, list[i].Direct = needs[c.Ref], direct[c.Ref]
+	}
+}
 
 // checkMajor refuses a format whose fields may have moved.
 func checkMajor(format, version string, known int) error {

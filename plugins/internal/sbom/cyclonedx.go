@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
 	"github.com/universal-agent-harness/uah/plugins/internal/xmlscan"
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
 )
 
 type cycloneDX struct {
@@ -18,6 +18,10 @@ type cycloneDX struct {
 	Metadata    struct {
 		Component cycloneDXEntry `json:"component"`
 	} `json:"metadata"`
+	Dependencies []struct {
+		Ref       string
+		DependsOn []string
+	} `json:"dependencies"`
 }
 
 type cycloneDXEntry struct {
@@ -26,6 +30,7 @@ type cycloneDXEntry struct {
 	Licenses                                []cycloneDXLicence
 	Evidence                                struct{ Licenses []cycloneDXLicence }
 	Components                              []cycloneDXEntry
+	Ref                                     string `json:"bom-ref"`
 }
 
 type cycloneDXProperty struct{ Name, Value string }
@@ -41,13 +46,19 @@ type cycloneDXLicence struct {
 func (d cycloneDX) list() ([]Component, error) {
 	seen := declared{}
 	// The document's subject is the project itself, but its parts are components.
-	return flatten(flatten(nil, d.Metadata.Component.Components, seen), d.Components, seen), checkMajor("CycloneDX", d.SpecVersion, 1)
+	list := flatten(flatten(nil, d.Metadata.Component.Components, seen), d.Components, seen)
+	needs := map[string][]string{}
+	for _, dependency := range d.Dependencies {
+		needs[dependency.Ref] = dependency.DependsOn
+	}
+	link(list, needs, d.Metadata.Component.Ref)
+	return list, checkMajor("CycloneDX", d.SpecVersion, 1)
 }
 
 func flatten(list []Component, entries []cycloneDXEntry, seen declared) []Component {
 	for _, e := range entries {
 		c := Component{Name: e.Name, Version: e.Version, Ecosystem: ecosystem(e.PURL), Development: e.Scope == "excluded", Licence: together(e.Licenses, seen)}
-		if e.Group != "" {
+		if c.PURL, c.Ref = e.PURL, e.Ref; e.Group != "" {
 			c.Name = e.Group + "/" + e.Name
 		}
 		if c.Licence.Options == nil {

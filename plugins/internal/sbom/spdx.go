@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/universal-agent-harness/uah/plugins/licence/internal/spdx"
+	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
 )
 
 type spdxDocument struct {
@@ -39,11 +39,12 @@ func (d spdxDocument) list() ([]Component, error) {
 	var list []Component
 	for _, p := range d.Packages {
 		c := Component{Name: p.Name, Version: p.VersionInfo, Line: p.line, Ecosystem: p.ecosystem(), Written: p.licence(seen)}
-		c.Licence = resolveRefs(c.Written, refs, seen)
+		c.Licence, c.PURL, c.Ref = resolveRefs(c.Written, refs, seen), p.purl(), p.SPDXID
 		if c.Licence.Options != nil || p.isDependency() && (subject == "" || p.SPDXID != subject) {
 			list = append(list, c)
 		}
 	}
+	link(list, d.needs(), subject)
 	return list, checkMajor("SPDX", strings.TrimPrefix(d.SPDXVersion, "SPDX-"), 2)
 }
 
@@ -77,10 +78,24 @@ func (p spdxPackage) isDependency() bool {
 	return !lockFile && p.PrimaryPackagePurpose != "OPERATING-SYSTEM" && p.ecosystem() != "githubactions"
 }
 
-func (p spdxPackage) ecosystem() string {
+func (d spdxDocument) needs() map[string][]string {
+	needs := map[string][]string{}
+	for _, r := range d.Relationships {
+		if r.RelationshipType == "DEPENDS_ON" {
+			needs[r.SPDXElementID] = append(needs[r.SPDXElementID], r.RelatedSPDXElement)
+		} else if strings.HasSuffix(r.RelationshipType, "DEPENDENCY_OF") {
+			needs[r.RelatedSPDXElement] = append(needs[r.RelatedSPDXElement], r.SPDXElementID)
+		}
+	}
+	return needs
+}
+
+func (p spdxPackage) ecosystem() string { return ecosystem(p.purl()) }
+
+func (p spdxPackage) purl() string {
 	for _, r := range p.ExternalRefs {
 		if r.ReferenceType == "purl" {
-			return ecosystem(r.ReferenceLocator)
+			return r.ReferenceLocator
 		}
 	}
 	return ""
