@@ -14,12 +14,8 @@ import (
 //go:embed *.txt
 var lists embed.FS
 
-const (
-	// imitated is how many of a list's first names are worth imitating. The others are only known to be real.
-	imitated = 4000
-	// shortest is the length below which nearly any name is one slip from another.
-	shortest = 5
-)
+// shortest is the length below which nearly any name is one slip from another.
+const shortest = 5
 
 // Known holds the names of one ecosystem that a new one is compared with.
 type Known struct {
@@ -33,8 +29,8 @@ type Known struct {
 func New(ecosystem string, used []string) *Known {
 	k := &Known{ecosystem: ecosystem, real: map[string]bool{}, targets: map[int][]string{}}
 	list, _ := lists.ReadFile(ecosystem + ".txt") // An ecosystem may have no list.
-	for i, name := range slices.Concat(used, strings.Fields(string(list))) {
-		if name = advisories.Normalise(ecosystem, name); !k.real[name] && i < len(used)+imitated && len(name) >= shortest {
+	for _, name := range slices.Concat(used, strings.Fields(string(list))) {
+		if name = advisories.Normalise(ecosystem, name); !k.real[name] && len(name) >= shortest {
 			k.targets[len(name)] = append(k.targets[len(name)], name)
 		}
 		k.real[name] = true

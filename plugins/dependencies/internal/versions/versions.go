@@ -2,6 +2,7 @@
 package versions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -73,12 +74,12 @@ func In(ecosystem, version string, advisory advisories.Advisory) Match {
 		return listed == version || own != nil && other != nil && own.Compare(other) == 0
 	})}
 	for _, events := range advisory.Ranges {
-		points, ok := order(ecosystem, events)
-		if !ok || own == nil {
+		at, points, ok := place(ecosystem, version, events)
+		if !ok {
 			match.Affected, match.Unknown = match.Affected || isWhole(events), true
 			continue
 		}
-		if within, fixed := locate(own, points); within {
+		if within, fixed := locate(at, points); within {
 			if later, _ := Compare(ecosystem, fixed, match.Fixed); match.Fixed == "" || later > 0 {
 				match.Fixed = fixed
 			}
@@ -122,15 +123,35 @@ type point struct {
 // ranks orders events at one version: a range may end where the next starts, and may hold that version alone.
 var ranks = map[string]int{advisories.Fixed: 0, advisories.Introduced: 1, advisories.LastAffected: 2}
 
-func order(ecosystem string, events []advisories.Event) (points []point, ok bool) {
+// release parses only the numbers that a version starts with, as 5.0.0 of 5.0.0-beta-1.0.
+func release(ecosystem, version string) *semver.Version {
+	version = strings.TrimPrefix(version, "v")
+	rest := strings.TrimLeft(version, "0123456789.")
+	if strings.HasPrefix(rest, "x") || strings.HasPrefix(rest, "*") { // 1.x-dev is a branch.
+		return nil
+	}
+	return parse(ecosystem, strings.TrimSuffix(version[:len(version)-len(rest)], "."))
+}
+
+// place parses a version, and a range's events in order. One that breaks its ecosystem's rules
+// goes by its release, so long as it need not be told from another version of that release.
+func place(ecosystem, version string, events []advisories.Event) (at *semver.Version, points []point, ok bool) {
+	exact, near := parse(ecosystem, version), release(ecosystem, version)
+	if at = cmp.Or(exact, near); at == nil {
+		return nil, nil, false
+	}
 	for _, event := range events {
 		p := point{Event: event}
 		switch {
 		case event.Kind == advisories.Limit && strings.Contains(event.Version, "*"):
 			continue
 		case event.Kind != advisories.Introduced || event.Version != "0":
-			if p.at = parse(ecosystem, event.Version); p.at == nil {
-				return nil, false
+			if p.at = parse(ecosystem, event.Version); p.at == nil || exact == nil {
+				bound := release(ecosystem, event.Version)
+				if bound == nil || near == nil || bound.Compare(near) == 0 {
+					return nil, nil, false
+				}
+				p.at = cmp.Or(p.at, bound)
 			}
 		}
 		points = append(points, p)
@@ -141,7 +162,7 @@ func order(ecosystem string, events []advisories.Event) (points []point, ok bool
 		}
 		return ranks[a.Kind] - ranks[b.Kind]
 	})
-	return points, true
+	return at, points, true
 }
 
 func compareFrom(a, b *semver.Version) int {
