@@ -142,6 +142,9 @@ func TestWhatTheCheckFinds(t *testing.T) {
 			tree{"requirements.txt": "Old_Markup==5.3.1\nflask>=2\n"}, nil,
 			"unchecked: flask was not checked for vulnerabilities, as it has no exact version\nvulnerable: Old_Markup@5.3.1 has PYSEC-1, fixed in 5.4",
 		},
+		"an included file": {
+			tree{"requirements.txt": "-r base.txt\n--requirement=requirements-dev.txt\n", "requirements-dev.txt": ""}, nil, "unchecked: the requirements in base.txt were not checked",
+		},
 		"Go's graph": {
 			tree{"go.mod": "module m\ngo 1.21\nrequire example.com/a v1.0.0\nrequire example.com/b v1.1.0 // indirect\n", "example.com/a@v1.0.0": "require example.com/b v1.0.0"}, nil,
 			"vulnerable: example.com/b@v1.1.0 has GO-1, fixed in v1.2.0; brought in by example.com/a",

@@ -115,6 +115,11 @@ func (s *inventory) addLock(file *parsed) {
 	if lock.Ecosystem == "golang" {
 		s.completeGo(file, &lock)
 	}
+	for _, name := range lock.Includes {
+		if s.files[path.Join(path.Dir(file.Path), name)] == nil {
+			s.problem(ruleUnchecked, file.Path, lineOf(file.text, name), name, "the requirements in "+name+" were not checked", "give it a name such as requirements-base.txt")
+		}
+	}
 	s.markDirect(file, lock.Packages)
 	via := bringers(lock.Packages)
 	positions := map[string]int{}

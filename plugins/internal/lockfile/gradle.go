@@ -1,12 +1,16 @@
 package lockfile
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 )
 
 // readGradle reads lines such as "group:name:1.0=compileClasspath". The file does not say who needs a package.
 func readGradle(text []byte) (*Lock, error) {
+	if len(text) == 0 {
+		return nil, errors.New("1: the file is empty or cut short")
+	}
 	g := newGraph("maven")
 	for number, line := range numbered(text) {
 		coordinates, configurations, _ := strings.Cut(strings.TrimSpace(line), "=")

@@ -60,6 +60,8 @@ type Lock struct {
 	Members map[string][]string
 	// Exempt names need no entry that matches a manifest: they are overridden, or provided by another package.
 	Exempt []string
+	// Includes are the files that it takes more packages from, as it names them.
+	Includes []string
 }
 
 // Format is one kind of lock file.

@@ -82,7 +82,7 @@ func (d pnpmDocument) importer(folder string, importer *yaml.Node) {
 }
 
 func (d pnpmDocument) resolved(id, entry *yaml.Node) Package {
-	p := Package{Line: id.Line, Development: scalar(entry, "dev") == "true", Script: scalar(entry, "requiresBuild") == "true"}
+	p := Package{Line: id.Line, Development: isTrue(entry, "dev"), Script: isTrue(entry, "requiresBuild")}
 	name, version := SplitNPM(d.key(id.Value))
 	p.Name, p.Version = cmp.Or(scalar(entry, "name"), name), cmp.Or(scalar(entry, "version"), version)
 	switch resolution := field(entry, "resolution"); {
@@ -161,6 +161,8 @@ func field(node *yaml.Node, name string) *yaml.Node {
 	}
 	return nil
 }
+
+func isTrue(node *yaml.Node, name string) bool { return strings.EqualFold(scalar(node, name), "true") }
 
 func scalar(node *yaml.Node, name string) string {
 	if value := field(node, name); value != nil {

@@ -148,6 +148,9 @@ func readPylock(text []byte) (*Lock, error) {
 	g, lines := newGraph("pypi"), headerLines(text, "[[packages]]", len(lock.Packages))
 	for i, entry := range lock.Packages {
 		p := Package{Name: entry.Name, Version: entry.Version, Line: lines[i], Script: entry.Sdist != nil && len(entry.Wheels) == 0}
+		if p.Name == "" {
+			return nil, fmt.Errorf("%d: a package lacks its name", max(p.Line, 1))
+		}
 		if entry.Directory != nil {
 			p.Origin = Own
 		} else if entry.VCS != nil || entry.Archive != nil {

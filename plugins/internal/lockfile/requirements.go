@@ -82,6 +82,7 @@ func readRequirements(text []byte) (*Lock, error) {
 
 func (f *requirementsFile) line(line string, number int) error {
 	content, comment, _ := strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
+	content = strings.Replace(content, " --requirement", "-r", 1)
 	content, _, _ = strings.Cut(content, " --")
 	content = strings.TrimSpace(content)
 	if content != "" {
@@ -89,6 +90,8 @@ func (f *requirementsFile) line(line string, number int) error {
 		switch r := PythonRequirement(content); {
 		case r.Name != "":
 			f.add(Package{Name: r.Name, Version: r.Pinned(), Origin: r.Origin, Line: number}, pythonKey(r.Name))
+		case strings.HasPrefix(content, "-r"):
+			f.Includes = append(f.Includes, strings.TrimLeft(content[2:], " ="))
 		case strings.Contains(content, "://") && (content[0] != '-' || strings.HasPrefix(content, "-e")):
 			_, egg, _ := strings.Cut(content, "#egg=")
 			f.add(Package{Name: cmp.Or(PythonRequirement(egg).Name, "a package from an address"), Origin: Elsewhere, Line: number})

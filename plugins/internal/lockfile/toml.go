@@ -20,7 +20,11 @@ func decodeTOML(text []byte, v any) error {
 	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = fault.Position()
 	}
-	return fmt.Errorf("%d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if found, _, mismatch := strings.Cut(strings.TrimPrefix(cause, "cannot decode "), " into "); mismatch {
+		cause = "this value cannot be a " + found // The rest spells out a Go type.
+	}
+	return fmt.Errorf("%d: %s", line, cause)
 }
 
 // headerLines returns the line of each of a number of tables with one header, or zeros if they are written another way.
