@@ -198,6 +198,8 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 		if files, err = inputs.Dependencies(ctx, a.source); err == nil && len(a.carried) > 0 {
 			files, err = a.source.AddCarriedTexts(files, a.carried)
 		}
+	case checks.Packages:
+		files, err = a.gatherPackages(ctx)
 	case checks.Docs:
 		files, err = a.gatherClaims(ctx)
 	case checks.Paths:

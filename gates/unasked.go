@@ -49,6 +49,8 @@ func (c *check) hasWork(_ context.Context, gate cue.Gate) bool {
 	switch checks.Of(gate.Plugin).Given {
 	case checks.Runs:
 		return c.hidesNothing() == ""
+	case checks.Packages:
+		return c.hasPackages()
 	default:
 		return true
 	}

@@ -46,6 +46,8 @@ const (
 	Sources
 	// Dependencies is the lists of dependencies, and their licence texts.
 	Dependencies
+	// Packages is the lock files and manifests, as they are and as the base has them, and the advisories.
+	Packages
 	// Docs is the files that config.docs names.
 	Docs
 	// Paths is the names of the repository's files, and the lines that the change adds, for reading coverage.
@@ -72,6 +74,10 @@ var (
 		Name: "merge-condition", Purpose: "An agent's commits ran confined and were reviewed, as far as the profile demands.",
 		OfChange: true,
 	}
+	BadPackages = Descriptor{
+		Name: "dependencies", Purpose: "No vulnerable, malicious or doubtful package is brought in.",
+		Unasked: true, Given: Packages,
+	}
 	Claims = Descriptor{
 		Name: "claims", Purpose: "The docs claim no more than the evidence supports.",
 		JudgesGates: true, Given: Docs,
@@ -85,6 +91,7 @@ var All = []Descriptor{
 	ChangeWarnings,
 	MergeCondition,
 	Claims,
+	BadPackages,
 	{Name: "a2a", Purpose: "Agent cards are valid, and offer only what is permitted."},
 	{Name: "command", Purpose: "The gate's command exits with 0.", ExitCodeOnly: true},
 	{Name: "integrity", Purpose: "The change hides no test that it breaks.", Unasked: true, Given: Runs, ForeignPaths: true},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/plugins/a2a"
 	"github.com/universal-agent-harness/uah/plugins/claims"
+	"github.com/universal-agent-harness/uah/plugins/dependencies"
 	"github.com/universal-agent-harness/uah/plugins/integrity"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 	"github.com/universal-agent-harness/uah/plugins/retrieval"
@@ -17,14 +18,15 @@ import (
 )
 
 var checks = map[string]sdk.Check{
-	"a2a":       a2a.Check,
-	"claims":    claims.Check,
-	"integrity": integrity.Check,
-	"licence":   licence.Check,
-	"retrieval": retrieval.Check,
-	"sarif":     sarif.Check,
-	"secrets":   secrets.Check,
-	"tests":     tests.Check,
+	"a2a":          a2a.Check,
+	"claims":       claims.Check,
+	"dependencies": dependencies.Check,
+	"integrity":    integrity.Check,
+	"licence":      licence.Check,
+	"retrieval":    retrieval.Check,
+	"sarif":        sarif.Check,
+	"secrets":      secrets.Check,
+	"tests":        tests.Check,
 }
 
 func main() {

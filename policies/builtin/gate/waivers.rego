@@ -44,10 +44,16 @@ warn contains {"rule": "waiver-expired", "message": sprintf("a waiver ended on %
 covers(waiver, finding) if {
 	covers_path(waiver, finding)
 	contains(finding.message, object.get(waiver, "match", ""))
-	every field in ["rule", "fingerprint"] {
-		object.get(waiver, field, "") in {"", object.get(finding, field, "")}
-	}
+	object.get(waiver, "rule", "") in {"", object.get(finding, "rule", "")}
+	covers_fingerprint(waiver, finding)
 }
+
+covers_fingerprint(waiver, finding) if {
+	object.get(waiver, "fingerprint", "") in {"", object.get(finding, "fingerprint", "")}
+}
+
+# An advisory has several ids, and any of them names its findings.
+covers_fingerprint(waiver, finding) if waiver.fingerprint in finding.facts.aliases
 
 covers_path(waiver, _) if not waiver.path
 
