@@ -43,6 +43,7 @@ package schema
 #Host: =~"^[a-z0-9*.:_-]+$" | error("a host is a name in lower case, without a scheme or path, such as \"api.example.com\" or \"*.example.com\"")
 
 #ToolRules: [
+	"advisories-unread", "doubtful-package", "malicious-package",
 	"administer", "denied-host", "deploy", "discard-work", "edit-rules", "edit-secret", "elevate", "excluded-path", "expose",
 	"frozen-file", "goal-risk", "lose-file", "no-snapshot", "out-of-scope", "publish", "push-shared", "read-secret", "reveal-secret",
 	"rewrite-remote", "run-decoded", "run-download", "secret-in-content", "undo", "unknown-program", "unknown-tool", "unlisted-host",

@@ -37,6 +37,8 @@ type toolInput struct {
 	Session     *sessionInput     `json:"session,omitempty"`
 	Confinement *confinementInput `json:"confinement,omitempty"`
 	Undo        *undo.Facts       `json:"undo,omitempty"`
+	// Dependencies is nil unless the call installs packages by name.
+	Dependencies *packagesInput `json:"dependencies,omitempty"`
 	// ApprovedPrograms is nil unless a yes to an unknown program of this call would stand for good.
 	ApprovedPrograms []string `json:"approved_programs,omitzero"`
 	// Secrets stands in for the values that were taken out.
@@ -109,6 +111,7 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 		return nil, err
 	}
 	in.redact(call, machine)
+	in.Dependencies = d.checkPackages(ctx, in.Effects.Runs, inForce.Profile, machine.Home)
 	return in, nil
 }
 

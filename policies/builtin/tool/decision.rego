@@ -48,7 +48,7 @@ ruling(reason) := "deny" if {
 intended(reason) := input.permissions.rules[reason.rule] if {
 	reason.rule != "level"
 } else := "deny" if {
-	reason.rule in {"out-of-scope", "excluded-path", "frozen-file", "denied-host"}
+	reason.rule in {"out-of-scope", "excluded-path", "frozen-file", "denied-host", "malicious-package"}
 } else := "deny" if {
 	startswith(reason.rule, "cycle-")
 } else := input.permissions.levels[level_name(reason)] if {
