@@ -92,6 +92,7 @@ func (c auditCmd) report(in *invocation) (*audit.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	in.awaitRecords()
 	trusted, err := c.options(in)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/evidence"
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
@@ -47,9 +48,10 @@ func (c blameCmd) blame(in *invocation) (view term.Blame, err error) {
 	if info, missing := os.Lstat(c.File); err != nil || missing != nil || info.IsDir() {
 		return view, fmt.Errorf("%s is not a file in this worktree", c.File)
 	}
-	if _, err := w.Record(in.ctx); err != nil {
-		in.err.Printf("%s %s\n", term.Notice.Of("warning:"), err)
+	if tracked, _ := (git.Git{Root: w.Repo.Root}).Line(in.ctx, "ls-files", "--", ":(literal)"+paths[0]); tracked == "" {
+		return view, fmt.Errorf("git does not track %s, so no record can cover it\nnext: commit it", c.File)
 	}
+	in.awaitRecords()
 	trust, err := c.trust(in)
 	if err != nil {
 		return view, err

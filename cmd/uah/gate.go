@@ -110,6 +110,9 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Base != "" {
+		in.awaitRecords()
+	}
 	var signing engine.Signing
 	if c.Bundle != "" {
 		if signing, err = c.signing(in); err != nil {

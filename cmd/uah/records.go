@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
@@ -21,6 +22,17 @@ Examples:
 
   uah records push
   uah records fetch`
+}
+
+// awaitRecords comes before reading records, since those of the latest commits are written in the background.
+func (in *invocation) awaitRecords() {
+	w, err := in.worktree()
+	if err == nil {
+		_, err = w.Record(in.ctx)
+	}
+	if err != nil {
+		in.err.Printf("%s %s\n", term.Notice.Of("warning:"), err)
+	}
 }
 
 type recordsWriteCmd struct{}

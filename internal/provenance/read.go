@@ -43,6 +43,10 @@ func withRecords(ctx context.Context, root string, trust Trust, commits []Commit
 			history.Shallow, commit.Paths, commit.Changes = true, []string{}, nil
 		}
 	}
+	tip, err := git.Git{Root: root}.Lookup(ctx, "rev-parse", "--quiet", "--verify", Ref)
+	if history.NoNotes = tip == ""; err != nil || history.NoNotes {
+		return history, err
+	}
 	earlier, err := ancestors(ctx, root, listed)
 	if err != nil {
 		return History{}, err
@@ -51,7 +55,6 @@ func withRecords(ctx context.Context, root string, trust Trust, commits []Commit
 	if err != nil {
 		return History{}, err
 	}
-	history.NoNotes = all.tip == ""
 	m := newMatcher(trust)
 	for _, id := range slices.Sorted(maps.Keys(all.lines)) {
 		for _, line := range distinct(all.lines[id]) {

@@ -126,8 +126,8 @@ func (t *tracer) replay(ctx context.Context, path undo.Path) (known past, err er
 		}
 		before, _ := known.reach(w.Before.ID, nil, func() []byte { return t.content(ctx, w.Before) })
 		after, fresh := known.reach(w.After.ID, author, func() []byte { return t.content(ctx, w.After) })
-		// Going back to an earlier version, as "git stash" does, writes nothing new.
-		if author != nil && (fresh || w.After.ID == "" || w.After.ID == w.Before.ID) {
+		// Putting somebody's work aside and bringing it back does not make it the session's.
+		if author != nil && (fresh || !strings.Contains(w.Point.Summary, "git stash")) {
 			known.steps = append(known.steps, step{*author, before, after})
 		}
 	}
