@@ -9,6 +9,7 @@ import (
 // Excludes reports whether a manifest's constraint certainly rules a version out.
 // It is false for what cannot be told, such as a tag, a branch or a catalogue's entry.
 func Excludes(ecosystem, constraint, version string) bool {
+	defer surviveLibrary()
 	system := systems[ecosystem]
 	if constraint == "" || len(constraint) > maxLength || len(version) > maxLength {
 		return false

@@ -22,6 +22,7 @@ var systems = map[string]semver.System{
 
 // parse returns nil for what has no place in the order, such as the name of a branch.
 func parse(ecosystem, version string) *semver.Version {
+	defer surviveLibrary()
 	switch ecosystem {
 	case "golang":
 		version = "v" + strings.TrimPrefix(version, "v")
@@ -37,6 +38,9 @@ func parse(ecosystem, version string) *semver.Version {
 	}
 	return parsed
 }
+
+// surviveLibrary makes its caller return zero values when the library panics, as it does on some broken versions.
+func surviveLibrary() { _ = recover() } //nolint:revive // It is itself deferred.
 
 func composerAsPython(version string) string {
 	version, _, _ = strings.Cut(strings.TrimSuffix(strings.ToLower(version), "-stable"), "+")
