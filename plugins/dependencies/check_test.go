@@ -31,6 +31,8 @@ var (
 		{Key: "npm chalk", ID: "MAL-2", Versions: []string{"5.6.1"}, Malicious: true},
 		{Key: "npm little-known", ID: "MAL-3", Versions: []string{"1.0.0"}, Malicious: true},
 		{Key: "pypi old-markup", ID: "PYSEC-1", Ranges: below("5.4")},
+		{Key: "npm twice", ID: "GHSA-5", Ranges: below("1.10.0")},
+		{Key: "npm twice", ID: "GHSA-6", Ranges: below("1.9.0")},
 		{Key: "maven org.a:b", ID: "GHSA-3", Ranges: below("2.0")},
 		{Key: "golang example.com/b", ID: "GO-1", Ranges: below("1.2.0")},
 		{Key: "composer s/a", ID: "GHSA-4", Ranges: below("2.0.0")},
@@ -162,6 +164,13 @@ func TestWhatTheCheckFinds(t *testing.T) {
 		if got := describe(report.Findings); err != nil || got != c.want {
 			t.Errorf("%s: %v\n got %s\nwant %s", name, err, got, c.want)
 		}
+	}
+}
+
+func TestOneUpgradeIsAdvisedForAPackage(t *testing.T) {
+	report, _ := Check(requestFor(t, tree{"package-lock.json": npmLock(`, "node_modules/twice": {"version": "1.0.0"}`)}, nil))
+	if len(report.Findings) != 2 || report.Findings[1].Facts["fix"] != "upgrade twice to 1.10.0 or later" || report.Findings[1].Facts["fixed"] != "1.9.0" {
+		t.Errorf("got %v", report.Findings)
 	}
 }
 

@@ -90,6 +90,8 @@ type flaw struct {
 	ids                      []string
 	summary, severity, fixed string
 	malicious                bool
+	// lastFixed also mends the dependency's other flaws that have a fix, so that they share one next step.
+	lastFixed string
 }
 
 // flaws returns what affects a dependency, and the ids of the advisories that could not be evaluated for it.
@@ -110,11 +112,20 @@ func (db *database) flaws(d dependency) (found []flaw, unknown []string, err err
 			unknown = append(unknown, a.ID)
 		}
 	}
+	last := ""
+	for _, f := range found {
+		if later, _ := versions.Compare(d.Ecosystem, f.fixed, last); later > 0 || last == "" {
+			last = f.fixed
+		}
+	}
+	for i := range found {
+		found[i].lastFixed = last
+	}
 	return found, unknown, err
 }
 
 func flawOf(a advisories.Advisory, fixed string) flaw {
-	return flaw{append([]string{a.ID}, a.Aliases...), a.Summary, a.Severity, fixed, a.Malicious}
+	return flaw{ids: append([]string{a.ID}, a.Aliases...), summary: a.Summary, severity: a.Severity, fixed: fixed, malicious: a.Malicious}
 }
 
 func (f flaw) isSame(other flaw) bool {
@@ -154,7 +165,7 @@ func (f flaw) finding(d dependency) sdk.Finding {
 		finding = d.finding(ruleMalicious, fmt.Sprintf("%s is malicious, says %s", d.label(), f.name()),
 			"remove "+d.label()+"; if it was ever installed, change the secrets that it could reach")
 	case f.fixed != "":
-		fix := fmt.Sprintf("upgrade %s to %s or later", d.Name, f.fixed)
+		fix := fmt.Sprintf("upgrade %s to %s or later", d.Name, f.lastFixed)
 		if d.via != "" {
 			fix += ", which may take a newer " + d.via
 		}
