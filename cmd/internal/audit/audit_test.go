@@ -70,3 +70,12 @@ func TestAWalkHoldsWhatOnlyItsTipReaches(t *testing.T) {
 		}
 	})
 }
+
+func TestARecordsVerdictCountsOnlyForItsOwnTree(t *testing.T) {
+	for recorded, want := range map[string]Gates{"same": {"pass", "record"}, "rebased": {Verdict: "unchecked"}} {
+		found := provenance.Found{Status: provenance.Verified, Record: &provenance.Record{Tree: recorded, Gates: "pass"}}
+		if got := describe(provenance.Commit{Tree: "same", Records: []provenance.Found{found}}).Gates; got != want {
+			t.Errorf("a record for the %s tree gives %v", recorded, got)
+		}
+	}
+}
