@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -16,6 +17,8 @@ func init() { benchmarks["audit"] = benchAudit }
 // benchAudit audits generated histories in which every tenth commit ends a change with a bundle.
 func benchAudit(b *bench) error {
 	const small, large = 2_500, 10_000
+	// Linux counts a parent's peak memory as its child's, so making the histories must take little.
+	debug.SetMemoryLimit(128 << 20)
 	runs := map[int]sample{}
 	for _, commits := range []int{small, large} {
 		release := harness.Release{Dir: filepath.Join(b.dir, strconv.Itoa(commits)), Env: b.env, Commits: commits}
