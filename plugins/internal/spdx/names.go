@@ -1,6 +1,7 @@
 package spdx
 
 import (
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -77,8 +78,16 @@ func byAddress(address string) (string, bool) {
 	return "", false
 }
 
+// titleDate ends a name that was copied from the top of the licence's text, as in "Version 3, 29 June 2007".
+var titleDate = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(, \d\d?)?,? (january|february|june|november) (199\d|200\d)$`)
+})
+
 func byName(name string) (string, bool) {
 	id := names()[key(name)]
+	if id == "" {
+		id = names()[key(titleDate().ReplaceAllString(name, ""))]
+	}
 	return id, id != ""
 }
 

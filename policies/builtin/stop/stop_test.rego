@@ -10,10 +10,7 @@ clean := {
 
 warnings(change) := {reason.rule | some reason in stop.decision.warn with input as object.union(clean, change)}
 
-sent_back(change) := answer if {
-	facts := object.union(clean, change)
-	answer := stop.may_send_back with input as facts
-}
+sent_back(change) := [answer | answer := stop.may_send_back with input as object.union(clean, change)][0]
 
 reasons(change) := {reason.rule: reason.message | some reason in stop.deny with input as object.union(clean, change)}
 
