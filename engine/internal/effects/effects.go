@@ -119,6 +119,8 @@ type Analysis struct {
 	moves   []move
 	// madeDirs holds the folders that the call makes, and fromHistory the files that it reads out of a commit.
 	madeDirs, fromHistory map[string]bool
+	// firstOfSeveral holds the first match of each glob that has more than one.
+	firstOfSeveral []string
 	// gitMoved and unstaged say what earlier git commands of the call have done to the repository.
 	gitMoved, unstaged bool
 	// commands holds every command so far, in order.

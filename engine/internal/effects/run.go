@@ -116,6 +116,10 @@ func (a *Analysis) run(argv []string, stdin string) string {
 		a.unresolved("the program " + executable)
 		return a.unknown(executable)
 	}
+	// Which of a glob's matches the shell puts first depends on its locale.
+	if len(argv) > 1 && places.IsAbs(executable) && path.Dir(argv[1]) == path.Dir(executable) && slices.Contains(a.firstOfSeveral, executable) {
+		a.unresolved("which program a glob in " + path.Dir(executable) + " names")
+	}
 	name, listed := a.env.Table.Name(base)
 	if a.typed && !strings.HasPrefix(base, name) { // "Make sure…" is a sentence.
 		name, listed = base, false

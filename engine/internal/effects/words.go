@@ -73,7 +73,11 @@ func (b *fieldBuilder) end() {
 	case len(b.text) > maxCommandBytes || len(b.done) > maxEntries:
 		b.a.giveUp("an expansion this large")
 	case b.wild:
-		b.done = append(b.done, b.a.glob(string(b.pattern), string(b.text))...)
+		matches := b.a.glob(string(b.pattern), string(b.text))
+		if len(matches) > 1 {
+			b.a.firstOfSeveral = append(b.a.firstOfSeveral, matches[0])
+		}
+		b.done = append(b.done, matches...)
 	case b.started:
 		b.done = append(b.done, string(b.text))
 	}
