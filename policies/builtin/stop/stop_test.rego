@@ -10,7 +10,7 @@ clean := {
 
 warnings(change) := {reason.rule | some reason in stop.decision.warn with input as object.union(clean, change)}
 
-sent_back(change) := [answer | answer := stop.may_send_back with input as object.union(clean, change)][0]
+changed(change) := object.union(clean, change)
 
 reasons(change) := {reason.rule: reason.message | some reason in stop.deny with input as object.union(clean, change)}
 
@@ -47,15 +47,15 @@ test_observing_turns_refusals_into_warnings if {
 
 test_an_agent_is_sent_back_once_for_a_tree_and_five_times_in_a_turn if {
 	stop.decision.detail == {"may_send_back": true} with input as clean
-	sent_back({"attempt": {"refusals": 4}}) == true
-	sent_back({"attempt": {"refusals": 5}}) == false
-	sent_back({"attempt": {"tree_refused": true}}) == false
-	sent_back({"attempt": {"refusable": false}}) == false
+	stop.may_send_back == true with input as changed({"attempt": {"refusals": 4}})
+	stop.may_send_back == false with input as changed({"attempt": {"refusals": 5}})
+	stop.may_send_back == false with input as changed({"attempt": {"tree_refused": true}})
+	stop.may_send_back == false with input as changed({"attempt": {"refusable": false}})
 }
 
 test_with_no_goal_an_agent_is_sent_back_once_in_a_turn if {
-	sent_back({"goal": ""}) == true
-	sent_back({"goal": "", "attempt": {"refusals": 1}}) == false
+	stop.may_send_back == true with input as changed({"goal": ""})
+	stop.may_send_back == false with input as changed({"goal": "", "attempt": {"refusals": 1}})
 }
 
 test_with_no_goal_only_code_needs_proof if {

@@ -41,7 +41,7 @@ warn contains object.remove(package_objection(finding), ["level"]) if {
 warn contains {
 	"rule": "no-advisories",
 	"message": sprintf("Only the names were checked: there are no advisories for %s.", [concat(", ", uncovered)]),
-	"next": "a person can bring them with `uah advisories fetch MIRROR`",
+	"next": "a person can bring them with: uah advisories fetch MIRROR",
 } if {
 	"malicious" in install_rules
 	uncovered := input.dependencies.uncovered
