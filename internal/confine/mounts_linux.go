@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -57,8 +58,7 @@ func (m *mounts) arrange(state string) error {
 			return fmt.Errorf("mount %s: %w", p.path, err)
 		}
 	}
-	// Credentials lie nearer the top of a home than settings do.
-	slices.SortStableFunc(m.watched, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	slices.SortStableFunc(m.watched, byLikelyCredentials)
 	m.watched = m.watched[:min(len(m.watched), maxCovers)]
 	if err := m.lockDown(); err != nil {
 		return err
@@ -70,6 +70,17 @@ func (m *mounts) arrange(state string) error {
 		}
 	}
 	return nil
+}
+
+// byLikelyCredentials puts folders such as ~/.ssh before the system's, and before the settings that lie deeper in a home.
+func byLikelyCredentials(a, b string) int {
+	undotted := func(folder string) int {
+		if strings.HasPrefix(filepath.Base(folder), ".") {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(undotted(a)-undotted(b), strings.Count(a, "/")-strings.Count(b, "/"))
 }
 
 // needsBlank says that a hidden file must still look like a file. Tools that walk a repository, such as pytest, trip on a device.
@@ -209,7 +220,8 @@ func (m *mounts) inRepository(folder string) bool {
 			return false
 		}
 		folder = filepath.Dir(folder)
-		if unix.Access(filepath.Join(folder, ".git"), unix.F_OK) == nil {
+		// .git is a folder with a HEAD, or a file. Other sandboxes leave empty folders of that name in /tmp.
+		if err := unix.Access(filepath.Join(folder, ".git", "HEAD"), unix.F_OK); !errors.Is(err, unix.ENOENT) {
 			return true
 		}
 	}
