@@ -108,7 +108,7 @@ func open(ctx context.Context, file string) (*Journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{Reader: Reader{db, filepath.Dir(file)}, db: db, file: file, seen: statFiles(file)}, nil
+	return &Journal{Reader: Reader{&readers{db: db}, filepath.Dir(file)}, db: db, file: file, seen: statFiles(file)}, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
@@ -125,9 +126,10 @@ func callerOf(request wire.Request, e runtimes.Event) engine.Caller {
 }
 
 func handle(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) (runtimes.Answer, error) {
-	from, route := callerOf(request, e), routeOf(ctx, w, request, &e)
+	inForce := sync.OnceValues(func() (*engine.Rules, error) { return w.RulesInForce(ctx) })
+	from, route := callerOf(request, e), routeOf(w, inForce, request, &e)
 	from.Routed, from.Sandboxed = route.holder == runtimes.Launcher, route.holder == runtimes.Sandbox
-	from.Spend = spendOf(ctx, w, request, e)
+	from.Spend = spendOf(inForce, request, e)
 	pass := runtimes.Answer{Verdict: runtimes.Pass}
 	var err error
 	switch e.Stage {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
@@ -28,11 +29,17 @@ func confinedOrigin(here tree.Repo, origins ...string) (tree.Repo, bool) {
 
 // confines takes rules that cannot be read for strict ones. Calls under them are blocked.
 func confines(repo tree.Repo) bool {
-	w := &engine.Worktree{Repo: repo}
-	defer w.Close()
-	profile, err := w.Profile()
+	kept, _ := consulted.LoadOrStore(repo, &engine.Worktree{Repo: repo})
+	w := kept.(*engine.Worktree)
+	if rules, err := w.Rules(); err == nil {
+		return rules.Profile.Confines()
+	}
+	profile, err := w.Profile() // it may be only the goal that is broken
 	return err != nil || profile.Confines()
 }
+
+// consulted holds the worktrees whose profiles a server has looked at. Each reads its rules again only once they change, and opens no journal.
+var consulted sync.Map
 
 // isKnownToGit asks the side that plans protect, since any script can write a .git file that points there.
 func isKnownToGit(repo tree.Repo) bool {

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,7 +21,7 @@ type routing struct {
 }
 
 // routeOf works out what will hold the event's call. It gives a call that has been rewritten its own line back.
-func routeOf(ctx context.Context, w *engine.Worktree, request wire.Request, e *runtimes.Event) routing {
+func routeOf(w *engine.Worktree, inForce func() (*engine.Rules, error), request wire.Request, e *runtimes.Event) routing {
 	// The agent may be another than the one whose hook this is.
 	agent, err := runtimes.Named(e.Runtime)
 	if err != nil || !e.Call.IsCommandLine() {
@@ -39,7 +38,7 @@ func routeOf(ctx context.Context, w *engine.Worktree, request wire.Request, e *r
 		return routing{holder: runtimes.Launcher, rewritten: true}
 	}
 	// Rules that cannot be read block the call in any case.
-	rules, err := w.RulesInForce(ctx)
+	rules, err := inForce()
 	if err != nil || !rules.Profile.Confines() {
 		return routing{}
 	}

@@ -3,7 +3,6 @@ package server
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/json"
 	"io"
 	"os"
@@ -17,9 +16,9 @@ import (
 )
 
 // spendOf returns what the runtime says that the event's session has used. A transcript is read only when the figure is needed.
-func spendOf(ctx context.Context, w *engine.Worktree, request wire.Request, e runtimes.Event) engine.Spend {
+func spendOf(inForce func() (*engine.Rules, error), request wire.Request, e runtimes.Event) engine.Spend {
 	agent, _ := runtimes.Named(e.Runtime) // another agent has no transcript
-	if len(agent.Transcript.Marks) == 0 || !needsSpend(ctx, w, e.Stage) {
+	if len(agent.Transcript.Marks) == 0 || !needsSpend(inForce, e.Stage) {
 		return engine.Spend(e.Spend)
 	}
 	note := noteOf(e)
@@ -29,11 +28,11 @@ func spendOf(ctx context.Context, w *engine.Worktree, request wire.Request, e ru
 	return readSpend(string(note)+".spend", agent.Transcript, agent.Transcript.Files(e, request.Getenv))
 }
 
-func needsSpend(ctx context.Context, w *engine.Worktree, stage runtimes.Stage) bool {
+func needsSpend(inForce func() (*engine.Rules, error), stage runtimes.Stage) bool {
 	if stage != runtimes.PreTool {
 		return stage == runtimes.Stop || stage == runtimes.End
 	}
-	rules, err := w.RulesInForce(ctx)
+	rules, err := inForce()
 	return err == nil && rules.Profile.Session.Limits.Tokens != nil
 }
 
@@ -60,7 +59,9 @@ func readSpend(note string, transcript runtimes.Transcript, files []string) (spe
 		bookmarks = map[string]bookmark{}
 	}
 	for _, file := range files {
-		bookmarks[file] = bookmarks[file]
+		if _, known := bookmarks[file]; !known {
+			bookmarks[file] = bookmark{}
+		}
 	}
 	for file, mark := range bookmarks {
 		mark.readOn(transcript, file)
