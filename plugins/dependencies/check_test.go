@@ -193,7 +193,7 @@ func TestWhatAnInstallWouldAdd(t *testing.T) {
 		"npm middel":                      "new lookalike: the name middel is one slip from middle",
 		"npm ./web":                       "",
 		"npm web@github:a/web":            "",
-		"pypi old.markup[c]==5.1":            "new vulnerable: old.markup@5.1 has PYSEC-1, fixed in 5.4",
+		"pypi old.markup[c]==5.1":         "new vulnerable: old.markup@5.1 has PYSEC-1, fixed in 5.4",
 		"golang example.com/b/cmd@v1.0.0": "new vulnerable: example.com/b@v1.0.0 has GO-1, fixed in v1.2.0",
 		"composer s/a:1.0.0":              "new vulnerable: s/a@1.0.0 has GHSA-4, fixed in 2.0.0",
 	} {

@@ -59,11 +59,12 @@ func (v Session) Print(out *Stream) {
 }
 
 func (v Session) heading(out *Stream, title string, total, shown int, which string) {
-	if total == 0 {
+	switch {
+	case total == 0:
 		out.Printf("%-10s none\n", Strong.Of(title))
-	} else if shown < total {
+	case shown < total:
 		out.Printf("%-10s %d %s\n", Strong.Of(title), total, Faint.Of(fmt.Sprintf("(the %s %d; --all shows the rest)", which, shown)))
-	} else {
+	default:
 		out.Printf("%-10s %d\n", Strong.Of(title), total)
 	}
 }

@@ -46,8 +46,8 @@ func (c Commands) decision(ctx context.Context, request launch.Request, shellCal
 
 func (c Commands) hooksDecision(ctx context.Context, r journal.Reader, request launch.Request, shellCall call.Call) (call.Judged, bool, error) {
 	judged, found, err := c.unlaunchedInSession(ctx, r, shellCall)
-	if real, unresolved := filepath.EvalSymlinks(shellCall.Dir); err == nil && !found && unresolved == nil && real != shellCall.Dir {
-		shellCall.Dir = real
+	if resolved, unresolved := filepath.EvalSymlinks(shellCall.Dir); err == nil && !found && unresolved == nil && resolved != shellCall.Dir {
+		shellCall.Dir = resolved
 		judged, found, err = c.unlaunchedInSession(ctx, r, shellCall)
 	}
 	if err != nil || !found {

@@ -36,9 +36,10 @@ type sedReading struct {
 
 func newSedReading(text string, extended bool) sedReading {
 	block := blockOf(text)
+	before, _, _ := strings.Cut(text, block)
 	return sedReading{
 		block: strings.Split(block, "\n"), extended: extended,
-		first: strings.Count(text[:strings.Index(text, block)], "\n") + 1, lines: strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1,
+		first: strings.Count(before, "\n") + 1, lines: strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1,
 	}
 }
 

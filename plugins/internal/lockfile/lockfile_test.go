@@ -17,16 +17,16 @@ func show(lock *Lock) string {
 		if p.Origin == Own {
 			continue
 		}
-		word := p.Name + "@" + p.Version
+		word := []string{p.Name, "@", p.Version}
 		for i, marked := range []bool{p.Direct, p.Script, p.Development, p.Origin == Elsewhere} {
 			if marked {
-				word += "!*~?"[i : i+1]
+				word = append(word, "!*~?"[i:i+1])
 			}
 		}
 		for _, need := range p.Needs {
-			word += ">" + lock.Packages[need].Name + "@" + lock.Packages[need].Version
+			word = append(word, ">", lock.Packages[need].Name, "@", lock.Packages[need].Version)
 		}
-		words = append(words, word)
+		words = append(words, strings.Join(word, ""))
 	}
 	return strings.Join(words, " ")
 }

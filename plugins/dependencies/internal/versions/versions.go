@@ -40,7 +40,7 @@ func parse(ecosystem, version string) *semver.Version {
 }
 
 // surviveLibrary makes its caller return zero values when the library panics, as it does on some broken versions.
-func surviveLibrary() { _ = recover() } //nolint:revive // It is itself deferred.
+func surviveLibrary() { _ = recover() } // It is itself deferred.
 
 func composerAsPython(version string) string {
 	version, _, _ = strings.Cut(strings.TrimSuffix(strings.ToLower(version), "-stable"), "+")
