@@ -100,6 +100,13 @@ func hookSpeed(b *bench) error {
 	atMost("against /bin/true", t[1].at(0.5)/t[0].at(0.5), 4, "x")
 	atMost("p99", t[1].at(0.99), 10, "ms")
 	atMost("with 1,000 team rules, against none", t[2].at(0.5)/t[1].at(0.5), 1.5, "x")
+	// The first of the commands only reads, so no snapshot is taken before it.
+	reading := func(i int) process { return plain("uah-hook", "claude")(i * len(hookCommands)) }
+	if t, err = b.race(1000, plain(nothing), reading); err != nil {
+		return err
+	}
+	note("a call that only reads, median", t[1].at(0.5), "ms")
+	atMost("against /bin/true", t[1].at(0.5)/t[0].at(0.5), 4, "x")
 	if t, err = b.race(20, plain("uah", "hook", "claude")); err == nil {
 		note("uah hook claude, with no server, median", t[0].at(0.5), "ms")
 	}
