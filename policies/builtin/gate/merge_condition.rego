@@ -47,6 +47,18 @@ deny contains {"rule": "record-missing", "message": message, "next": next} if {
 }
 
 # METADATA
+# title: declared-unrecorded
+# description: With merge.require_review, a review does not make up for the record that an agent's commit lacks.
+deny contains {"rule": "declared-unrecorded", "message": message, "next": next} if {
+	change_is_reviewed
+	some commit in merge_commits
+	commit.origin == "declared"
+	paths := sort({path | some path in input.config.review_paths} & agent_paths(commit))
+	message := sprintf("%s: no verified record covers %s", [commit_label(commit), paths[0]])
+	next := "push the commit's record, and list its key under merge.record_keys on the base branch"
+}
+
+# METADATA
 # title: review-required
 # description: With merge.require_review, an agent's work on those paths needs a person's signed review of the change.
 deny contains {"rule": "review-required", "message": message, "next": next} if {

@@ -38,6 +38,8 @@ merge_cases := [
 	[{"review_paths": ["a.py"]}, confined_commit, {}, ["review-required"]],
 	[{"review_paths": ["pay.py"]}, confined_commit, {}, []],
 	[{"review_paths": ["pay.py"]}, declared_commit, {}, ["review-required"]],
+	[{"review_paths": ["pay.py"]}, declared_commit, reviewed_as("verified"), ["declared-unrecorded"]],
+	[{"review_paths": ["other.py"]}, declared_commit, reviewed_as("verified"), []],
 	[{"review_paths": ["pay.py"]}, unknown_commit, {}, []],
 	[{"review_paths": ["pay.py"], "refuse_unknown": true}, unknown_commit, {}, ["review-required"]],
 	[{"review_paths": ["a.py"]}, confined_commit, reviewed_as("verified"), []],
