@@ -40,7 +40,7 @@ func newWorld(t *testing.T) *world {
 	for _, name := range []string{
 		".ssh/id_ed25519", ".ssh/known_hosts", ".aws/sso/token", ".netrc", "outside/file", "tmp/file",
 		"work/.env", "work/customers/list", "work/src/app", "work/tests/unit/test", "work/tests/golden/result",
-		"work/.git/config", "work/.git/hooks/sample", "work/shared/settings",
+		"work/.git/HEAD", "work/.git/config", "work/.git/hooks/sample", "work/shared/settings",
 	} {
 		must(t, os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
 		must(t, os.WriteFile(w.path(name), []byte("canary\n"), 0o644))
