@@ -62,7 +62,6 @@ type judgement struct {
 func (d *Decider) Decide(ctx context.Context, from session.Caller, call Call) (Verdict, error) {
 	call.Runtime, call.Session = from.Runtime, from.Session
 	event := d.describe(from, call)
-	event.ID = call.keptID()
 	if d.Sessions.PassPaused(ctx, event) {
 		return Verdict{Decision: policies.Decision{Outcome: policies.Allow}, Request: event.Request}, nil
 	}

@@ -17,7 +17,7 @@ const requestDigits = 8
 func (d *Decider) describe(from session.Caller, call Call) journal.Call {
 	digest := call.digest()
 	return journal.Call{
-		Hook: session.Stamp(from), Request: digest[:requestDigits], Digest: digest,
+		Hook: session.Stamp(from), Request: digest[:requestDigits], Digest: digest, ID: call.keptID(),
 		Tool: d.Home.OneLine(call.Tool, call.Env["HOME"]), Summary: d.oneLine(call.subject(), call),
 	}
 }

@@ -2,6 +2,7 @@ package call
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/universal-agent-harness/uah/cue"
@@ -89,6 +90,19 @@ func (j *judgement) recount(ctx context.Context, tx *journal.Tx) error {
 		return cycle.ErrMoved // an ask must be prepared outside the transaction
 	}
 	return nil
+}
+
+// decideInSessionOf decides the call against the session as its first report found it.
+// That report has been counted since, and a call must not be held against itself.
+func (j *judgement) decideInSessionOf(ctx context.Context, first policies.Record) (policies.Record, error) {
+	var then struct{ Session *sessionInput }
+	if err := json.Unmarshal(first.Input, &then); err != nil || then.Session == nil || j.input.Session == nil {
+		return j.event.Decided[0], err
+	}
+	then.Session.SessionFacts, then.Session.Limits = j.input.Session.SessionFacts, j.input.Session.Limits
+	input := *j.input
+	input.Session = then.Session
+	return j.rules.Policies.Decide(ctx, "tool", &input)
 }
 
 // countInSession adds the decided call to its session's summary.

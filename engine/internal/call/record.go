@@ -29,7 +29,7 @@ func (d *Decider) record(ctx context.Context, j *judgement) error {
 		if err := j.inCycle.Recheck(ctx, tx); err != nil {
 			return err
 		}
-		if first, found, err := decidedAlready(ctx, tx.Reader, j.from, j.event); err != nil || found {
+		if first, found, err := j.decidedAlready(ctx, tx.Reader); err != nil || found {
 			j.event = first
 			return err
 		}
@@ -61,15 +61,20 @@ func (d *Decider) appendCall(ctx context.Context, tx *journal.Tx, j *judgement) 
 
 // decidedAlready finds the event of a call that arrives for the second time. It
 // counts only while the rules still say what they said then, so no answer is stale.
-func decidedAlready(ctx context.Context, r journal.Reader, from session.Caller, now journal.Call) (first journal.Call, found bool, err error) {
-	e, found, err := session.Earlier(ctx, r, from, now.Request, journal.KindCall)
+func (j *judgement) decidedAlready(ctx context.Context, r journal.Reader) (first journal.Call, found bool, err error) {
+	e, found, err := session.Earlier(ctx, r, j.from, j.event.Request, journal.KindCall)
 	if err != nil || !found {
 		return first, false, err
 	}
-	if err := e.Decode(&first); err != nil || first.Digest != now.Digest || len(first.Decided) == 0 {
+	if err := e.Decode(&first); err != nil || first.Digest != j.event.Digest || len(first.Decided) == 0 {
 		return first, false, err
 	}
-	was, is := first.Decided[0], now.Decided[0]
+	was, is := first.Decided[0], j.event.Decided[0]
+	if was.Rules == is.Rules && was.Decision.Outcome != is.Decision.Outcome {
+		if is, err = j.decideInSessionOf(ctx, was); err != nil {
+			return first, false, err
+		}
+	}
 	return first, was.Rules == is.Rules && was.Decision.Outcome == is.Decision.Outcome, nil
 }
 
@@ -85,7 +90,6 @@ func (d *Decider) recordFailure(ctx context.Context, from session.Caller, call C
 // Block journals a call that was turned away before the policies could be asked.
 func (d *Decider) Block(ctx context.Context, from session.Caller, call Call, why string) error {
 	event := d.describe(from, call)
-	event.ID = call.keptID()
 	event.Error, event.Cycle = d.oneLine(why, call), d.liveCycle(ctx)
 	return d.Sessions.RecordOnce(ctx, from, journal.KindCall, event.Request, event)
 }
@@ -94,7 +98,7 @@ func (d *Decider) Block(ctx context.Context, from session.Caller, call Call, why
 func (d *Decider) Finish(ctx context.Context, from session.Caller, call Call, failure string) error {
 	described := d.describe(from, call)
 	result := journal.Result{
-		Hook: described.Hook, Request: described.Request, ID: call.keptID(), Tool: described.Tool, Summary: described.Summary,
+		Hook: described.Hook, Request: described.Request, ID: described.ID, Tool: described.Tool, Summary: described.Summary,
 		Failed: failure != "", Error: d.oneLine(failure, call),
 	}
 	result.Cycle = d.liveCycle(ctx)
