@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/filetime"
 )
 
 // maxRuleFile holds for files that have no lower limit of their own, such as baselines.
@@ -77,11 +77,11 @@ func (w *watchedFiles) unchanged() bool {
 			}
 			continue
 		}
-		if !os.SameFile(info, was.info) || info.Size() != was.info.Size() || !home.ChangeTime(info).Equal(home.ChangeTime(was.info)) {
+		if !os.SameFile(info, was.info) || info.Size() != was.info.Size() || !filetime.Changed(info).Equal(filetime.Changed(was.info)) {
 			return false
 		}
 		if !was.settled {
-			settled := time.Since(home.ChangeTime(info)) > home.SettleTime
+			settled := time.Since(filetime.Changed(info)) > filetime.Settle
 			if contentDigest(path, info) != was.content {
 				return false
 			}
@@ -96,7 +96,7 @@ func stateOf(path string) *fileState {
 	if err != nil {
 		return &fileState{}
 	}
-	s := &fileState{info: info, settled: time.Since(home.ChangeTime(info)) > home.SettleTime}
+	s := &fileState{info: info, settled: time.Since(filetime.Changed(info)) > filetime.Settle}
 	if !s.settled {
 		s.content = contentDigest(path, info)
 	}

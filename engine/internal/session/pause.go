@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/filetime"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -51,7 +51,7 @@ func (s *Sessions) Pause(ctx context.Context, length time.Duration, by, reason s
 func (s *Sessions) PausedUntil() (time.Time, bool) {
 	for _, mark := range s.Home.PauseMarks() {
 		// A mark that reaches further ahead of its making than any pause was not made by one.
-		if info, err := os.Lstat(mark); err == nil && time.Now().Before(info.ModTime()) && info.ModTime().Sub(home.ChangeTime(info)) <= MaxPause+home.SettleTime {
+		if info, err := os.Lstat(mark); err == nil && time.Now().Before(info.ModTime()) && info.ModTime().Sub(filetime.Changed(info)) <= MaxPause+filetime.Settle {
 			return info.ModTime().UTC(), true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/advisories"
+	"github.com/universal-agent-harness/uah/internal/filetime"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -148,5 +149,5 @@ func stateOf(file string) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a plain file", filepath.Base(file))
 	}
-	return fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano(), changeTime(info)), nil
+	return fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano(), filetime.Changed(info).UnixNano()), nil
 }
