@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	osprocess "github.com/universal-agent-harness/uah/internal/process"
 )
 
 // The parent sends one load and the module's bytes, then any number of orders. The child
@@ -66,7 +68,7 @@ func (p *process) attend(code func() (Code, error), cache string) error {
 	cmd := exec.CommandContext(p.alive, self)
 	cmd.Args = []string{childName}
 	cmd.Env = []string{childVariable + "=1"}
-	cmd.SysProcAttr = dieWithParent()
+	cmd.SysProcAttr = osprocess.EndWithParent() // for a child too busy in a module's loop to notice its input closing
 	stderr := &head{}
 	cmd.Stderr = stderr
 	stdin, inErr := cmd.StdinPipe()

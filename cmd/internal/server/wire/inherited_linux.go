@@ -19,6 +19,3 @@ func appendIsolation(identity []byte) []byte {
 	restricted, _, _ := syscall.RawSyscall6(syscall.SYS_PRCTL, getNoNewPrivileges, 0, 0, 0, 0, 0)
 	return append(identity, byte(restricted))
 }
-
-// endsWithParent keeps a child from answering a hook that is gone.
-func endsWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
+	"github.com/universal-agent-harness/uah/internal/process"
 )
 
 // AskOnce gets the reply from a process of its own, where there is no server to give it.
@@ -17,7 +18,9 @@ func AskOnce(uah string, request Request) (runtimes.Reply, error) {
 	var stdin, stdout, stderr bytes.Buffer
 	_ = request.Send(&stdin) // a buffer takes anything
 	cmd := exec.Command(uah, "hook", "--relayed", request.Runtime)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &stdin, &stdout, &stderr, endsWithParent()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = &stdin, &stdout, &stderr
+	// The child must not answer a hook that is gone. Where this cannot be asked for, it ends at the hook's deadline.
+	cmd.SysProcAttr = process.EndWithParent()
 	failure := cmd.Run()
 	if response, err := ReceiveResponse(&stdout); err == nil {
 		return response.Reply, nil
