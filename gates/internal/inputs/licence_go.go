@@ -78,19 +78,6 @@ func localFolder(dir, name string) string {
 	return path.Join(dir, name)
 }
 
-func replaced(m module.Version, replacements []*modfile.Replace) module.Version {
-	used := m
-	for _, r := range replacements {
-		if r.Old == m {
-			return r.New
-		}
-		if r.Old.Path == m.Path && r.Old.Version == "" {
-			used = r.New
-		}
-	}
-	return used
-}
-
 func (s *survey) cached(label string, m module.Version) bool {
 	name, nameErr := module.EscapePath(m.Path)
 	version, versionErr := module.EscapeVersion(m.Version)

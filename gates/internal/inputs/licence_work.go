@@ -7,6 +7,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"github.com/universal-agent-harness/uah/internal/gomod"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -72,9 +73,9 @@ func (w goWorkspace) resolve(m module.Version, dir string, replacements []*modfi
 	if version, ok := w.versions[m.Path]; ok {
 		m.Version = version
 	}
-	used, from := replaced(m, w.replace), w.dir
+	used, from := gomod.Replaced(m, w.replace), w.dir
 	if used == m {
-		used, from = replaced(m, replacements), dir
+		used, from = gomod.Replaced(m, replacements), dir
 	}
 	if used.Version == "" {
 		used.Path = localFolder(from, used.Path)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/gomod"
 	"github.com/universal-agent-harness/uah/plugins/dependencies"
 )
 
@@ -53,7 +54,7 @@ func (s *survey) requiredGoMods(ctx context.Context, file string) {
 		return // The check reports it.
 	}
 	for _, require := range parsed.Require {
-		used := replaced(require.Mod, parsed.Replace)
+		used := gomod.Replaced(require.Mod, parsed.Replace)
 		name, nameErr := module.EscapePath(used.Path)
 		version, versionErr := module.EscapeVersion(used.Version)
 		if require.Indirect || s.read[used.String()] || cmp.Or(nameErr, versionErr) != nil {

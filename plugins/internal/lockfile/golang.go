@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
-	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
+
+	"github.com/universal-agent-harness/uah/internal/gomod"
 )
 
 // GoLibrary is the name under which advisories know Go's standard library.
@@ -25,7 +26,7 @@ func readGoMod(text []byte) (*Lock, error) {
 		g.add(Package{Name: file.Module.Mod.Path, Origin: Own})
 	}
 	for _, require := range file.Require {
-		used := replaced(require.Mod, file.Replace)
+		used := gomod.Replaced(require.Mod, file.Replace)
 		p := Package{Name: used.Path, Version: used.Version, Line: require.Syntax.Start.Line, Direct: !require.Indirect, Indirect: require.Indirect}
 		if used.Version == "" {
 			p.Name, p.Origin = require.Mod.Path, Own
@@ -48,20 +49,6 @@ func goRelease(toolchain string) string {
 		return minor + ".0-rc." + candidate
 	}
 	return version
-}
-
-// replaced returns what Go builds with in place of a module. With no version, its path is a folder.
-func replaced(m module.Version, replacements []*modfile.Replace) module.Version {
-	used := m
-	for _, r := range replacements {
-		if r.Old == m {
-			return r.New
-		}
-		if r.Old.Path == m.Path && r.Old.Version == "" {
-			used = r.New
-		}
-	}
-	return used
 }
 
 // GoRequirements returns the modules that a dependency's go.mod requires, or none if it cannot be read.
