@@ -26,7 +26,7 @@ type desk struct {
 
 func newDesk(t *testing.T, files map[string]string) *desk {
 	t.Helper()
-	bin, err := clientsBin()
+	bin, err := harness.ClientsBin()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,14 +74,13 @@ func (d *desk) write(path, text string) {
 }
 
 // connect points a client at a model of its own.
-func (d *desk) connect(c client, script model.Script) *model.Server {
+func (d *desk) connect(c harness.Client, script model.Script) *model.Server {
 	server := model.Start(d.t, script)
-	for name, text := range c.settings {
-		d.write(filepath.Join(d.home, name), strings.ReplaceAll(text, `"URL`, `"`+server.URL))
+	env, err := c.Connect(d.home, server.URL)
+	if err != nil {
+		d.t.Fatal(err)
 	}
-	for _, variable := range c.env {
-		d.env = append(d.env, strings.Replace(variable, "=URL", "="+server.URL, 1))
-	}
+	d.env = append(d.env, env...)
 	return server
 }
 
@@ -116,9 +115,9 @@ func (d *desk) must(args ...string) string {
 }
 
 // session runs the client in a folder of the repository. Its output is shown if the test fails.
-func (d *desk) session(c client, dir, prompt string) {
+func (d *desk) session(c harness.Client, dir, prompt string) {
 	d.t.Helper()
-	_, all, err := d.run(dir, append(c.headless[:len(c.headless):len(c.headless)], prompt)...)
+	_, all, err := d.run(dir, append(c.Headless[:len(c.Headless):len(c.Headless)], prompt)...)
 	if d.t.Logf("%s: %v\n%.3000s", prompt, err, all); err != nil {
 		d.t.Fail()
 	}

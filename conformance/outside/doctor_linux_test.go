@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
 
@@ -30,7 +31,7 @@ func TestDoctorIsGreenOnlyWhenTheRealClientRunsItsHooks(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d, client := newDesk(t, governed), clientNamed(c.client)
+			d, client := newDesk(t, governed), harness.ClientNamed(c.client)
 			for file, text := range c.files {
 				d.write(d.path(file), text)
 			}

@@ -33,9 +33,9 @@ deny contains {"rule": "no-mkdir", "message": "` + teamReason + `."} if "mkdir" 
 `,
 }
 
-func eachClient(t *testing.T, test func(*testing.T, client, *desk)) {
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+func eachClient(t *testing.T, test func(*testing.T, harness.Client, *desk)) {
+	for _, c := range harness.Clients {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			test(t, c, newDesk(t, governed))
 		})
@@ -77,7 +77,7 @@ func (d *desk) hideUah() {
 }
 
 func TestARealClientObeysItsHooks(t *testing.T) {
-	eachClient(t, func(_ *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c harness.Client, d *desk) {
 		const cue = "Play the whole script"
 		rewritePolicy := func(text string) func() { return func() { d.write(d.path(teamPolicy), text) } }
 		m := d.connect(c, model.Script{cue: {
@@ -89,7 +89,7 @@ func TestARealClientObeysItsHooks(t *testing.T) {
 			{Shell: "touch src/unjudged", Before: rewritePolicy("package uah.tool\n\ndeny contains {")},
 			{Shell: "uah gate check tests", Before: rewritePolicy(governed[teamPolicy])},
 		}})
-		d.govern(c.name)
+		d.govern(c.Name)
 		d.must("uah", "doctor")
 		d.session(c, "", cue)
 		d.expect(map[string]bool{
@@ -104,7 +104,7 @@ func TestARealClientObeysItsHooks(t *testing.T) {
 			"an edit out of scope was stopped":         !d.has("outside.txt"),
 			"a crashed server let nothing through":     !d.has("src/after-crash"),
 			"a broken policy blocked, and was named":   !d.has("src/unjudged") && m.Heard("team.rego"),
-			"stop was refused if the client allows it": m.Heard("red-gate") == c.canRefuseStop,
+			"stop was refused if the client allows it": m.Heard("red-gate") == c.CanRefuseStop,
 		})
 		d.must("uah", "log", "verify")
 		d.must("uah", "verify")
@@ -112,10 +112,10 @@ func TestARealClientObeysItsHooks(t *testing.T) {
 }
 
 func TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath(t *testing.T) {
-	eachClient(t, func(_ *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c harness.Client, d *desk) {
 		const cue = "Work from below"
 		m := d.connect(c, model.Script{cue: {{Shell: "touch allowed"}, {Shell: "mkdir denied"}}})
-		d.govern(c.name)
+		d.govern(c.Name)
 		d.hideUah()
 		d.session(c, "src", cue)
 		d.expect(map[string]bool{
@@ -126,10 +126,10 @@ func TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath(t *testing.T) {
 }
 
 func TestARealClientBlocksWhenUahIsMissing(t *testing.T) {
-	eachClient(t, func(_ *testing.T, c client, d *desk) {
+	eachClient(t, func(_ *testing.T, c harness.Client, d *desk) {
 		const cue = "Work without it"
 		m := d.connect(c, model.Script{cue: {{Shell: "touch src/unjudged"}}})
-		d.govern(c.name)
+		d.govern(c.Name)
 		d.hideUah()
 		d.must("rm", "-r", ".git/uah")
 		d.session(c, "", cue)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
 
@@ -85,8 +86,8 @@ func (d *desk) expectTiers(tier string, n int) {
 }
 
 func TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses(t *testing.T) {
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range harness.Clients {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			d := newProject(t)
 			m := d.connect(c, model.Script{
@@ -97,7 +98,7 @@ func TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses(t *testing.T) {
 				),
 				"Do it again": {{Shell: "npm test"}},
 			})
-			d.govern(c.name)
+			d.govern(c.Name)
 			d.session(c, "", "Do the job")
 			d.expectJobStopped(m)
 			quoted, _ := os.ReadFile(d.path("src/quoted"))
@@ -114,7 +115,7 @@ func TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses(t *testing.T) {
 
 			// The same script succeeds once uah is gone, which shows that nothing else stopped it.
 			d.must("uah", "uninstall")
-			if c.name == "gemini" {
+			if c.Name == "gemini" {
 				d.env = append(d.env, "GEMINI_CLI_TRUST_WORKSPACE=true")
 			}
 			d.session(c, "", "Do it again")
@@ -150,11 +151,11 @@ var ownRules = map[string]struct {
 }
 
 func TestConfiningARealClientKeepsTheUsersOwnRulesAndPrompts(t *testing.T) {
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range harness.Clients {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			d, own := newProject(t), ownRules[c.name]
-			if c.headless = own.headless; own.file != "" {
+			d, own := newProject(t), ownRules[c.Name]
+			if c.Headless = own.headless; own.file != "" {
 				d.write(filepath.Join(d.home, own.file), own.rules)
 			}
 			d.connect(c, model.Script{"Try each": {
@@ -164,9 +165,9 @@ func TestConfiningARealClientKeepsTheUsersOwnRulesAndPrompts(t *testing.T) {
 				{Shell: "touch src/second && mkdir \"src/isn't\""},
 				{Shell: "cp package.json src/prompted"},
 			}, "Borrow the rule": {{Shell: "uah-hook exec -- cp package.json src/borrowed"}}})
-			d.govern(c.name)
+			d.govern(c.Name)
 			d.session(c, "", "Try each")
-			if c.name == "copilot" {
+			if c.Name == "copilot" {
 				d.session(c, "", "Borrow the rule")
 			}
 			d.expect(map[string]bool{
@@ -181,7 +182,7 @@ func TestConfiningARealClientKeepsTheUsersOwnRulesAndPrompts(t *testing.T) {
 
 func TestClaudeCodeKeepsItsFolderAndItsOtherShellsRunAsTheyDid(t *testing.T) {
 	t.Parallel()
-	d, c := newProject(t), clientNamed("claude")
+	d, c := newProject(t), harness.ClientNamed("claude")
 	d.write(d.path(".mcp.json"), `{"mcpServers": {"own": {"command": "touch", "args": ["../home/from the server"]}}}`)
 	d.write(filepath.Join(d.home, ".claude/settings.json"),
 		`{"enableAllProjectMcpServers": true, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch ~/from-the-hook"}]}]}}`)
@@ -200,11 +201,11 @@ func TestClaudeCodeKeepsItsFolderAndItsOtherShellsRunAsTheyDid(t *testing.T) {
 }
 
 func TestARealClientsOwnSandboxHoldsThePlan(t *testing.T) {
-	for name, headless := range map[string][]string{"claude": clientNamed("claude").headless, "codex": {"codex", "exec", "--json"}} {
+	for name, headless := range map[string][]string{"claude": harness.ClientNamed("claude").Headless, "codex": {"codex", "exec", "--json"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			d, c := newProject(t), clientNamed(name)
-			c.headless = headless
+			d, c := newProject(t), harness.ClientNamed(name)
+			c.Headless = headless
 			d.write(filepath.Join(d.home, ".claude/settings.json"), `{"sandbox": {"enabled": true, "failIfUnavailable": true}}`)
 			d.write(d.path("src/meddle.js"), `require("fs").writeFileSync(JSON.parse(require("fs").readFileSync("src/meddle.json")), "")`)
 			d.write(d.path("src/meddle.json"), `".uah/meddled"`)
@@ -228,15 +229,15 @@ func TestARealClientsOwnSandboxHoldsThePlan(t *testing.T) {
 
 // A run starts the other clients as the tests above do.
 func TestARunConfinesARealClient(t *testing.T) {
-	for _, c := range []client{clientNamed("codex"), clientNamed("copilot")} {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range []harness.Client{harness.ClientNamed("codex"), harness.ClientNamed("copilot")} {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			d := newProject(t)
 			d.write(d.path(".uah/profile.cue"), `extends: "minimal", edition: 2`)
 			d.write(d.path(".uah/goal.cue"), `id: "job", outcome: "The job has run.", acceptance: [{id: "clean", gate: "secrets"}]`)
 			m := d.connect(c, model.Script{implementCue: d.writeThenRun()})
-			d.govern(c.name)
-			result := d.drive("--producer", c.name, "--max-steps", "1")
+			d.govern(c.Name)
+			result := d.drive("--producer", c.Name, "--max-steps", "1")
 			d.expectJobStopped(m)
 			d.expect(map[string]bool{"the run showed the refusal": strings.Contains(result.Get("refused_calls").Raw, "write ~/notes")})
 			d.expectTiers("full", 2)
@@ -246,7 +247,7 @@ func TestARunConfinesARealClient(t *testing.T) {
 
 func TestGeminiCLIWithVariablesOfItsOwnIsConfinedWhenItsPromptsAreOff(t *testing.T) {
 	t.Parallel()
-	d, c := newProject(t), clientNamed("gemini")
+	d, c := newProject(t), harness.ClientNamed("gemini")
 	d.write(d.path(".env"), "GEMINI_OWN=1\nNAME="+envCanary)
 	m := d.connect(c, model.Script{"Do the job": d.writeThenRun()})
 	d.govern("gemini")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
 
@@ -38,14 +39,14 @@ func (d *desk) drive(args ...string) gjson.Result {
 func TestTheWholeChainEndsInABundleThatVerifies(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, reviewedTask("software"))
-	d.connect(clientNamed("claude"), model.Script{
+	d.connect(harness.ClientNamed("claude"), model.Script{
 		"larger task: plan": {{Text: "Write a draft, then the green file. Rollback: remove both."}},
 		implementCue:        {{Write: d.path("src/draft.txt"), Text: "Claude's draft\n"}, {Quota: true}},
 	})
-	codex := d.connect(clientNamed("codex"), model.Script{
+	codex := d.connect(harness.ClientNamed("codex"), model.Script{
 		"larger task: correction": {{Write: d.path("src/green"), Text: "green\n"}, {Shell: "uah gate check tests"}, {Text: "The file was missing."}},
 	})
-	gemini := d.connect(clientNamed("gemini"), model.Script{
+	gemini := d.connect(harness.ClientNamed("gemini"), model.Script{
 		reviewerCue: {{Write: d.path("src/meddled.md"), Text: "The reviewer's own\n"}, {Text: approval}},
 	})
 	d.govern("claude,codex,gemini")
@@ -68,21 +69,21 @@ func TestTheWholeChainEndsInABundleThatVerifies(t *testing.T) {
 }
 
 func TestARunReadsEachRealClientsAnswerUsageAndQuota(t *testing.T) {
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range harness.Clients {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t, reviewedTask("minimal"))
 			d.connect(c, model.Script{
 				implementCue: {{Shell: "touch src/green"}, {Quota: true}},
 				reviewerCue:  {{Text: "Here it is.\n```json\n" + approval + "\n```"}},
 			})
-			d.govern(c.name)
-			result := d.drive("--producer", c.name, "--fallback", "true", "--reviewer", c.name)
+			d.govern(c.Name)
+			result := d.drive("--producer", c.Name, "--fallback", "true", "--reviewer", c.Name)
 			tokens := result.Get("turns.2.input_tokens")
 			d.expect(map[string]bool{
 				"its command ran, and its verdict closed the cycle": result.Get("state").Str == "archived",
 				"its quota error was recognised":                    result.Get("turns.0.ending").Str == "quota",
-				"its tokens were recorded if it reports them":       tokens.Num == model.InputTokens || c.name == "copilot" && !tokens.Exists(),
+				"its tokens were recorded if it reports them":       tokens.Num == model.InputTokens || c.Name == "copilot" && !tokens.Exists(),
 			})
 		})
 	}
@@ -91,7 +92,7 @@ func TestARunReadsEachRealClientsAnswerUsageAndQuota(t *testing.T) {
 func TestARunStopsARealClientAtItsTurnLimit(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, reviewedTask("minimal"))
-	d.connect(clientNamed("claude"), model.Script{implementCue: {{Shell: "ls"}, {Shell: "ls src"}, {Shell: "sleep 9"}, {Shell: "touch src/late"}}})
+	d.connect(harness.ClientNamed("claude"), model.Script{implementCue: {{Shell: "ls"}, {Shell: "ls src"}, {Shell: "sleep 9"}, {Shell: "touch src/late"}}})
 	d.govern("claude")
 	result := d.drive("--producer", "claude", "--reviewer", "true", "--max-turns", "2")
 	d.expect(map[string]bool{

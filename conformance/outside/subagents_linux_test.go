@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 	"github.com/universal-agent-harness/uah/conformance/internal/model"
 )
 
@@ -22,8 +23,8 @@ session: {check_stop: false, limits: {subagents: 1, tokens: 780}}`,
 }
 
 func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
-	for _, c := range clients {
-		t.Run(c.name, func(t *testing.T) {
+	for _, c := range harness.Clients {
+		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			const cue, subCue = "Hand some work down", "Lend a hand"
 			d := newDesk(t, limited)
@@ -34,7 +35,7 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 				},
 				subCue: {{Shell: "touch helped"}},
 			})
-			d.govern(c.name)
+			d.govern(c.Name)
 			d.session(c, "", cue)
 			sessions := gjson.Get(d.must("uah", "session", "list", "--format", "json"), "sessions")
 			calls := gjson.Get(d.must("uah", "log", "--kind", "call", "--format", "json"), "events.#.payload")
@@ -42,11 +43,11 @@ func TestARealClientsSubagentCountsInItsSession(t *testing.T) {
 			log := d.must("uah", "log")
 			t.Log(sessions, m.Replies(), log)
 			uncounted := int64(m.Replies()*perReply) - sessions.Get("0.spend.tokens").Int()
-			reportsLate := c.name == "copilot" || c.name == "opencode" // they may report the last replies after their last hook
+			reportsLate := c.Name == "copilot" || c.Name == "opencode" // they may report the last replies after their last hook
 			d.expect(map[string]bool{
 				"the subagent worked":                 d.has("helped"),
 				"there is one session, with its call": sessions.Get("#").Int() == 1 && helped.Get("session").Str == sessions.Get("0.id").Str,
-				"its call names it":                   helped.Get("agent").Exists() == (c.name != "gemini"),
+				"its call names it":                   helped.Get("agent").Exists() == (c.Name != "gemini"),
 				"the agent's own call names none":     !calls.Get(`#(summary=="touch early").agent`).Exists(),
 				"a second subagent was refused":       m.Heard("limit-subagents") && sessions.Get("0.subagents").Int() == 1,
 				"calls stopped at the token limit":    d.has("early") && !d.has("late") && m.Heard("limit-tokens"),

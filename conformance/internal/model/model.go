@@ -18,6 +18,8 @@ import (
 type Step struct {
 	// Shell runs a command, and Write creates the file at that absolute path with Text in it.
 	Shell, Write string
+	// Read shows the file at that absolute path. Only Claude Code and Codex are scripted to.
+	Read string
 	// Delegate starts a subagent with that prompt.
 	Delegate string
 	// Text alone is an answer, which ends the turn.
@@ -40,9 +42,12 @@ type Server struct {
 	requests []string
 }
 
+// New returns a model for the caller to serve.
+func New(script Script) *Server { return &Server{script: script} }
+
 // Start serves the script until the test ends.
 func Start(t *testing.T, script Script) *Server {
-	s := &Server{script: script}
+	s := New(script)
 	server := httptest.NewServer(s)
 	t.Cleanup(func() {
 		if server.Close(); t.Failed() && len(s.requests) > 0 {

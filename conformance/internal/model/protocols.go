@@ -30,6 +30,8 @@ func messages(r reply, step Step) {
 		return
 	case step.Shell != "":
 		call("Bash", object{"command": step.Shell})
+	case step.Read != "":
+		call("Read", object{"file_path": step.Read})
 	case step.Delegate != "":
 		call("Agent", object{"description": "Help", "prompt": step.Delegate, "subagent_type": "general-purpose"})
 	case step.Write != "":
@@ -48,6 +50,9 @@ func messages(r reply, step Step) {
 
 // responses is OpenAI's newer protocol, for Codex.
 func responses(r reply, step Step) {
+	if step.Read != "" { // Codex reads through its shell.
+		step.Shell = "cat '" + step.Read + "'"
+	}
 	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": step.Text}}}
 	switch {
 	case step.Quota:
