@@ -2,12 +2,12 @@ package provenance
 
 import (
 	"context"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // Origin is who is known to have made a commit.
@@ -102,7 +102,7 @@ func unlessZero(id string) string {
 }
 
 // Claude, Devin and Jules are people's names too, so those need the product's name or address.
-var agentName = regexp.MustCompile(`\bclaude[ -](code|opus|sonnet|haiku|\d)|^claude(\[bot\]|$)|noreply@(anthropic|openai)\.com|` +
+var agentName = patterns.Lazy(`\bclaude[ -](code|opus|sonnet|haiku|\d)|^claude(\[bot\]|$)|noreply@(anthropic|openai)\.com|` +
 	`\b(copilot|codex|chatgpt|opencode|aider|cursoragent|openhands|windsurf)\b|^cursor\b|^gemini\b|gemini-(cli|code)|hermes[ -]agent|` +
 	`devin-ai|google-labs-jules|@ampcode\.com|amazon[ -]q\b`)
 
@@ -113,7 +113,7 @@ func declares(trailer string) bool {
 	case "assisted-by", "ai-assisted-by", "generated-by", "ai-generated-by", "ai-assisted", "ai-generated", "ai-agent", "entire-checkpoint", "amp-thread-id":
 		return value != "" && value != "no" && value != "none" && value != "false"
 	case "author", "co-authored-by", "co-developed-by", "made-with", "generated-with":
-		return agentName.MatchString(value)
+		return agentName().MatchString(value)
 	}
 	return false
 }

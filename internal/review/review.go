@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // Trailer is the key that the line starts with.
@@ -43,7 +43,7 @@ func (r Review) Line() string {
 }
 
 // A forge's squash moves the line into the body of another message, and may indent it.
-var line = regexp.MustCompile(`(?mi)^[ \t]*` + Trailer + `: v1 ([0-9a-f]{40,64}) (\d{1,6}) ([0-9a-f]{64}) (\S+) (\S+)`)
+var line = patterns.Lazy(`(?mi)^[ \t]*` + Trailer + `: v1 ([0-9a-f]{40,64}) (\d{1,6}) ([0-9a-f]{64}) (\S+) (\S+)`)
 
 // Read returns the reviews in the messages of the commits that revisions name, newest first. None is verified.
 func Read(ctx context.Context, root string, revisions ...string) ([]Review, error) {
@@ -52,7 +52,7 @@ func Read(ctx context.Context, root string, revisions ...string) ([]Review, erro
 	var reviews []Review
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		id, message, _ := strings.Cut(strings.TrimPrefix(strings.TrimLeft(record, "\n"), "commit "), "\n")
-		for _, parts := range line.FindAllStringSubmatch(message, -1) {
+		for _, parts := range line().FindAllStringSubmatch(message, -1) {
 			// A field that is damaged leaves a review whose signature does not hold.
 			r := Review{In: id, Base: parts[1], Patch: parts[3]}
 			r.Commits, _ = strconv.Atoi(parts[2])

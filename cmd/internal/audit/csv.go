@@ -3,11 +3,11 @@ package audit
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -81,16 +81,16 @@ func rulesOf(reasons []policies.Reason) string {
 
 var (
 	// formula finds the start of one, also where a spreadsheet that splits at semicolons or tabs would begin a cell.
-	formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
+	formula = patterns.Lazy(`(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])`)
 	// value is what a spreadsheet would turn into a number, a date, a time or a truth value.
-	value = regexp.MustCompile(`(?i)^\s*(?:[($€£.]*\d[\d\s.,:/%e+)-]*(?:am|pm)?|true|false|` +
+	value = patterns.Lazy(`(?i)^\s*(?:[($€£.]*\d[\d\s.,:/%e+)-]*(?:am|pm)?|true|false|` +
 		`[\d\s/-]*(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[\d\s,/-]*)\s*$`)
 )
 
 // asText puts an apostrophe before whatever a spreadsheet would otherwise compute or convert.
 func asText(cell string) string {
-	if value.MatchString(cell) && (strings.ContainsAny(cell, "0123456789") || strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")) {
+	if value().MatchString(cell) && (strings.ContainsAny(cell, "0123456789") || strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false")) {
 		return "'" + cell
 	}
-	return formula.ReplaceAllString(cell, "$1'$2")
+	return formula().ReplaceAllString(cell, "$1'$2")
 }

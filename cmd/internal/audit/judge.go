@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -55,7 +55,7 @@ func objections(record policies.Record) []policies.Reason {
 	return orEmpty(slices.Concat(record.Decision.Deny, record.Decision.Ask))
 }
 
-var demand = regexp.MustCompile(`(?ms)^\s*package\s+uah\.(commit|audit)\s.*^\s*(deny|ask|warn)\b`)
+var demand = patterns.Lazy(`(?ms)^\s*package\s+uah\.(commit|audit)\s.*^\s*(deny|ask|warn)\b`)
 
 // readPolicies makes a layer of each file or folder. It refuses one that could never object, since that would read as a pass.
 func readPolicies(names []string) (*policies.Set, error) {
@@ -77,7 +77,7 @@ func readPolicies(names []string) (*policies.Set, error) {
 		layer.Dir = filepath.ToSlash(dir)
 		demands := false
 		for _, text := range layer.Files {
-			demands = demands || demand.MatchString(text)
+			demands = demands || demand().MatchString(text)
 		}
 		if !demands {
 			return nil, fmt.Errorf(`%s would demand nothing: it needs a .rego file with "package uah.commit" or "package uah.audit", `+

@@ -3,12 +3,12 @@ package install
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	goruntime "runtime"
 	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -26,7 +26,7 @@ func (p *project) gitHook(name string) string {
 	return filepath.Join(p.hooksDir, name)
 }
 
-var shellScript = regexp.MustCompile(`^#![^\n]*[/ ](ba|da|k|z)?sh\b[^\n]*\n`)
+var shellScript = patterns.Lazy(`^#![^\n]*[/ ](ba|da|k|z)?sh\b[^\n]*\n`)
 
 // canJoin reports whether uah can add to a hook without changing what the user's own does,
 // here or in other repositories.
@@ -42,7 +42,7 @@ func (p *project) canJoin(hook string) bool {
 	if filepath.Base(filepath.Dir(hook)) == ".husky" && !strings.HasPrefix(string(text), "#!") {
 		return info.Mode().IsRegular() // Husky hands these to sh
 	}
-	return info.Mode().IsRegular() && shellScript.Match(text) && (info.Mode()&0o100 != 0 || p.GitHooks != "" || goruntime.GOOS == "windows")
+	return info.Mode().IsRegular() && shellScript().Match(text) && (info.Mode()&0o100 != 0 || p.GitHooks != "" || goruntime.GOOS == "windows")
 }
 
 // gitHookParts are in the shared site if the repository commits its git hooks, and otherwise in the clone's.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/confine"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 const (
@@ -45,7 +45,7 @@ func (p *project) probe(ctx context.Context, r runtimes.Runtime) Check {
 	return Check{Status: OK, Detail: "its hook blocks a forbidden call, and passes a harmless one"}
 }
 
-var refusing = regexp.MustCompile(`"(permissionDecision|permission|decision|action)":\s*"(deny|block)"`)
+var refusing = patterns.Lazy(`"(permissionDecision|permission|decision|action)":\s*"(deny|block)"`)
 
 func (p *project) send(ctx context.Context, line string, payload any) (blocked bool, said string) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
@@ -60,7 +60,7 @@ func (p *project) send(ctx context.Context, line string, payload any) (blocked b
 	if said = strings.Join(strings.Fields(string(out)), " "); said == "" && err != nil {
 		said = err.Error()
 	}
-	return err != nil || refusing.Match(out), said
+	return err != nil || refusing().Match(out), said
 }
 
 func (p *project) obstacles(ctx context.Context, r runtimes.Runtime) (found []Check) {

@@ -5,9 +5,10 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // unnamed is the name of a server whose command says nothing of it, such as "python server.py".
@@ -29,7 +30,7 @@ func NameOf(command []string) string {
 			return NameOf(slices.Concat(strings.Fields(value), command[i+1:]))
 		case isFlag && slices.Contains(current.naming, flag) && stem(value) != "":
 			return stem(value)
-		case isFlag, assignment.MatchString(word), slices.Contains(current.verbs, word), word == "&&":
+		case isFlag, assignment().MatchString(word), slices.Contains(current.verbs, word), word == "&&":
 		case launches:
 			current = next
 			i += next.skips
@@ -41,10 +42,10 @@ func NameOf(command []string) string {
 }
 
 var (
-	assignment = regexp.MustCompile(`^\w+=([^=]|$)`)
+	assignment = patterns.Lazy(`^\w+=([^=]|$)`)
 	// versionEnding matches a version in a file's name, as in wiki-1.2.3-all.jar.
-	versionEnding = regexp.MustCompile(`[-_]v?\d+\.\d.*$`)
-	majorVersion  = regexp.MustCompile(`^v\d+$`)
+	versionEnding = patterns.Lazy(`[-_]v?\d+\.\d.*$`)
+	majorVersion  = patterns.Lazy(`^v\d+$`)
 )
 
 // programName names a bridge to a remote server after that server's host.
@@ -71,9 +72,9 @@ func stem(word string) string {
 		if version := strings.IndexAny(part, "@:=<>~[#"); version >= 0 {
 			part = part[:version]
 		}
-		part = versionEnding.ReplaceAllString(part, "")
+		part = versionEnding().ReplaceAllString(part, "")
 		part = strings.TrimSuffix(part, path.Ext(part))
-		if !slices.Contains(generic, part) && !majorVersion.MatchString(part) {
+		if !slices.Contains(generic, part) && !majorVersion().MatchString(part) {
 			return cmp.Or(strings.TrimPrefix(strings.TrimPrefix(part, "mcp-"), "server-"), part)
 		}
 	}

@@ -3,13 +3,13 @@ package server
 import (
 	"os"
 	"os/exec"
-	"regexp"
 
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/internal/process"
 )
 
-var gitPush = regexp.MustCompile(`\bgit\b.*\bpush\b`)
+var gitPush = patterns.Lazy(`\bgit\b.*\bpush\b`)
 
 // recordAfter follows a command that has ended. Git's hooks can do nothing from inside a confined one, and a
 // repository may have none of uah's, so new commits are recorded from here too. The agent does not wait for that.
@@ -17,7 +17,7 @@ func recordAfter(w *engine.Worktree, command string) {
 	if w.RecordsDue() {
 		startApart(w, "records", "write")
 	}
-	if gitPush.MatchString(command) {
+	if gitPush().MatchString(command) {
 		startApart(w, "records", "push", "--if-on")
 	}
 }

@@ -13,13 +13,14 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 const (
@@ -86,7 +87,7 @@ func (p *Proxy) answer(ctx context.Context, client net.Conn) {
 	}
 }
 
-var hostName = regexp.MustCompile(`^[a-z0-9_]([a-z0-9._-]{0,251}[a-z0-9_])?$`)
+var hostName = patterns.Lazy(`^[a-z0-9_]([a-z0-9._-]{0,251}[a-z0-9_])?$`)
 
 // targetOf returns the host in the one spelling in which it is both judged and dialled.
 func targetOf(request *http.Request) (*url.URL, error) {
@@ -102,7 +103,7 @@ func targetOf(request *http.Request) (*url.URL, error) {
 	host := strings.TrimSuffix(strings.ToLower(request.URL.Hostname()), ".")
 	if address, err := netip.ParseAddr(host); err == nil && address.Zone() == "" {
 		host = address.Unmap().String()
-	} else if !hostName.MatchString(host) {
+	} else if !hostName().MatchString(host) {
 		return nil, errors.New("the request names no host")
 	}
 	return &url.URL{Scheme: scheme, Host: net.JoinHostPort(host, port)}, nil

@@ -2,12 +2,12 @@ package records
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // maxMoves is how far back the reflog is read.
@@ -37,12 +37,12 @@ func readReflog(ctx context.Context, repo tree.Repo) (log reflog, err error) {
 }
 
 // toExisting matches the moves to a commit that was there before.
-var toExisting = regexp.MustCompile(`^(checkout|reset|clone|initial pull)\b|^[^:]*\((start|finish|abort|reset)\)|^[^:]*: [Ff]ast-forward\b|^$`)
+var toExisting = patterns.Lazy(`^(checkout|reset|clone|initial pull)\b|^[^:]*\((start|finish|abort|reset)\)|^[^:]*: [Ff]ast-forward\b|^$`)
 
 // made lists the commits that were made in this worktree, newest first.
 func (r reflog) made() (ids []string) {
 	for _, m := range r {
-		if (m.commits() || !toExisting.MatchString(m.how)) && !slices.Contains(ids, m.commit) {
+		if (m.commits() || !toExisting().MatchString(m.how)) && !slices.Contains(ids, m.commit) {
 			ids = append(ids, m.commit)
 		}
 	}

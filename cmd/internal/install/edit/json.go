@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // maxBrackets bounds the parser's recursion.
@@ -18,13 +19,13 @@ const maxBrackets = 100_000
 type jsonSyntax struct{}
 
 var (
-	onlyComments = regexp.MustCompile(`^(?:\s|//.*|/\*(?s:[^*]|\*+[^*/])*\*+/)*$`)
-	hujsonPlace  = regexp.MustCompile(`^hujson: line (\d+), column (\d+)`)
-	firstIndent  = regexp.MustCompile(`\n([ \t]+)"`)
+	onlyComments = patterns.Lazy(`^(?:\s|//.*|/\*(?s:[^*]|\*+[^*/])*\*+/)*$`)
+	hujsonPlace  = patterns.Lazy(`^hujson: line (\d+), column (\d+)`)
+	firstIndent  = patterns.Lazy(`\n([ \t]+)"`)
 )
 
 func (jsonSyntax) parse(text string) (data any, err error) {
-	if onlyComments.MatchString(text) {
+	if onlyComments().MatchString(text) {
 		return nil, nil
 	}
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
@@ -32,7 +33,7 @@ func (jsonSyntax) parse(text string) (data any, err error) {
 	}
 	standard, err := hujson.Standardize([]byte(text + "\n"))
 	if err != nil {
-		return nil, fmt.Errorf("%s", hujsonPlace.ReplaceAllString(err.Error(), "$1:$2"))
+		return nil, fmt.Errorf("%s", hujsonPlace().ReplaceAllString(err.Error(), "$1:$2"))
 	}
 	if err := json.Unmarshal(standard, &data); err != nil {
 		return nil, fmt.Errorf("1:1: %w", err)
@@ -119,7 +120,7 @@ func quoted(key string) string {
 }
 
 func indentUnit(text string) string {
-	if m := firstIndent.FindStringSubmatch(text); m != nil {
+	if m := firstIndent().FindStringSubmatch(text); m != nil {
 		return m[1]
 	}
 	return "  "
@@ -132,7 +133,7 @@ func indented(value []byte, indent, unit, eol string) string {
 }
 
 func (jsonSyntax) add(text, eol string, e Entry, known int) []string {
-	if onlyComments.MatchString(text) {
+	if onlyComments().MatchString(text) {
 		text = "{}" + eol + text
 	}
 	c, unit := containerAt(text, e.Path[:known]), indentUnit(text)
@@ -153,7 +154,7 @@ func (jsonSyntax) add(text, eol string, e Entry, known int) []string {
 		return []string{text[:at] + before + " " + key + compact.String() + after + text[at:]}
 	}
 	below := at
-	if end := max(lineEnd(text, at), at); onlyComments.MatchString(text[at:end]) {
+	if end := max(lineEnd(text, at), at); onlyComments().MatchString(text[at:end]) {
 		below = end
 	}
 	indent := indentAt(text, last.start)
@@ -166,14 +167,14 @@ func replaceJSON(text, eol string, e Entry, index int) string {
 }
 
 var (
-	leadIn  = regexp.MustCompile(`(?:\r?\n[ \t]*| )$`)
-	leadOut = regexp.MustCompile(`^\r?\n`)
+	leadIn  = patterns.Lazy(`(?:\r?\n[ \t]*| )$`)
+	leadOut = patterns.Lazy(`^\r?\n`)
 )
 
 func (jsonSyntax) remove(text string, path []string, index int) []string {
 	if len(path) == 0 {
 		rest, _ := strings.CutPrefix(text, "{}")
-		return []string{leadOut.ReplaceAllString(rest, "")}
+		return []string{leadOut().ReplaceAllString(rest, "")}
 	}
 	c := containerAt(text, path)
 	if index < 0 {
@@ -191,9 +192,9 @@ func (jsonSyntax) remove(text string, path []string, index int) []string {
 		comma := c.members[index-1].comma
 		head = text[:comma] + text[comma+1:m.start]
 	}
-	tight := leadIn.ReplaceAllString(head, "")
-	if len(c.members) == 1 && len(tight) == c.open+1 && leadOut.MatchString(tail) {
-		return []string{tight + strings.TrimPrefix(leadOut.ReplaceAllString(tail, ""), indentAt(text, c.open)), head + tail}
+	tight := leadIn().ReplaceAllString(head, "")
+	if len(c.members) == 1 && len(tight) == c.open+1 && leadOut().MatchString(tail) {
+		return []string{tight + strings.TrimPrefix(leadOut().ReplaceAllString(tail, ""), indentAt(text, c.open)), head + tail}
 	}
 	return []string{tight + tail, head + tail}
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // maxDots bounds how deep dotted keys nest, which the parser does not.
@@ -31,12 +33,12 @@ func (tomlSyntax) parse(text string) (any, error) {
 	return data, nil
 }
 
-var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
+var bareKey = patterns.Lazy(`^[A-Za-z0-9_-]+$`)
 
 func tomlKey(path ...string) string {
 	keys := make([]string, len(path))
 	for i, key := range path {
-		if keys[i] = key; !bareKey.MatchString(key) {
+		if keys[i] = key; !bareKey().MatchString(key) {
 			keys[i] = quoted(key)
 		}
 	}

@@ -6,22 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
 // yamlSyntax adds values as one line of JSON, and removes them however they have been rewritten since.
 type yamlSyntax struct{}
 
-var yamlPlace = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?line (\d+): (.*)`)
+var yamlPlace = patterns.Lazy(`(?s)^yaml: (?:unmarshal errors:\s*)?line (\d+): (.*)`)
 
 // loneCR ends a line for YAML, but not for the code here that splices lines.
-var loneCR = regexp.MustCompile(`\r([^\n]|$)`)
+var loneCR = patterns.Lazy(`\r([^\n]|$)`)
 
 func (yamlSyntax) parse(text string) (data any, err error) {
-	if at := loneCR.FindStringIndex(text); at != nil {
+	if at := loneCR().FindStringIndex(text); at != nil {
 		return nil, fmt.Errorf("%d:1: this line ends in a lone CR: save the file with LF or CRLF", 1+strings.Count(text[:at[0]], "\n"))
 	}
 	// Unmarshal would stop at the end of the first document, and so pass a splice that left text after it.
@@ -36,7 +37,7 @@ func (yamlSyntax) parse(text string) (data any, err error) {
 	if errors.Is(err, io.EOF) {
 		return data, nil
 	}
-	if m := yamlPlace.FindStringSubmatch(err.Error()); m != nil {
+	if m := yamlPlace().FindStringSubmatch(err.Error()); m != nil {
 		return nil, fmt.Errorf("%s:1: %s", m[1], m[2])
 	}
 	return nil, fmt.Errorf("1:1: %w", err)
