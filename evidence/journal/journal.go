@@ -108,7 +108,9 @@ func open(ctx context.Context, file string) (*Journal, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Journal{Reader: Reader{&readers{db: db}, filepath.Dir(file)}, db: db, file: file, seen: statFiles(file)}, nil
+	j := &Journal{db: db, file: file, seen: statFiles(file)}
+	j.Reader = Reader{&readers{db: db, journal: j}, filepath.Dir(file)}
+	return j, nil
 }
 
 func migrate(ctx context.Context, db *sql.DB) error {

@@ -83,6 +83,8 @@ func (r Reader) Events(ctx context.Context, filter Filter) iter.Seq2[Event, erro
 
 // Last returns the newest event that the filter picks, if there is one.
 func (r Reader) Last(ctx context.Context, filter Filter) (Event, bool, error) {
+	r, done := r.forOneRow()
+	defer done()
 	filter.Newest, filter.Limit = true, 1
 	for e, err := range r.Events(ctx, filter) {
 		return e, err == nil, err
@@ -115,6 +117,8 @@ func (r Reader) Rules(ctx context.Context, want string) ([]byte, error) {
 
 // scan reads at most one row. With none, into keeps its values.
 func (r Reader) scan(ctx context.Context, query string, args []any, into ...any) error {
+	r, done := r.forOneRow()
+	defer done()
 	rows, err := r.source.QueryContext(ctx, query, args...)
 	if err == nil {
 		defer rows.Close()

@@ -11,6 +11,20 @@ import (
 type readers struct {
 	db         *sql.DB
 	statements sync.Map
+	journal    *Journal
+}
+
+// forOneRow lends the writer's connection while that is idle. Each write empties the
+// page cache of every other connection, so those must read their pages again.
+func (r Reader) forOneRow() (_ Reader, done func()) {
+	pool, outsideTransaction := r.source.(*readers)
+	if !outsideTransaction || !pool.journal.mu.TryLock() {
+		return r, func() {}
+	}
+	if idle := pool.journal.writer; idle != nil {
+		r.source = idle
+	}
+	return r, pool.journal.mu.Unlock
 }
 
 func (r *readers) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
