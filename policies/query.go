@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/rego"
+	"github.com/open-policy-agent/opa/v1/topdown"
 )
 
 // query is one layer's answer to one subject, ready to evaluate.
@@ -52,7 +54,10 @@ func (c *compiled) prepare(ctx context.Context, text string) (rego.PreparedEvalQ
 
 // answer adds the layer's reasons to the decision.
 func (q query) answer(ctx context.Context, input ast.Value, decision *Decision) error {
-	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input))
+	// Left to itself, OPA starts a goroutine for each query to watch the context.
+	cancel := topdown.NewCancel()
+	defer context.AfterFunc(ctx, cancel.Cancel)()
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalExternalCancel(cancel), rego.EvalMetrics(metrics.NoOp()))
 	if ctx.Err() != nil {
 		return fmt.Errorf("no answer in time: %w", ctx.Err())
 	}
