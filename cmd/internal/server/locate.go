@@ -61,11 +61,12 @@ func locate(request wire.Request, e runtimes.Event) (tree.Repo, bool, error) {
 func locateAgent(request wire.Request, e runtimes.Event, project string) (repo tree.Repo, governed bool, err error) {
 	note := noteOf(e)
 	here, inside := find(e.Dir)
-	if linked, moved := locateLinked(e, here, project); moved {
+	recalled := note.recall()
+	if linked, moved := locateLinked(e, here, project, recalled); moved {
 		return linked, hasRules(linked), nil
 	}
 	if inside && len(e.Roots) < 2 && e.Stage != runtimes.Start {
-		if origin, stays := confinedOrigin(here, note.recall(), project); stays {
+		if origin, stays := confinedOrigin(here, recalled, project); stays {
 			return origin, true, nil
 		}
 	}
@@ -75,8 +76,8 @@ func locateAgent(request wire.Request, e runtimes.Event, project string) (repo t
 	}
 	origins := []string{project, e.Project}
 	if !inside {
-		origins = append(origins, note.recall(), request.Dir)
-	} else if started, ok := find(request.Dir); ok && started != here && started.Root == note.recall() && rootHolding(e.Roots, e.Dir) == "" {
+		origins = append(origins, recalled, request.Dir)
+	} else if started, ok := find(request.Dir); ok && started != here && started.Root == recalled && rootHolding(e.Roots, e.Dir) == "" {
 		origins = append(origins, started.Root)
 	}
 	for _, dir := range origins {

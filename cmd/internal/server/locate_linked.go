@@ -11,14 +11,13 @@ import (
 
 // locateLinked picks the rules for an agent that has gone from one checkout of a repository to another.
 // It returns false for any other agent.
-func locateLinked(e runtimes.Event, here tree.Repo, project string) (tree.Repo, bool) {
+func locateLinked(e runtimes.Event, here tree.Repo, project, recalled string) (tree.Repo, bool) {
 	if here.Root == "" {
 		return here, false
 	}
-	note := noteOf(e)
 	var origins []string
 	if len(e.Roots) < 2 { // each root of a workspace is a project in its own right
-		origins = append(origins, note.recall())
+		origins = append(origins, recalled)
 	}
 	if e.Stage != runtimes.Start { // a new session begins where it is
 		origins = append(origins, project, e.Project)
@@ -34,7 +33,7 @@ func locateLinked(e runtimes.Event, here tree.Repo, project string) (tree.Repo, 
 	if !found {
 		return tree.Repo{}, false
 	}
-	note.keep(origin)
+	noteOf(e).keep(origin)
 	if staysUnder(origin, here) {
 		return origin, true
 	}

@@ -1,11 +1,14 @@
 package undo
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
@@ -48,10 +51,34 @@ type openCall struct {
 	Undoes bool `json:"undoes,omitempty"`
 }
 
+// savedCalls is what this process last wrote to a calls file. A server usually
+// finds the same text there at the next call, and need not decode it.
+type savedCalls struct {
+	text  []byte
+	state *calls
+}
+
+var lastSaved atomic.Pointer[savedCalls]
+
+func (c *calls) clone() *calls {
+	copied := *c
+	copied.Edited, copied.Open = maps.Clone(c.Edited), nil
+	for _, call := range c.Open {
+		call := *call
+		call.Seen = maps.Clone(call.Seen)
+		copied.Open = append(copied.Open, &call)
+	}
+	return &copied
+}
+
 // loadCalls starts afresh if the file is missing or a power cut has spoilt it.
 func (s Store) loadCalls() (*calls, error) {
+	text := s.load(callsFile)
+	if saved := lastSaved.Load(); saved != nil && bytes.Equal(saved.text, text) {
+		return saved.state.clone(), nil
+	}
 	state := &calls{}
-	if json.Unmarshal(s.load(callsFile), state) != nil {
+	if json.Unmarshal(text, state) != nil {
 		state = &calls{}
 	}
 	if state.Version > formatVersion {
@@ -86,6 +113,7 @@ func (s Store) update(ctx context.Context, work func(update) error) error {
 		if err != nil {
 			return err
 		}
+		lastSaved.Store(&savedCalls{text, state.clone()})
 		return s.replace(callsFile, text)
 	})
 }

@@ -28,10 +28,7 @@ func (c *scan) walk(ctx context.Context, first bool) error {
 	}}
 	c.root.uncovered = ""
 	for len(level) > 0 {
-		_ = inParallel(len(level), func(i int) error { // a folder that cannot be read is only uncovered
-			c.lookInto(level[i])
-			return nil
-		})
+		c.lookIntoAll(level)
 		if err := c.classify(ctx, level); err != nil {
 			return err
 		}
@@ -70,6 +67,26 @@ func (c *scan) enters(t touch) bool {
 	}
 	e.mark(copied, false)
 	return e.uncovered == ""
+}
+
+// fewNames is how many names take less time to look at than another core takes to wake.
+const fewNames = 64
+
+func (c *scan) lookIntoAll(level []*visit) {
+	names := 0
+	for _, v := range level {
+		names += 1 + len(v.folder.children)
+	}
+	if names <= fewNames {
+		for _, v := range level {
+			c.lookInto(v)
+		}
+		return
+	}
+	_ = inParallel(len(level), func(i int) error { // a folder that cannot be read is only uncovered
+		c.lookInto(level[i])
+		return nil
+	})
 }
 
 func (c *scan) lookInto(v *visit) {
