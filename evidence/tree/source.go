@@ -81,6 +81,12 @@ func (r Repo) branchPoint(ctx context.Context, head string) string {
 // Name is the origin's host and path or, without an origin, the folder's name.
 func (r Repo) Name(ctx context.Context) string {
 	remote, _ := r.git().Lookup(ctx, "config", "--get", "remote.origin.url")
+	// A remote helper's address may be a command line, and a password with a bare / ? or # in it reads as a host and a path.
+	_, afterScheme, _ := strings.Cut(remote, "://")
+	end := strings.IndexAny(afterScheme, "/?#")
+	if helper, _, found := strings.Cut(remote, "::"); found && !strings.ContainsAny(helper, "[/:") || end >= 0 && strings.Contains(afterScheme[end:], "@") {
+		return filepath.Base(r.Root)
+	}
 	if address, err := url.Parse(remote); err == nil && address.Host != "" {
 		return address.Host + strings.TrimSuffix(address.Path, ".git")
 	}
