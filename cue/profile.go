@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"cuelang.org/go/cue"
+
+	"github.com/universal-agent-harness/uah/internal/notice"
 )
 
 // Profile says how a repository is governed, with all that it extends and every
@@ -32,6 +34,9 @@ type Profile struct {
 	Memory       Memory          `json:"memory"`
 	Undo         Undo            `json:"undo,omitzero"`
 	Telemetry    Telemetry       `json:"telemetry"`
+	Pause        pause           `json:"pause,omitzero"`
+
+	Notify map[string]notice.Destination `json:"notify,omitempty"`
 
 	// Files are the user's files that were read, the repository's own first.
 	Files []string `json:"-"`

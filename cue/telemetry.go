@@ -4,4 +4,5 @@ package cue
 type Telemetry struct {
 	Continuous bool   `json:"continuous"`
 	Endpoint   string `json:"endpoint,omitempty"`
+	Team       string `json:"team,omitempty"`
 }

@@ -116,11 +116,11 @@ func plain(profile cue.Profile) (fields any) {
 	return fields
 }
 
-// differences goes field by field, but a gate or a source that one side lacks is one difference.
+// differences goes field by field, but a gate, a source or a destination that one side lacks is one difference.
 func differences(path []string, floor, profile any) []difference {
 	a, aHasFields := floor.(map[string]any)
 	b, bHasFields := profile.(map[string]any)
-	whole := len(path) == 2 && path[0] == "gates" || len(path) == 3 && path[0] == "policies"
+	whole := len(path) == 2 && (path[0] == "gates" || path[0] == "notify") || len(path) == 3 && path[0] == "policies"
 	found := []difference{}
 	switch {
 	case aHasFields && bHasFields, !whole && (aHasFields && profile == nil || bHasFields && floor == nil):

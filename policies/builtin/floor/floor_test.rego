@@ -51,6 +51,12 @@ tightenings := [
 	["permissions.hosts.deny", [], ["example.com"]],
 	["telemetry.continuous", false, true],
 	["telemetry.endpoint", null, "https://example.com"],
+	["telemetry.team", null, "payments"],
+	["pause.allowed", null, false],
+	["pause.allowed", true, false],
+	["pause.max", null, "1h0m0s"],
+	["pause.max", "1h0m0s", "5m0s"],
+	["notify.team", null, {"to": "desktop"}],
 	["memory.min_quality", 0.5, 0.8],
 	["policies.sources.more", null, {"url": "a"}],
 ]

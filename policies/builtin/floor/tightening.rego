@@ -11,7 +11,9 @@ tightens(d) if d.field in {"undo.max_file_mb", "undo.max_size_mb", "undo.max_day
 
 tightens(d) if [d.field, d.profile] in {["telemetry.continuous", true], ["undo.enabled", true]}
 
-tightens(d) if [d.field, d.floor] == ["telemetry.endpoint", null]
+tightens(d) if [d.field, d.floor] in {["telemetry.endpoint", null], ["telemetry.team", null], ["pause.max", null]}
+
+tightens(d) if [d.field, d.profile] == ["pause.allowed", false]
 
 # A floor that does not confine has only its own lists to defend.
 tightens(d) if {
@@ -20,10 +22,12 @@ tightens(d) if {
 	d.floor == null
 }
 
-# One more gate, or one more source of rules.
+# One more gate, source of rules or destination.
 tightens(d) if [d.path, d.floor] == [["gates", d.path[1]], null]
 
 tightens(d) if [d.path, d.floor] == [["policies", "sources", d.path[2]], null]
+
+tightens(d) if [d.path, d.floor] == [["notify", d.path[1]], null]
 
 # How a gate runs is each repository's to say, unless the floor has.
 tightens(d) if {
@@ -106,7 +110,7 @@ tightens(d) if {
 }
 
 tightens(d) if {
-	d.field == "approvals.ttl"
+	d.field in {"approvals.ttl", "pause.max"}
 	time.parse_duration_ns(d.profile) < time.parse_duration_ns(d.floor)
 }
 
