@@ -43,7 +43,7 @@ func (w *Worktree) rooms() *rooms {
 		r.home = home.New(w.Repo)
 		r.rules = rules.NewLoader(r.home)
 		r.cycle = cycle.New(r.home, r.rules)
-		r.sessions = &session.Sessions{Home: r.home, Cycle: r.cycle}
+		r.sessions = &session.Sessions{Home: r.home, Rules: r.rules, Cycle: r.cycle}
 		r.calls = &call.Decider{Home: r.home, Rules: r.rules, Cycle: r.cycle, Sessions: r.sessions}
 	})
 	return &w.built

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/user"
+	"strings"
 	"time"
 
 	xterm "golang.org/x/term"
@@ -11,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func init() {
@@ -27,6 +29,7 @@ type pauseCmd struct {
 func (pauseCmd) Help() string {
 	return `Every call in this worktree passes unjudged until the time is up, and is journalled as such.
 It works when the profile, a policy or the journal is broken. Type it in a terminal of your own.
+A floor can forbid it, or cap its total in any 24 hours.
 
 Examples:
 
@@ -43,6 +46,9 @@ func (c pauseCmd) Run(in *invocation) error {
 		c.For = 0
 	} else if c.For < time.Second || c.For > engine.MaxPause {
 		return errors.New("a pause lasts from 1s to 4h\nnext: uah pause --for 15m")
+	} else if err := w.Own(own.Key{}).MayPause(c.For); err != nil {
+		what, next, _ := strings.Cut(err.Error(), "\nnext: ")
+		return term.Refusal{What: what, Next: next}
 	} else if err := in.confirmPause(c.For); err != nil {
 		return err
 	}

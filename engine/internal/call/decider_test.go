@@ -26,7 +26,7 @@ func newDecider(t testing.TB, files ...string) *Decider {
 	h := home.New(repo)
 	loader := rules.NewLoader(h)
 	machine := cycle.New(h, loader)
-	w := &Decider{Home: h, Rules: loader, Cycle: machine, Sessions: &session.Sessions{Home: h, Cycle: machine}}
+	w := &Decider{Home: h, Rules: loader, Cycle: machine, Sessions: &session.Sessions{Home: h, Rules: loader, Cycle: machine}}
 	t.Cleanup(func() { h.Close() })
 	writeFiles(t, w, files...)
 	return w

@@ -1,13 +1,10 @@
 package rules
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/universal-agent-harness/uah/engine/internal/fleet"
@@ -15,12 +12,7 @@ import (
 )
 
 // SystemDir holds the floor of every repository on this machine, as profile.cue, .yaml or .json.
-var SystemDir = func() string {
-	if runtime.GOOS == "windows" {
-		return filepath.Join(cmp.Or(os.Getenv("ProgramData"), `C:\ProgramData`), "uah")
-	}
-	return "/etc/uah"
-}()
+var SystemDir = paths.System()
 
 func (l *Loader) member(fsys fs.FS, floor string) (fleet.Member, error) {
 	member := fleet.Member{Repo: l.home.Repo, Files: fsys, Cache: func() (string, error) {

@@ -48,6 +48,9 @@ type Loader struct {
 	current *loaded
 	watched *watchedFiles
 
+	// standing is kept apart, since it is read when the rules cannot be.
+	standing keptStanding
+
 	frozen atomic.Pointer[frozenRules]
 }
 

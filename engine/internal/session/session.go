@@ -7,6 +7,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
@@ -14,6 +15,7 @@ import (
 // Sessions are the agents' conversations in one worktree.
 type Sessions struct {
 	Home  *home.Home
+	Rules *rules.Loader
 	Cycle *cycle.Machine
 }
 
