@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
+
+	"github.com/universal-agent-harness/uah/internal/notice"
 )
 
 // Durability is what a write survives once it is acknowledged.
@@ -24,10 +27,21 @@ var synchronous = map[Durability]string{PowerLoss: "PRAGMA synchronous = FULL", 
 type Tx struct {
 	Reader
 	writer *writer
+	// notable are the new events that a person may want to hear of.
+	notable []int64
 }
 
 // Update runs change in one transaction, which is kept only if change returns nil.
 func (j *Journal) Update(ctx context.Context, durability Durability, change func(*Tx) error) error {
+	var tx Tx
+	err := j.update(ctx, durability, &tx, change)
+	if err == nil && tx.notable != nil {
+		notice.Post(filepath.Dir(j.dir), tx.notable)
+	}
+	return err
+}
+
+func (j *Journal) update(ctx context.Context, durability Durability, tx *Tx, change func(*Tx) error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.begin(ctx, durability); err != nil {
@@ -42,7 +56,8 @@ func (j *Journal) Update(ctx context.Context, durability Durability, change func
 			_ = j.dropWriter() // the first error says more
 		}
 	}()
-	if err := change(&Tx{Reader{j.writer, j.dir}, j.writer}); err != nil {
+	tx.Reader, tx.writer = Reader{j.writer, j.dir}, j.writer
+	if err := change(tx); err != nil {
 		return err
 	}
 	// Whoever has stopped waiting for a call's answer may be getting it from another writer.
@@ -104,6 +119,9 @@ func (tx *Tx) Append(ctx context.Context, kind, key string, payload any) (Event,
 	if err := tx.writer.exec(ctx, "INSERT INTO events VALUES (?, ?, nullif(?, ''), ?, ?, ?, ?)",
 		e.Seq, e.Kind, storedKey(key), e.Previous, e.Digest, e.Hash, string(e.Payload)); err != nil {
 		return Event{}, writeError(err)
+	}
+	if isNotable(kind, payload) {
+		tx.notable = append(tx.notable, e.Seq)
 	}
 	return e, nil
 }
