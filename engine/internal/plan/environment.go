@@ -14,7 +14,7 @@ import (
 const maxKnownVariables = 4096
 
 var variablePatterns = sync.OnceValue(func() (p struct{ secretName, plainName, plainValue *regexp.Regexp }) {
-	p.secretName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)S?($|_)|(^|_)(KEY|PASS|PAT|CREDENTIALS?|AUTH|COOKIE|JWT|DSN)($|_?\d+$|_(ID|BASE64|B64|JSON|CONFIG|HEADERS?|SOCK)$)|^OTEL_\w*HEADERS$|^(BW|OP)_SESSION|^ACTIONS_ID_TOKEN|_JWT_V\d$|^CI_REPOSITORY_URL$`) // uah:allow
+	p.secretName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY)S?($|_)|(^|_)(KEY|PASS|PAT|CREDENTIALS?|AUTH|COOKIE|JWT|DSN)($|_?\d+$|_(ID|BASE64|B64|JSON|CONFIG|HEADERS?|SOCK)$)|^UAH_NOTIFY_|^OTEL_\w*HEADERS$|^(BW|OP)_SESSION|^ACTIONS_ID_TOKEN|_JWT_V\d$|^CI_REPOSITORY_URL$`) // uah:allow
 	// A proxy's password is needed to reach anything, and git's keys are names of settings.
 	p.plainName = regexp.MustCompile(`(?i)_PROXY$|^GIT_CONFIG_KEY_\d+$|^(OLD)?PWD$|^GPG_KEY$|(MAX|NUM)_\w*TOKENS$`)
 	p.plainValue = regexp.MustCompile(`(?i)^(|true|false|yes|no|[01])$|^[a-z0-9+]+://[^/@\s]*@(localhost|127\.0\.0\.1)([:/]|$)`)

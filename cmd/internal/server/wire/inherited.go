@@ -17,7 +17,7 @@ func isInherited(variable string) bool {
 		"GIT_EDITOR", "GIT_PAGER", "GIT_ASKPASS", "GIT_TERMINAL_PROMPT", "GIT_OPTIONAL_LOCKS":
 		return false
 	case "PATH", "HOME", "USER", "TZ", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME",
-		"LD_LIBRARY_PATH", "DEVELOPER_DIR", "SSL_CERT_FILE", "SSL_CERT_DIR",
+		"LD_LIBRARY_PATH", "DEVELOPER_DIR", "SSL_CERT_FILE", "SSL_CERT_DIR", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
 		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy":
 		return true
 	}
