@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/universal-agent-harness/uah/engine/internal/call"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -42,7 +43,7 @@ func CallEnv() []string { return call.Env() }
 
 // FolderAfter returns the folder that a shell call leaves its shell in, or "" if that cannot be told.
 // Succeeded says that the call ended with exit code 0.
-func FolderAfter(c Call, succeeded bool) string { return call.FolderAfter(c, succeeded) }
+func FolderAfter(c Call, succeeded bool, _ own.Key) string { return call.FolderAfter(c, succeeded) }
 
 // Decide judges a tool call, and journals the decision before it returns.
 // With an error, the verdict denies.

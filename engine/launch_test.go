@@ -12,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/launch"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // routed is a client whose shell calls are handed to "uah exec". Nothing is started, so any kernel will do.
@@ -52,10 +53,10 @@ func (r *routed) finish(line, failure string) {
 }
 
 func (r *routed) start(line string) bool {
-	_, err := r.Launch(r.Context(), launch.Request{
+	_, err := r.Own(own.Key{}).Launch(r.Context(), launch.Request{
 		Step: launch.Start, Dir: r.Repo.Root, Session: r.from.Session, Env: os.Environ(), Tier: "full", Line: line, Argv: []string{"bash", "-c", line},
 	})
-	if _, refused := errors.AsType[engine.NotStarted](err); err != nil && !refused {
+	if _, refused := engine.Refusal(err, own.Key{}); err != nil && !refused {
 		r.Fatal(err)
 	}
 	return err == nil

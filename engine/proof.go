@@ -67,8 +67,8 @@ func (w *Worktree) AcceptSecrets(ctx context.Context) ([]string, error) {
 }
 
 // AcceptSecretsInHistory is [Worktree.AcceptSecrets], and accepts the secrets in the whole history too.
-func (w *Worktree) AcceptSecretsInHistory(ctx context.Context) ([]string, error) {
-	return w.checker(ctx).AcceptSecrets(ctx, true)
+func (o ownWorktree) AcceptSecretsInHistory(ctx context.Context) ([]string, error) {
+	return o.w.checker(ctx).AcceptSecrets(ctx, true)
 }
 
 // Restate records the decision and, if it allows, rewrites the claim's status in the register.

@@ -8,20 +8,20 @@ import (
 
 // Record signs a record for each new commit that holds a session's work, and returns how many there were.
 // It waits for any other process that is doing so.
-func (w *Worktree) Record(ctx context.Context) (int, error) {
-	return records.Write(ctx, w.rooms().home)
+func (o ownWorktree) Record(ctx context.Context) (int, error) {
+	return records.Write(ctx, o.w.rooms().home)
 }
 
-// RecordsDue reports, cheaply, whether [Worktree.Record] may have something to do.
-func (w *Worktree) RecordsDue() bool { return records.Due(w.rooms().home) }
+// RecordsDue reports, cheaply, whether Record may have something to do.
+func (o ownWorktree) RecordsDue() bool { return records.Due(o.w.rooms().home) }
 
 // FetchRecords adds a remote's records to the clone's. It returns false if the remote has none.
-func (w *Worktree) FetchRecords(ctx context.Context, remote string) (bool, error) {
-	return records.Fetch(ctx, w.rooms().home, remote)
+func (o ownWorktree) FetchRecords(ctx context.Context, remote string) (bool, error) {
+	return records.Fetch(ctx, o.w.rooms().home, remote)
 }
 
 // PushRecords gives a remote this user's records of the commits that it has, and returns how many it lacked.
 // With await set, it also waits for a push of commits that is under way.
-func (w *Worktree) PushRecords(ctx context.Context, remote string, await bool) (int, error) {
-	return records.Push(ctx, w.rooms().home, remote, await)
+func (o ownWorktree) PushRecords(ctx context.Context, remote string, await bool) (int, error) {
+	return records.Push(ctx, o.w.rooms().home, remote, await)
 }

@@ -8,14 +8,13 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/call"
 	"github.com/universal-agent-harness/uah/engine/internal/fleet"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
 type (
 	// Rules are all that governs a piece of work. They must not be changed once read.
 	Rules = rules.Rules
-	// ProgramDraft is a first version of a program's entry in a team's table.
-	ProgramDraft = rules.Draft
 	// Pulled is how the pull of one policy source went.
 	Pulled = fleet.Pulled
 )
@@ -52,10 +51,12 @@ func (w *Worktree) Candidate(fsys fs.FS, dir string) (*policies.Set, error) {
 }
 
 // LintPolicies is [policies.Lint], and also checks the tables of programs below dir.
-func LintPolicies(fsys fs.FS, dir string) ([]policies.Finding, error) { return rules.Lint(fsys, dir) }
+func LintPolicies(fsys fs.FS, dir string, _ own.Key) ([]policies.Finding, error) {
+	return rules.Lint(fsys, dir)
+}
 
 // TypedCall returns the call that a person writes to try the rules: a command line, or mcp:SERVER/TOOL and its arguments as JSON.
-func TypedCall(text, dir string) (Call, error) { return call.Typed(text, dir) }
+func TypedCall(text, dir string, _ own.Key) (Call, error) { return call.Typed(text, dir) }
 
 // TestPolicies runs the tests of the policies below dir. Their cases are decided
 // at the worktree's root with no goal, so that a task in progress cannot change a result.
@@ -66,4 +67,9 @@ func (w *Worktree) TestPolicies(ctx context.Context, fsys fs.FS, dir string) (po
 // DraftPlugin writes a small working plugin, in "go" or "c", and returns its folder's path from the root.
 func (w *Worktree) DraftPlugin(name, language string) (string, error) {
 	return w.rooms().rules.DraftPlugin(name, language)
+}
+
+// DraftPrograms drafts a table entry for each program of the recorded calls that the rules do not know, most frequent first.
+func DraftPrograms(r *Rules, recorded []policies.Record, _ own.Key) ([]own.ProgramDraft, error) {
+	return rules.DraftPrograms(r, recorded)
 }

@@ -69,6 +69,6 @@ func (w *Worktree) Session(ctx context.Context, prefix string) (SessionReport, e
 }
 
 // Reaches reports whether this worktree's rules follow its sessions into another checkout of the repository.
-func (w *Worktree) Reaches(ctx context.Context, other tree.Repo) bool {
-	return w.rooms().cycle.Reaches(ctx, other)
+func (o ownWorktree) Reaches(ctx context.Context, other tree.Repo) bool {
+	return o.w.rooms().cycle.Reaches(ctx, other)
 }

@@ -26,4 +26,6 @@ func (w *Worktree) UndoPoints(ctx context.Context, session string) ([]UndoPoint,
 }
 
 // PurgeUndo removes all of the worktree's snapshots, and returns how many bytes that freed.
-func (w *Worktree) PurgeUndo(ctx context.Context) (int64, error) { return undo.Of(w.Repo).Purge(ctx) }
+func (o ownWorktree) PurgeUndo(ctx context.Context) (int64, error) {
+	return undo.Of(o.w.Repo).Purge(ctx)
+}

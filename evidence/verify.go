@@ -18,6 +18,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/cijob"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -107,7 +108,7 @@ func (v *Verifier) verify(ctx context.Context, file string) (*Report, error) {
 	r.Authentic = r.Signature == report.Verified
 	var certified cijob.Job
 	if r.Authentic {
-		certified = b.Attestation.Job()
+		certified = b.Attestation.Job(own.Key{})
 	}
 	r.CI = report.JoinCI(b.Predicate.CI, certified)
 	r.Approvals = report.Approvals(b.Contents, v.options.Approvers)

@@ -19,6 +19,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
@@ -80,7 +81,7 @@ func WriteBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string,
 }
 
 // WriteHistoryBaselines is [WriteBaselines], and accepts the secrets in the whole history too.
-func WriteHistoryBaselines(ctx context.Context, repo tree.Repo, rules Rules) ([]string, error) {
+func WriteHistoryBaselines(ctx context.Context, repo tree.Repo, rules Rules, _ own.Key) ([]string, error) {
 	return writeBaselines(ctx, repo, rules, Options{History: true})
 }
 

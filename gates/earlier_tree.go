@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // CheckEarlier is [Check] on an earlier tree of the worktree. It makes a scratch copy, in which restore must put that tree's files back.
-func CheckEarlier(ctx context.Context, repo tree.Repo, rules Rules, options Options, treeID string, restore func(*os.Root) error) (*Result, error) {
+func CheckEarlier(ctx context.Context, repo tree.Repo, rules Rules, options Options, treeID string, restore func(*os.Root) error, _ own.Key) (*Result, error) {
 	c := &check{Rules: rules, repo: repo}
 	removeScratch, err := c.makeScratch()
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // maxVersions bounds the files that a scan of the whole history copies out of git.
@@ -16,7 +17,7 @@ const maxVersions = 1_000_000
 
 // wholeHistory returns every commit's message, and each content that a file has had, once, under its first name.
 func (a *attempt) wholeHistory(ctx context.Context) ([]inputs.Input, error) {
-	versions, messages, err := a.repo.WholeHistory(ctx)
+	versions, messages, err := a.repo.WholeHistory(ctx, own.Key{})
 	if err != nil {
 		return nil, err
 	}

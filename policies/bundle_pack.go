@@ -16,6 +16,8 @@ import (
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/bundle"
 	"github.com/open-policy-agent/opa/v1/storage"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 //go:embed stock/decision.rego
@@ -77,7 +79,7 @@ func (b Bundle) members() (map[string][]byte, error) {
 		return nil, err
 	}
 	tables := map[string]string{}
-	for _, file := range b.Layer.Tables() {
+	for _, file := range b.Layer.Tables(own.Key{}) {
 		tables[file] = b.Layer.Files[file]
 	}
 	manifest := bundle.Manifest{

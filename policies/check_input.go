@@ -1,9 +1,13 @@
 package policies
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/universal-agent-harness/uah/internal/own"
+)
 
 // CheckInput fails if the layer's rules on a subject do not compile, or read a field that its input does not have.
-func (l Layer) CheckInput(subject string) error {
+func (l Layer) CheckInput(subject string, _ own.Key) error {
 	c, err := compileTeam(l, Builtin().subjects())
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/universal-agent-harness/uah/internal/encoded"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Layer is one owner's Rego and data. Layers are evaluated apart, so none can
@@ -81,7 +82,7 @@ func isModule(file string) bool {
 func isTable(file string) bool { return strings.EqualFold(path.Base(file), "programs.txt") }
 
 // Tables returns the names of the files in which the layer's owner describes programs, sorted.
-func (l Layer) Tables() []string {
+func (l Layer) Tables(own.Key) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.Files)), func(file string) bool { return !isTable(file) })
 }
 

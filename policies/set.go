@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 const (
@@ -114,7 +116,7 @@ func (s *Set) Decide(ctx context.Context, subject string, input any) (Record, er
 	}
 	decision.settle()
 	record.Decision = decision
-	record.Decision = record.Shortened()
+	record.Decision = record.Shortened(own.Key{})
 	return record, nil
 }
 

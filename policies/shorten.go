@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // How much of a decision is kept, in bytes. docs/limits.md gives these.
@@ -20,7 +22,7 @@ const (
 var toldToAgents = []string{"tool", "stop", "transition"}
 
 // Shortened returns the decision within the limits that [Set.Decide] keeps to, which a record of release 1 may be past.
-func (r Record) Shortened() Decision {
+func (r Record) Shortened(own.Key) Decision {
 	d := r.Decision
 	for _, set := range []*[]Reason{&d.Deny, &d.Ask, &d.Warn} {
 		reasons := slices.Clone(*set)

@@ -12,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func init() {
@@ -102,11 +103,11 @@ func (c auditCmd) report(in *invocation) (*audit.Report, error) {
 		Trust: trusted.Trust, Approvers: trusted.Approvers, OwnKey: c.empty(),
 	}
 	if options.OwnKey {
-		own, err := sign.OwnTrust(in.ctx)
+		personal, err := sign.OwnTrust(in.ctx, own.Key{})
 		if err != nil {
 			return nil, err
 		}
-		options.Trust.Keys = own.Keys
+		options.Trust.Keys = personal.Keys
 	}
 	return audit.Run(in.ctx, options)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence"
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
@@ -62,7 +63,7 @@ func (c blameCmd) blame(in *invocation) (view term.Blame, err error) {
 
 func (c blameCmd) trust(in *invocation) (_ sign.Trust, err error) {
 	if len(c.Key)+len(c.Trust) == 0 {
-		return sign.OwnTrust(in.ctx)
+		return sign.OwnTrust(in.ctx, own.Key{})
 	}
 	var options evidence.Options
 	if options.Trust, err = (trustFlags{Key: c.Key}).trust(in); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/supervise"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func init() {
@@ -81,7 +82,7 @@ func planOf(ctx context.Context, w *engine.Worktree, line string) (term.Plan, er
 	if err != nil {
 		return term.Plan{}, err
 	}
-	plan, err := w.Plan(ctx, engine.Call{Runtime: "universal", Tool: "shell", Kind: engine.KindShell, Dir: dir, Command: line})
+	plan, err := w.Own(own.Key{}).Plan(ctx, engine.Call{Runtime: "universal", Tool: "shell", Kind: engine.KindShell, Dir: dir, Command: line})
 	return term.Plan{Plan: plan, Root: w.Repo.Root}, err
 }
 
@@ -117,7 +118,7 @@ func (c execProxyCmd) Run(in *invocation) error {
 		defer stop()
 		outliveCommand(os.Stdin)
 	}()
-	return in.opened.Proxy(ctx, c.Launch, listener)
+	return in.opened.Own(own.Key{}).Proxy(ctx, c.Launch, listener)
 }
 
 // outliveCommand returns once the supervisor has ended, and so has the keeper of background jobs that it may have named.

@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
@@ -138,7 +139,7 @@ func (c gateCheckCmd) check(in *invocation) (*engine.Proof, error) {
 	if c.WriteBaseline {
 		accept := w.AcceptSecrets
 		if c.History {
-			accept = w.AcceptSecretsInHistory
+			accept = w.Own(own.Key{}).AcceptSecretsInHistory
 		}
 		written, err := accept(in.ctx)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -103,7 +104,7 @@ func (in *invocation) explain(command string) (*engine.Worktree, policies.Record
 	if err != nil {
 		return nil, policies.Record{}, err
 	}
-	call, err := engine.TypedCall(command, dir)
+	call, err := engine.TypedCall(command, dir, own.Key{})
 	if err != nil {
 		return nil, policies.Record{}, err
 	}

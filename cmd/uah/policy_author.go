@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -67,7 +68,7 @@ func (c policyLintCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	findings, err := engine.LintPolicies(fsys, dir)
+	findings, err := engine.LintPolicies(fsys, dir, own.Key{})
 	if err != nil {
 		return err
 	}
@@ -177,7 +178,7 @@ func (c policySuggestCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	drafts, err := rules.DraftPrograms(unknown)
+	drafts, err := engine.DraftPrograms(rules, unknown, own.Key{})
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -66,7 +67,7 @@ func (c policyBuildCmd) gather(in *invocation) (bundle policies.Bundle, err erro
 	if err != nil {
 		return bundle, err
 	}
-	findings, err := engine.LintPolicies(fsys, dir)
+	findings, err := engine.LintPolicies(fsys, dir, own.Key{})
 	for _, finding := range findings {
 		if !finding.Warning && filepath.Base(finding.File) != filepath.Base(c.Profile) {
 			err = errors.Join(err, finding)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
@@ -28,7 +29,7 @@ Examples:
 func (in *invocation) awaitRecords() {
 	w, err := in.worktree()
 	if err == nil {
-		_, err = w.Record(in.ctx)
+		_, err = w.Own(own.Key{}).Record(in.ctx)
 	}
 	if err != nil {
 		in.err.Printf("%s %s\n", term.Notice.Of("warning:"), err)
@@ -42,7 +43,7 @@ func (recordsWriteCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	count, err := w.Record(in.ctx)
+	count, err := w.Own(own.Key{}).Record(in.ctx)
 	if err == nil {
 		in.out.Printf("The records are up to date. Commits recorded just now: %d.\n", count)
 	}
@@ -60,7 +61,7 @@ func (c recordsPushCmd) Run(in *invocation) error {
 	if err != nil || c.IfOn && !provenance.PushIsOn(in.ctx, w.Repo.Root) {
 		return err
 	}
-	count, err := w.PushRecords(in.ctx, c.Remote, c.Await)
+	count, err := w.Own(own.Key{}).PushRecords(in.ctx, c.Remote, c.Await)
 	if err == nil {
 		in.out.Printf("%s has your records of the commits on its branches. Records sent just now: %d.\n", c.Remote, count)
 	}
@@ -76,7 +77,7 @@ func (c recordsFetchCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	found, err := w.FetchRecords(in.ctx, c.Remote)
+	found, err := w.Own(own.Key{}).FetchRecords(in.ctx, c.Remote)
 	if err == nil && found {
 		in.out.Printf("This clone has all the records of %s.\n", c.Remote)
 	} else if err == nil {

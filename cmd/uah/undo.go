@@ -11,6 +11,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func init() {
@@ -103,7 +104,7 @@ func (c undoCmd) purge(in *invocation, w *engine.Worktree) error {
 	case !c.agrees(in, "Nothing done so far could be undone, and a cycle would lose its checkpoints. Purge?"):
 		return c.failed(in, term.Refusal{What: "the purge was not confirmed", Next: "uah undo --purge --yes"})
 	}
-	freed, err := w.PurgeUndo(in.ctx)
+	freed, err := w.Own(own.Key{}).PurgeUndo(in.ctx)
 	if err != nil {
 		return c.failed(in, err)
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // A fold is what many events add up to, such as a session's counts. It is kept beside the chain and changed in the
@@ -13,13 +15,13 @@ import (
 const foldsTable = `CREATE TABLE IF NOT EXISTS folds (name TEXT PRIMARY KEY, value BLOB NOT NULL);`
 
 // Fold returns what [Tx.KeepFold] stored under a name, or nil.
-func (r Reader) Fold(ctx context.Context, name string) (value []byte, err error) {
+func (r Reader) Fold(ctx context.Context, name string, _ own.Key) (value []byte, err error) {
 	err = r.scan(ctx, "SELECT value FROM folds WHERE name = ?", []any{name}, &value)
 	return value, err
 }
 
 // Folds returns the folds whose names start with prefix, by the rest of their names.
-func (r Reader) Folds(ctx context.Context, prefix string) (map[string][]byte, error) {
+func (r Reader) Folds(ctx context.Context, prefix string, _ own.Key) (map[string][]byte, error) {
 	rows, err := r.source.QueryContext(ctx, "SELECT name, value FROM folds WHERE name >= ? AND name < ?", prefix, pastPrefix(prefix))
 	if err != nil {
 		return nil, fmt.Errorf("read the journal: %w", err)
@@ -40,7 +42,7 @@ func (r Reader) Folds(ctx context.Context, prefix string) (map[string][]byte, er
 }
 
 // KeepFold stores a value, which must not be empty, under a name. JSON loses its secrets, as an event does. A name does not.
-func (tx *Tx) KeepFold(ctx context.Context, name string, value []byte) error {
+func (tx *Tx) KeepFold(ctx context.Context, name string, value []byte, _ own.Key) error {
 	if json.Valid(value) {
 		value = withoutSecrets(value)
 	}
@@ -51,7 +53,7 @@ func (tx *Tx) KeepFold(ctx context.Context, name string, value []byte) error {
 }
 
 // DropFolds removes the folds whose names start with prefix.
-func (tx *Tx) DropFolds(ctx context.Context, prefix string) error {
+func (tx *Tx) DropFolds(ctx context.Context, prefix string, _ own.Key) error {
 	if err := tx.writer.exec(ctx, "DELETE FROM folds WHERE name >= ? AND name < ?", prefix, pastPrefix(prefix)); err != nil {
 		return writeError(err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"time"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // VerifyMessage checks a signature that [Key.Sign] made at that time, with the key that has the fingerprint.
@@ -24,7 +26,7 @@ func (t Trust) VerifyMessage(fingerprint string, at time.Time, message, signed [
 }
 
 // OwnTrust trusts the user's own evidence key, or nobody if that has not been made.
-func OwnTrust(ctx context.Context) (Trust, error) {
+func OwnTrust(ctx context.Context, _ own.Key) (Trust, error) {
 	prefix, err := DefaultPrefix()
 	if _, missing := os.Stat(prefix + PublicSuffix); err != nil || missing != nil {
 		return Trust{}, nil //nolint:nilerr // a user with no home folder has no key

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Change is one path that differs. A rename is a deletion and an addition.
@@ -85,7 +86,7 @@ func (s *Snapshot) Diff(ctx context.Context, commit string) ([]byte, error) {
 }
 
 // ChangedLines is like [Snapshot.Diff], but follows renames, and has neither context nor the content of binary files.
-func (s *Snapshot) ChangedLines(ctx context.Context, commit string) ([]byte, error) {
+func (s *Snapshot) ChangedLines(ctx context.Context, commit string, _ own.Key) ([]byte, error) {
 	if err := s.store(ctx); err != nil {
 		return nil, err
 	}

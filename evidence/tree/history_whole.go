@@ -6,14 +6,15 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
-// Message is what a commit's author wrote.
-type Message struct{ Commit, Text string }
+// message is what a commit's author wrote.
+type message struct{ Commit, Text string }
 
 // WholeHistory lists, oldest first, the commits' messages and each version of a regular file
 // that HEAD, a branch, a tag or a remote's branch leads to. A shallow clone is an error.
-func (r Repo) WholeHistory(ctx context.Context) ([]File, []Message, error) {
+func (r Repo) WholeHistory(ctx context.Context, _ own.Key) ([]File, []message, error) {
 	if r.Shallow() {
 		return nil, nil, errors.New("this clone is shallow, so it lacks part of the history; run: git fetch --unshallow")
 	}
@@ -23,11 +24,11 @@ func (r Repo) WholeHistory(ctx context.Context) ([]File, []Message, error) {
 	if err != nil || len(out) == 0 {
 		return nil, nil, err
 	}
-	var messages []Message
+	var messages []message
 	var commits strings.Builder
 	for _, record := range git.Records(out) {
 		commit, text, _ := strings.Cut(record, " ")
-		messages = append(messages, Message{commit, text})
+		messages = append(messages, message{commit, text})
 		commits.WriteString(commit + "\n")
 	}
 	out, err = r.versionsIn(ctx, commits.String())

@@ -1,6 +1,8 @@
-// Package own marks what a public package offers to uah's own commands alone. Go lets no folder outside
-// engine import its rooms, so these few entries are exported, and take a Key that no other module can make.
+// Package own marks what a public package offers to the rest of uah alone.
+//
+// Go lets no folder import another's internal packages, so uah's folders must export what they share. Whatever
+// takes a [Key] is no part of the promised API, and no other module can call it, since none can make a Key.
 package own
 
-// Key is the argument of an entry that is no part of the promised API.
+// Key is the last argument of a function or method that may change in any release.
 type Key struct{ _ struct{} }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -83,7 +84,7 @@ func readPolicies(names []string) (*policies.Set, error) {
 			return nil, fmt.Errorf(`%s would demand nothing: it needs a .rego file with "package uah.commit" or "package uah.audit", `+
 				`and a rule "deny contains {…} if {…}"`, name)
 		}
-		if err := errors.Join(layer.CheckInput(commitSubject), layer.CheckInput(auditSubject)); err != nil {
+		if err := errors.Join(layer.CheckInput(commitSubject, own.Key{}), layer.CheckInput(auditSubject, own.Key{})); err != nil {
 			return nil, fmt.Errorf("%w\nnext: uah policy schema commit (asked of each commit), or uah policy schema audit (asked once)", err)
 		}
 		layers = append(layers, layer)

@@ -12,6 +12,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/diffs"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // How a bundle relates to a commit.
@@ -167,7 +168,7 @@ func (g *graph) confirm(ctx context.Context, bundles []Bundle, proposed []place)
 					confirmed = append(confirmed, place{bundle, spans[i], match})
 				}
 			}
-		})
+		}, own.Key{})
 		if err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/sign"
 	"github.com/universal-agent-harness/uah/internal/diffs"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/review"
 )
 
@@ -51,7 +52,7 @@ func (g *graph) matchReviews(ctx context.Context, o Options) ([]Reviewer, error)
 		for _, commit := range g.between(ctx, spans[i]) {
 			reviewers[commit] = Reviewer{Name: claims[i].owner, Identity: "signed", Trusted: true}
 		}
-	})
+	}, own.Key{})
 	return reviewers, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/internal/confine"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
 
@@ -42,7 +43,7 @@ func (p *project) confinement() *runtimes.Confinement {
 			return strings.HasPrefix(path+"/", grant+"/") || strings.HasPrefix(grant, path+"/")
 		})
 	}
-	secrets := slices.DeleteFunc(engine.HomeSecrets(), granted)
+	secrets := slices.DeleteFunc(engine.HomeSecrets(own.Key{}), granted)
 	for _, hidden := range p.profile.Confine.Hide {
 		if strings.HasPrefix(hidden, "~/") && !slices.Contains(secrets, hidden) {
 			secrets = append(secrets, hidden)
@@ -62,7 +63,7 @@ func (p *project) planConfinement(ctx context.Context) error {
 	if !p.profile.Confines() {
 		return nil
 	}
-	plan, err := p.worktree.Plan(ctx, engine.Call{})
+	plan, err := p.worktree.Own(own.Key{}).Plan(ctx, engine.Call{})
 	if err != nil {
 		return fmt.Errorf("work out what commands may do: %w", err)
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
-	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/confine"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/patterns"
 )
 
@@ -26,7 +26,7 @@ const (
 )
 
 // probeSession is new each time, because a session stays with the worktree where it was first seen.
-var probeSession = journal.ProbeSession + strconv.FormatInt(time.Now().UnixMicro(), 36)
+var probeSession = own.ProbeSession + strconv.FormatInt(time.Now().UnixMicro(), 36)
 
 // probe runs the installed hook as its runtime would. It takes two calls, since a broken hook blocks too.
 func (p *project) probe(ctx context.Context, r runtimes.Runtime) Check {

@@ -10,7 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/universal-agent-harness/uah/engine"
-	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 const instructions = `uah governs this repository. Read the goal before you change anything, and ask may_i when in doubt.
@@ -19,7 +19,7 @@ Only a person can approve a request, with "uah approve" in a terminal.`
 
 // Serve offers the worktree's commands as tools, until the client leaves. Approval is not among them.
 func (s Session) Serve(ctx context.Context, version string, transport sdk.Transport) error {
-	s.Caller.Via = journal.ViaOwnTools
+	s.Caller.Via = own.ViaTools
 	server := sdk.NewServer(&sdk.Implementation{Name: "uah", Version: version}, &sdk.ServerOptions{Instructions: instructions})
 	offer(server, s, reads("goal", "The task: its outcome, the files in scope, and what must hold for it to be accepted."), s.goal)
 	offer(server, s, reads("status", "Where the cycle stands, what its next step still needs, and who has the lock."), s.status)

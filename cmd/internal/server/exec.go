@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/internal/launch"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -50,12 +50,12 @@ func answerSupervisor(ctx context.Context, request wire.Request, resident *engin
 	if asked.Step == launch.End && asked.Finish {
 		defer recordAfter(w, strings.Join(asked.Argv, " "))
 	}
-	return orderResponse(w.Launch(ctx, asked))
+	return orderResponse(w.Own(own.Key{}).Launch(ctx, asked))
 }
 
 func orderResponse(order launch.Order, err error) wire.Response {
-	if refused, ok := errors.AsType[engine.NotStarted](err); ok {
-		order = launch.Order{Say: Objection(refused.Verdict, nil) + "\n"}
+	if verdict, refused := engine.Refusal(err, own.Key{}); refused {
+		order = launch.Order{Say: Objection(verdict, nil) + "\n"}
 	} else if err != nil {
 		order = launch.Order{Say: Objection(engine.Verdict{}, err) + "\n", Failed: true}
 	}

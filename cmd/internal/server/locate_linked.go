@@ -7,6 +7,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // locateLinked picks the rules for an agent that has gone from one checkout of a repository to another.
@@ -62,7 +63,7 @@ func originBeside(here tree.Repo, origins []string) (tree.Repo, bool) {
 func staysUnder(origin, here tree.Repo) bool {
 	w := &engine.Worktree{Repo: origin}
 	defer w.Close()
-	if w.Reaches(context.Background(), here) {
+	if w.Own(own.Key{}).Reaches(context.Background(), here) {
 		return true
 	}
 	if !hasRules(origin) || !confines(origin) {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/patterns"
 	"github.com/universal-agent-harness/uah/internal/process"
 )
@@ -14,7 +15,7 @@ var gitPush = patterns.Lazy(`\bgit\b.*\bpush\b`)
 // recordAfter follows a command that has ended. Git's hooks can do nothing from inside a confined one, and a
 // repository may have none of uah's, so new commits are recorded from here too. The agent does not wait for that.
 func recordAfter(w *engine.Worktree, command string) {
-	if w.RecordsDue() {
+	if w.Own(own.Key{}).RecordsDue() {
 		startApart(w, "records", "write")
 	}
 	if gitPush().MatchString(command) {

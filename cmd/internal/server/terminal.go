@@ -8,6 +8,7 @@ import (
 	"github.com/universal-agent-harness/uah/cmd/internal/runtimes"
 	"github.com/universal-agent-harness/uah/cmd/internal/server/wire"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // A terminalNote is the file that names the folder of a session's shell, for a runtime that does not report it.
@@ -43,7 +44,7 @@ func (n terminalNote) move(request wire.Request, e runtimes.Event) {
 	}
 	dir := e.Terminal.Reported
 	if !filepath.IsAbs(dir) {
-		dir = engine.FolderAfter(callOf(request, e), e.Terminal.Succeeded)
+		dir = engine.FolderAfter(callOf(request, e), e.Terminal.Succeeded, own.Key{})
 		if start, _ := filepath.EvalSymlinks(e.Dir); dir == start && dir != "" && !e.DirUnknown {
 			return
 		}

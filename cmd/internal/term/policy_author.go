@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/authoring"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -34,7 +35,7 @@ func (v Lint) Print(out *Stream) {
 type Suggestions struct {
 	Versioned
 	Suggestions []authoring.Suggestion `json:"suggestions"`
-	Entries     []engine.ProgramDraft  `json:"entries"`
+	Entries     []own.ProgramDraft     `json:"entries"`
 	// OnlyEntries prints a table of programs instead of a profile.
 	OnlyEntries bool `json:"-"`
 }

@@ -63,13 +63,21 @@ func (l *listing) declare(object types.Object) {
 	case *types.Var:
 		l.add(name, "var", object.Type())
 	case *types.Func:
-		l.add(name, "is", object.Type())
+		if !l.isOwn(object.Type()) {
+			l.add(name, "is", object.Type())
+		}
 	case *types.TypeName:
 		l.add(name, "names", object.Type())
 		if named, ok := types.Unalias(object.Type()).(*types.Named); ok && l.names[named.Obj()] == name {
 			l.members(name, named)
 		}
 	}
+}
+
+// isOwn reports whether a function takes the key that no other module can make.
+func (l *listing) isOwn(function types.Type) bool {
+	params := function.(*types.Signature).Params()
+	return params.Len() > 0 && params.At(params.Len()-1).Type().String() == l.module+"internal/own.Key"
 }
 
 func (l *listing) add(at, kind string, t types.Type) {
@@ -137,7 +145,7 @@ func (l *listing) members(at string, t *types.Named) {
 	onValue := types.NewMethodSet(t)
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
 		name := method.Obj().Name()
-		if !method.Obj().Exported() {
+		if !method.Obj().Exported() || l.isOwn(method.Type()) {
 			continue
 		}
 		l.add(at+"."+name, "method", method.Type())

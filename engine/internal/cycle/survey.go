@@ -116,7 +116,7 @@ func (v *survey) close() {
 }
 
 // place sets the changes against the goal's scope and frozen files.
-func (m *Machine) place(v *survey, rules *rules.Rules, s *State) {
+func (m *Machine) place(v *survey, inForce *rules.Rules, s *State) {
 	changed, root := pathsOf(v.changes), os.DirFS(m.Repo.Root)
 	v.frozenChanged = slices.DeleteFunc(v.files.changed(v.seen()), func(name string) bool {
 		return v.Base != s.Origin.Commit && !holds(changed, name) // a rebase brought it
@@ -130,17 +130,17 @@ func (m *Machine) place(v *survey, rules *rules.Rules, s *State) {
 	for _, file := range v.changes {
 		switch {
 		case v.files.Watched.Match(file.Path):
-		case file.MayHold(rules.Goal.Frozen):
+		case file.MayHold(inForce.Goal.Frozen):
 			v.frozenChanged = append(v.frozenChanged, file.Path)
-		case rules.IsStray(file):
+		case rules.IsStray(inForce, file):
 			v.outOfScope = append(v.outOfScope, file.Path)
 		}
-		if !IsDoc(rules.Profile.Cycle.Docs, file.Path) && !file.Loose {
+		if !IsDoc(inForce.Profile.Cycle.Docs, file.Path) && !file.Loose {
 			fmt.Fprintf(content, "%s %s %s\x00", file.Mode, file.Blob, file.Path)
 		}
 	}
 	v.Content = fmt.Sprintf("%x", content.Sum(nil))
-	v.goalChanged = goalChanged(root, v.files, rules, s.Frozen.Goal)
+	v.goalChanged = goalChanged(root, v.files, inForce, s.Frozen.Goal)
 }
 
 // goalChanged is false for a goal that is gone or whose comments differ: the frozen one applies, and nothing is lost.

@@ -13,6 +13,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Checker measures one worktree.
@@ -116,7 +117,7 @@ func (c Checker) AcceptSecrets(ctx context.Context, inHistory bool) ([]string, e
 		return nil, err
 	}
 	if inHistory {
-		return gates.WriteHistoryBaselines(ctx, c.Home.Repo, rules)
+		return gates.WriteHistoryBaselines(ctx, c.Home.Repo, rules, own.Key{})
 	}
 	return gates.WriteBaselines(ctx, c.Home.Repo, rules)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // maxNamed is how many of a gate's earlier failures a note names.
@@ -46,7 +47,7 @@ func (c Checker) compareWithFound(ctx context.Context, rules gates.Rules, option
 	if unproven := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return before[name] != nil }); err == nil && len(unproven) > 0 {
 		var result *gates.Result
 		options = gates.Options{Names: unproven, Since: options.Since, Progress: options.Progress}
-		if result, err = gates.CheckEarlier(ctx, c.Home.Repo, rules, options, c.Found.Tree, c.Found.Restore); err == nil {
+		if result, err = gates.CheckEarlier(ctx, c.Home.Repo, rules, options, c.Found.Tree, c.Found.Restore, own.Key{}); err == nil {
 			take(result, time.Time{})
 			_, err = c.recordProof(ctx, rules, result, journal.Stamp{})
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/undo"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -184,7 +185,7 @@ func (t *tally) takeCall(seq int64, event gjson.Result) *command {
 	c := &command{asked: outcome == policies.Ask.String() && !approved && !unenforced}
 	// One that is to be confined may not have started yet. A call that was not judged is of no known kind.
 	c.ran = t.wrote[event.Get("request").Str] || !c.asked && !input.Get("confinement").Exists()
-	if kind := input.Get("call.kind").Str; (kind == "shell" || kind == "code" || !input.Exists()) && event.Get("via").Str != journal.ViaOwnTools {
+	if kind := input.Get("call.kind").Str; (kind == "shell" || kind == "code" || !input.Exists()) && event.Get("via").Str != own.ViaTools {
 		t.unlaunched[seq] = c
 	}
 	return c

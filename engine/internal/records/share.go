@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/provenance"
 )
 
@@ -46,7 +47,7 @@ func push(ctx context.Context, h *home.Home, remote string) (added int, err erro
 	if _, err := Write(ctx, h); err != nil {
 		return 0, err
 	}
-	trust, err := sign.OwnTrust(ctx)
+	trust, err := sign.OwnTrust(ctx, own.Key{})
 	if err != nil {
 		return 0, err
 	}

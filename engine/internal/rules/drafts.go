@@ -9,19 +9,12 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-// A Draft is a first version of a program's entry in a team's table. Its facts are guessed from the names of the subcommands.
-type Draft struct {
-	Program string `json:"program"`
-	// Count is how many recorded runs the table did not know.
-	Count int    `json:"count"`
-	Entry string `json:"entry"`
-}
-
 // DraftPrograms drafts an entry for each program of the recorded calls that today's table still lacks, most frequent first.
-func (r *Rules) DraftPrograms(recorded []policies.Record) ([]Draft, error) {
+func DraftPrograms(r *Rules, recorded []policies.Record) ([]own.ProgramDraft, error) {
 	table, err := Programs(r.Policies)
 	if err != nil {
 		return nil, err
@@ -38,13 +31,13 @@ func (r *Rules) DraftPrograms(recorded []policies.Record) ([]Draft, error) {
 			}
 		}
 	}
-	drafts := []Draft{}
+	drafts := []own.ProgramDraft{}
 	for _, program := range slices.Sorted(maps.Keys(runs)) {
 		if entry := programs.Draft(program, runs[program]); entry != "" {
-			drafts = append(drafts, Draft{program, len(runs[program]), entry})
+			drafts = append(drafts, own.ProgramDraft{program, len(runs[program]), entry})
 		}
 	}
-	slices.SortStableFunc(drafts, func(a, b Draft) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortStableFunc(drafts, func(a, b own.ProgramDraft) int { return cmp.Compare(b.Count, a.Count) })
 	return drafts, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -33,7 +34,7 @@ func Programs(set *policies.Set) (*programs.Table, error) {
 
 func tableFiles(layers ...policies.Layer) (files []programs.File) {
 	for _, layer := range layers {
-		for _, name := range layer.Tables() {
+		for _, name := range layer.Tables(own.Key{}) {
 			files = append(files, programs.File{Name: path.Join(layer.Dir, name), Text: layer.Files[name]})
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -96,11 +97,11 @@ func (l *Loader) load(files fs.FS, floor string) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := policies.ReadLayer(repositoryLayer, files, PoliciesDir)
+	repository, err := policies.ReadLayer(repositoryLayer, files, PoliciesDir)
 	if err != nil {
 		return nil, err
 	}
-	member.Tables = own.Tables()
+	member.Tables = repository.Tables(own.Key{})
 	governance, err := member.Govern(context.Background()) // it reads only files
 	if err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (l *Loader) load(files fs.FS, floor string) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules := Rules{Profile: governance.Profile, Policies: policies.New(slices.Concat(packs, governance.Layers, []policies.Layer{own})...)}
+	rules := Rules{Profile: governance.Profile, Policies: policies.New(slices.Concat(packs, governance.Layers, []policies.Layer{repository})...)}
 	if _, err := Programs(rules.Policies); err != nil {
 		return nil, err
 	}
@@ -122,7 +123,7 @@ func (l *Loader) load(files fs.FS, floor string) (*loaded, error) {
 
 func packLayers(names []string) (layers []policies.Layer, err error) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		layer, err := policies.Pack(name)
+		layer, err := policies.Pack(name, own.Key{})
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -71,7 +72,7 @@ func (s *Summary) addFiles(ctx context.Context, tx *journal.Tx, call Call) error
 		if slices.Contains(call.Creates, file) {
 			how = created
 		}
-		was, err := tx.Fold(ctx, name)
+		was, err := tx.Fold(ctx, name, own.Key{})
 		if err != nil {
 			return err
 		}
@@ -79,7 +80,7 @@ func (s *Summary) addFiles(ctx context.Context, tx *journal.Tx, call Call) error
 			s.Files++
 		}
 		if was == nil || how == created {
-			if err := tx.KeepFold(ctx, name, []byte(how)); err != nil {
+			if err := tx.KeepFold(ctx, name, []byte(how), own.Key{}); err != nil {
 				return err
 			}
 		}
@@ -97,6 +98,6 @@ func (s *Sessions) Created(ctx context.Context, id, file string) bool {
 	if err != nil {
 		return false
 	}
-	how, _ := j.Fold(ctx, foldName(fileFolds, id)+file)
+	how, _ := j.Fold(ctx, foldName(fileFolds, id)+file, own.Key{})
 	return string(how) == created
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // resumable is how long a session is remembered after its last event, whatever is pruned.
@@ -15,7 +16,7 @@ const resumable = 30 * 24 * time.Hour
 
 // List returns the summary of every session, the latest first.
 func List(ctx context.Context, r journal.Reader) ([]Summary, error) {
-	stored, err := r.Folds(ctx, summaryFolds)
+	stored, err := r.Folds(ctx, summaryFolds, own.Key{})
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func (s *Sessions) Forget(ctx context.Context, before time.Time) error {
 				continue
 			}
 			for _, prefix := range []string{summaryFolds, fileFolds, startFolds, worktreeFolds} {
-				if err := tx.DropFolds(ctx, prefix+summary.stored); err != nil {
+				if err := tx.DropFolds(ctx, prefix+summary.stored, own.Key{}); err != nil {
 					return err
 				}
 			}

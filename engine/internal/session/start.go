@@ -8,6 +8,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 const (
@@ -52,7 +53,7 @@ func (f found) keep(ctx context.Context, tx *journal.Tx, summary *Summary) error
 	if len(f.changed) == 0 {
 		return nil
 	}
-	return tx.KeepFold(ctx, foldName(startFolds, summary.ID), f.marks())
+	return tx.KeepFold(ctx, foldName(startFolds, summary.ID), f.marks(), own.Key{})
 }
 
 func (f found) marks() (marks []byte) {
@@ -114,7 +115,7 @@ type beginning struct {
 func (s *Sessions) beginningOf(ctx context.Context, r journal.Reader, summary Summary) (beginning, error) {
 	b := beginning{inherited: map[string]bool{}}
 	if summary.Start != nil {
-		marks, err := r.Fold(ctx, foldName(startFolds, summary.ID))
+		marks, err := r.Fold(ctx, foldName(startFolds, summary.ID), own.Key{})
 		return beginning{Start: *summary.Start, inherited: markSet(marks)}, err
 	}
 	// Release 1 kept the start in its event alone.

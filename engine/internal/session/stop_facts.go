@@ -115,7 +115,7 @@ func (f *stopFacts) addStrays(inForce *rules.Rules, files []tree.ChangedFile) {
 			return
 		case inForce.Goal.Frozen.Match(file.Path) || file.MayHold(inForce.Goal.Frozen):
 			f.Frozen = append(f.Frozen, file.Path)
-		case inForce.IsStray(file):
+		case rules.IsStray(inForce, file):
 			f.OutOfScope = append(f.OutOfScope, file.Path)
 		}
 	}

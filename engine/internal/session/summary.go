@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // These bounds keep a summary the same size however long its session runs.
@@ -83,7 +84,7 @@ func foldName(prefix, id string) string { return prefix + home.Digest([]byte(id)
 
 // Read returns the summary of a caller's session, as it stands before the event that the caller reports now.
 func Read(ctx context.Context, r journal.Reader, from Caller, now time.Time) (Summary, error) {
-	stored, err := r.Fold(ctx, foldName(summaryFolds, from.Session))
+	stored, err := r.Fold(ctx, foldName(summaryFolds, from.Session), own.Key{})
 	if err != nil {
 		return Summary{}, err
 	}
@@ -167,7 +168,7 @@ func (s *Summary) Keep(ctx context.Context, tx *journal.Tx) error {
 	if err != nil {
 		return err
 	}
-	return tx.KeepFold(ctx, foldName(summaryFolds, s.ID), encoded)
+	return tx.KeepFold(ctx, foldName(summaryFolds, s.ID), encoded, own.Key{})
 }
 
 // update changes the summary of a caller's session.

@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/git"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // worktreeFolds hold a visit for each worktree that a session has worked in, besides the one where it began.
@@ -53,7 +54,7 @@ func (s *Sessions) Enter(ctx context.Context, from Caller, root string, repo tre
 	name := foldName(worktreeFolds, from.Session) + home.Digest([]byte(root))[:24]
 	isKnown := func(r journal.Reader) bool {
 		var was visit
-		stored, _ := r.Fold(ctx, name)
+		stored, _ := r.Fold(ctx, name, own.Key{})
 		return json.Unmarshal(stored, &was) == nil && repo.Root != "" && was.isOf(repo)
 	}
 	if isKnown(j.Reader) {
@@ -72,7 +73,7 @@ func (s *Sessions) Enter(ctx context.Context, from Caller, root string, repo tre
 		if isKnown(tx.Reader) {
 			return nil // a subagent beside this one was first
 		}
-		return tx.KeepFold(ctx, name, encoded)
+		return tx.KeepFold(ctx, name, encoded, own.Key{})
 	})
 }
 
@@ -82,7 +83,7 @@ func KeepCreated(ctx context.Context, tx *journal.Tx, id string, files []string)
 		return nil
 	}
 	for _, file := range files[:min(len(files), maxFilesOfCall)] {
-		if err := tx.KeepFold(ctx, foldName(fileFolds, id)+file, []byte(created)); err != nil {
+		if err := tx.KeepFold(ctx, foldName(fileFolds, id)+file, []byte(created), own.Key{}); err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,7 @@ func KeepCreated(ctx context.Context, tx *journal.Tx, id string, files []string)
 
 // visits lists the other worktrees that a session has worked in, by path. Some may be gone.
 func visits(ctx context.Context, r journal.Reader, id string) (all []visit, err error) {
-	stored, err := r.Folds(ctx, foldName(worktreeFolds, id))
+	stored, err := r.Folds(ctx, foldName(worktreeFolds, id), own.Key{})
 	for _, encoded := range stored {
 		var v visit
 		if err := json.Unmarshal(encoded, &v); err != nil {

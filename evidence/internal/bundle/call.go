@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -29,9 +30,9 @@ func readCall(e Event) (call callGist) {
 		case "request":
 			call.request = value.Str
 		case "via":
-			call.ownTool = value.Str == journal.ViaOwnTools
+			call.ownTool = value.Str == own.ViaTools
 		case "session":
-			call.probe = strings.HasPrefix(value.Str, journal.ProbeSession)
+			call.probe = strings.HasPrefix(value.Str, own.ProbeSession)
 		case "decided":
 			call.input = value.Get("0.input").Raw
 		}

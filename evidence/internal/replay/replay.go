@@ -18,6 +18,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/internal/archive"
 	"github.com/universal-agent-harness/uah/evidence/internal/bundle"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -156,7 +157,7 @@ func (p *replayer) set(digest string) (*policies.Set, error) {
 }
 
 func (p *replayer) note(seq int64, recorded policies.Record, replayed policies.Decision, failure error, loose bool) {
-	recorded.Decision = recorded.Shortened()
+	recorded.Decision = recorded.Shortened(own.Key{})
 	was, is := outline(recorded.Decision), outline(replayed)
 	same := was == is && (loose || equal(recorded.Decision, replayed))
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Change is how a snapshot differs from a base. policies/schema/gate/input.json describes its fields.
@@ -62,7 +63,7 @@ func Read(ctx context.Context, repo tree.Repo, snapshot *tree.Snapshot, base str
 	// Each file then counts as wholly new, which can only make a gate stricter.
 	var files []*gitdiff.File
 	if len(changes) > 0 {
-		if patch, err := snapshot.ChangedLines(ctx, base); err == nil {
+		if patch, err := snapshot.ChangedLines(ctx, base, own.Key{}); err == nil {
 			files, _, _ = gitdiff.Parse(bytes.NewReader(patch))
 		}
 	}
