@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/internal/paths"
+	"github.com/universal-agent-harness/uah/internal/watched"
 )
 
 // Home is the state of one worktree. It is safe for concurrent use.
@@ -101,6 +102,7 @@ func (h *Home) Journal(ctx context.Context) (*journal.Journal, error) {
 		}
 	}
 	h.noteHead(ctx)
+	watched.Note(h.name(), h.Repo.Root)
 	return h.journal, nil
 }
 
