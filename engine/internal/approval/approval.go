@@ -110,6 +110,11 @@ func (a Approvals) Claim(ctx context.Context, tx *journal.Tx, request journal.Re
 			claim.Objections = slices.Concat(record.Decision.Deny, record.Decision.Ask)
 		}
 	}
+	refusal, err := a.lastRefusal(ctx, tx.Reader, request)
+	if err != nil {
+		return Claim{}, err
+	}
+	claim.Objections = append(claim.Objections, refusal...)
 	if f.request == nil || f.answered || !alike(*f.request, request) || a.lapsed(*f.request) {
 		_, err = tx.Append(ctx, journal.KindRequest, request.ID, request)
 	}

@@ -73,7 +73,7 @@ func (d *Decider) Decide(ctx context.Context, from session.Caller, call Call) (V
 		if err == nil {
 			d.noteStart(ctx, j)
 			d.takeSnapshot(ctx, j)
-			err = j.decide(ctx)
+			err = d.decideAfterPerson(ctx, j)
 		}
 		if err == nil {
 			err = d.record(ctx, j)
@@ -117,6 +117,9 @@ func (d *Decider) gatherFacts(ctx context.Context, j *judgement) (err error) {
 // decide asks the policies, and notes their decision in the call's event.
 func (j *judgement) decide(ctx context.Context) error {
 	record, err := j.rules.Policies.Decide(ctx, "tool", j.input)
+	if err == nil {
+		record, err = j.holdToHalt(ctx, record)
+	}
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
 	"github.com/universal-agent-harness/uah/engine/internal/cycle"
 	"github.com/universal-agent-harness/uah/engine/internal/effects"
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
@@ -41,6 +42,8 @@ type toolInput struct {
 	Dependencies *packagesInput `json:"dependencies,omitempty"`
 	// ApprovedPrograms is nil unless a yes to an unknown program of this call would stand for good.
 	ApprovedPrograms []string `json:"approved_programs,omitzero"`
+	// TurnedDown is nil unless the call would ask for what a person has just refused.
+	TurnedDown *approval.Standing `json:"turned_down,omitempty"`
 	// Secrets stands in for the values that were taken out.
 	Secrets []secretInput `json:"secrets,omitempty"`
 

@@ -10,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
 	"github.com/universal-agent-harness/uah/engine/internal/session"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/watched"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -27,7 +28,9 @@ type sessionInput struct {
 	Untrusted []string `json:"untrusted"`
 	Hosts     []string `json:"hosts"`
 
-	Limits *cue.SessionLimits `json:"limits,omitempty"`
+	Limits     *cue.SessionLimits   `json:"limits,omitempty"`
+	Halt       *watched.Halt        `json:"halt,omitempty"`
+	TurnedDown []session.TurnedDown `json:"turned_down,omitempty"`
 }
 
 // setSession puts a session's summary into the input. A call that names no session, outside a cycle, has none.
@@ -48,6 +51,8 @@ func (j *judgement) setSession(summary session.Summary) {
 		Written:      append([]string{}, summary.Written...),
 		Untrusted:    append([]string{}, summary.Untrusted...),
 		Hosts:        append([]string{}, summary.Hosts...),
+		Halt:         summary.Halt,
+		TurnedDown:   summary.TurnedDown,
 	}
 	if j.inCycle.Session != nil {
 		in.SessionFacts = *j.inCycle.Session
@@ -78,6 +83,9 @@ func (j *judgement) recount(ctx context.Context, tx *journal.Tx) error {
 		return err
 	}
 	j.session = current
+	if (current.Halt == nil) != (was.Halt == nil) {
+		return cycle.ErrMoved // a person halted the session, or lifted that, while the call was judged
+	}
 	if j.input.Session.Limits == nil || current.Calls == was.Calls && current.Subagents == was.Subagents {
 		return nil
 	}
@@ -100,6 +108,7 @@ func (j *judgement) decideInSessionOf(ctx context.Context, first policies.Record
 		return j.event.Decided[0], err
 	}
 	then.Session.SessionFacts, then.Session.Limits = j.input.Session.SessionFacts, j.input.Session.Limits
+	then.Session.Halt = j.input.Session.Halt
 	input := *j.input
 	input.Session = then.Session
 	return j.rules.Policies.Decide(ctx, "tool", &input)
@@ -112,6 +121,7 @@ func (j *judgement) countInSession(ctx context.Context, tx *journal.Tx) error {
 	if err := j.countInWorktrees(ctx, tx); err != nil {
 		return err
 	}
+	j.noteTold()
 	return j.session.Add(ctx, tx, j.from, session.Call{
 		Outcome:   j.event.Outcome,
 		Approved:  j.event.Approval != "",

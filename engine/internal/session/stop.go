@@ -30,7 +30,7 @@ type Attempt struct {
 // Stop decides whether an agent may end its turn. It runs no gate: it compares the journal's proofs with the tree.
 // An objection that the policies do not let it pass on is recorded as unverified work, and so is a stop that could not be checked.
 func (s *Sessions) Stop(ctx context.Context, from Caller, attempt Attempt) (policies.Decision, error) {
-	if _, paused := s.PausedUntil(); paused {
+	if _, paused := s.PausedUntil(); paused || s.isHalted(ctx, from) {
 		attempt.Refusable = false
 	}
 	decision, err := s.decideStop(ctx, from, attempt)

@@ -10,6 +10,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/own"
+	"github.com/universal-agent-harness/uah/internal/watched"
 )
 
 // These bounds keep a summary the same size however long its session runs.
@@ -56,6 +57,10 @@ type Summary struct {
 	// Start is what the session found, once that has been recorded.
 	Start *Start `json:"start,omitempty"`
 
+	// Halt is nil unless a person has halted the session.
+	Halt       *watched.Halt `json:"halt,omitempty"`
+	TurnedDown []TurnedDown  `json:"turned_down,omitempty"`
+
 	// stored is set by [List] to the name that follows each prefix of the session's folds.
 	stored string
 }
@@ -91,7 +96,7 @@ func Read(ctx context.Context, r journal.Reader, from Caller, now time.Time) (Su
 	summary := newSummary(from, now)
 	if stored == nil {
 		head, err := r.Head(ctx)
-		summary.After = head.Seq
+		summary.After, summary.Halt = head.Seq, markedHalt(from)
 		return summary, err
 	}
 	if err := json.Unmarshal(stored, &summary); err != nil {
@@ -105,7 +110,9 @@ func Read(ctx context.Context, r journal.Reader, from Caller, now time.Time) (Su
 // Of is [Read] outside a transaction. It creates no journal.
 func (s *Sessions) Of(ctx context.Context, from Caller, now time.Time) (Summary, error) {
 	if from.Session == "" || !s.Home.HasJournal() {
-		return newSummary(from, now), nil
+		summary := newSummary(from, now)
+		summary.Halt = markedHalt(from)
+		return summary, nil
 	}
 	j, err := s.Home.Journal(ctx)
 	if err != nil {

@@ -13,8 +13,8 @@ channel_commands := {
 }
 
 persons_commands := {
-	"approve", "review", "pause", "init", "uninstall", "doctor", "run",
-	"key generate", "log prune", "log recover",
+	"approve", "review", "pause", "init", "uninstall", "doctor", "run", "watch", "agree",
+	"key generate", "log prune", "log recover", "session halt",
 }
 
 # What each flag takes. The engine copies a file in or out for the caller, under the caller's own plan.

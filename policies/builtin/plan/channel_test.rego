@@ -17,6 +17,8 @@ test_a_listed_command_runs_outside_with_its_listed_flags if {
 test_any_other_command_does_not if {
 	refusals(uah("uah evidence verify")) == {"not-listed"}
 	refusals(uah("uah gate checks")) == {"not-listed"}
+	refusals(uah("uah watch")) == {"not-listed", "persons-command"}
+	refusals(uah("uah session halt one --lift")) == {"not-listed", "persons-command"}
 	refusals(uah("uah approve")) == {"not-listed", "persons-command"}
 	refusals(array.concat(uah("uah undo"), [{"program": {"outcome": "ask"}}])) == {"not-allowed"}
 }
