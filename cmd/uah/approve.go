@@ -25,6 +25,7 @@ type approveCmd struct {
 	Always   bool          `xor:"how" help:"Let the same call be repeated until it is revoked."`
 	Show     bool          `xor:"how" help:"Only show the request."`
 	Revoke   bool          `xor:"how" help:"Turn the request down, and withdraw its approvals."`
+	Refuse   *string       `xor:"how" placeholder:"REASON" help:"Turn the request down, and tell the agent why."`
 	Enrol    bool          `aliases:"enroll" help:"First make --key, or a new key, one that you trust to approve."`
 	Yes      bool          `short:"y" help:"Do not ask before signing."`
 	formatFlag
@@ -44,6 +45,9 @@ func (c approveCmd) Run(in *invocation) error {
 	if c.Enrol && c.ID == "" {
 		_, err := in.person().Enrol(in.ctx, c.Key)
 		return err
+	}
+	if c.Refuse != nil {
+		return c.refuse(in)
 	}
 	w, err := in.worktree()
 	if err != nil {

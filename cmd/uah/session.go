@@ -9,6 +9,7 @@ func init() {
 type sessionCmd struct {
 	List sessionListCmd `cmd:"" default:"withargs" help:"List the sessions, the latest first. This is the default."`
 	Show sessionShowCmd `cmd:"" help:"Show one session on one screen."`
+	Halt sessionHaltCmd `cmd:"" help:"Deny every later call of a session, or lift that. Only a person can."`
 }
 
 type sessionListCmd struct {

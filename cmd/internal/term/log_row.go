@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/watched"
 )
 
 // logRow holds the fields, of any kind of event, that its line shows.
 type logRow struct {
 	journal.Gist
 	Request, Tool, Summary, Error, Approval    string
-	Paused, Observed                           bool
+	Paused, Observed, Lifted                   bool
 	Agent, Goal, By, Reason                    string
 	Until                                      time.Time
 	Action, From, To, Note, Text               string
@@ -62,6 +63,8 @@ func (r logRow) describe(kind string) (Styled, string) {
 			return Notice.Of(kind), "ended by " + r.By
 		}
 		return Notice.Of(kind), joined(fmt.Sprintf("until %s, by %s", r.Until.Local().Format(time.TimeOnly), cmp.Or(r.By, "a person")), r.Reason)
+	case watched.KindHalt, watched.KindTurnedDown:
+		return r.describeOrder(kind)
 	case journal.KindProof:
 		var gates []string
 		for _, gate := range r.Result.Gates {
@@ -112,6 +115,17 @@ func (r logRow) describeReceipt() (Styled, string) {
 		return Strong.Of(journal.KindReceipt), joined("a yes in the runtime's own prompt, unsigned", r.Text)
 	}
 	return Strong.Of(journal.KindReceipt), joined("the approval by "+r.Approver+" was used", r.Text)
+}
+
+// describeOrder words what a person has told a session.
+func (r logRow) describeOrder(kind string) (Styled, string) {
+	switch {
+	case kind == watched.KindTurnedDown:
+		return Notice.Of("reason"), joined(r.By+", on request "+r.Request, r.Reason)
+	case r.Lifted:
+		return Notice.Of("lifted"), "the halt of session " + r.Session + ", by " + r.By
+	}
+	return Notice.Of("halted"), joined("session "+r.Session+", by "+r.By, r.Reason)
 }
 
 func (r logRow) describeTool() (Styled, string) {
