@@ -93,10 +93,10 @@ func (s *Sessions) markPause(until time.Time) error {
 	return nil
 }
 
-// PassPaused reports whether a pause lets the call through, and journals that if it can.
+// PassPaused reports whether a pause lets the call through, and journals that if it can. It lets no halted session through.
 func (s *Sessions) PassPaused(ctx context.Context, event journal.Call) bool {
 	until, paused := s.PausedUntil()
-	if !paused {
+	if !paused || s.isHalted(ctx, Caller{Runtime: event.Runtime, Session: event.Session}) {
 		return false
 	}
 	event.Outcome, event.Paused = policies.Allow, true
