@@ -89,7 +89,7 @@ func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis
 		p.readProfile()
 		var launcher Check
 		d.Tier, launcher = p.checkLauncher()
-		d.Checks = append(append(d.Checks, p.checkEdition()...), launcher)
+		d.Checks = slices.Concat(d.Checks, p.checkCopies(), p.checkEdition(), []Check{launcher})
 		for _, r := range p.runtimes {
 			tier, holding := p.checkHolding(r, d.Tier)
 			checks := slices.Concat(p.obstacles(ctx, r), named(r.Name, p.probe(ctx, r)), holding)
@@ -111,7 +111,7 @@ func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis
 func checkBinary(version string) Check {
 	hook := program(runtimes.HookProgram)
 	if hook == "" {
-		return Check{Status: Failed, Detail: runtimes.HookProgram + " is neither on the PATH nor beside uah", Next: runtimes.InstallLine}
+		return Check{Status: Failed, Detail: runtimes.HookProgram + " is neither on the PATH nor beside uah", Next: runtimes.InstallLine + runtimes.NewestHookForm.OtherWays()}
 	}
 	return Check{Status: OK, Detail: "uah " + version + ", with " + hook}
 }

@@ -104,6 +104,9 @@ func Init(ctx context.Context, w *engine.Worktree, options Options) (*Setup, err
 		return nil, err
 	}
 	p.Runtimes = namesOf(p.runtimes)
+	if p.shared.recorded == nil {
+		p.HookForm = runtimes.NewestHookForm
+	}
 	if err := errors.Join(p.chooseProfile(options.Profile), p.detect(ctx)); err != nil {
 		return nil, err
 	}
@@ -137,7 +140,7 @@ func (p *project) planAll(ctx context.Context, user, force bool) (err error) {
 	if err := p.clone.load(); err != nil {
 		return err
 	}
-	if err := errors.Join(p.plan.add(p.shared, shared, force), p.plan.add(p.clone, clone, force)); err != nil || !user {
+	if err := errors.Join(p.plan.add(p.shared, shared, force), p.plan.add(p.clone, clone, force), p.planCopies()); err != nil || !user {
 		return err
 	}
 	if home() == "" {

@@ -21,7 +21,7 @@ import (
 var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"finding": runtimes.Finding, "json": func(v any) string { return string(encode(v, "")) }}
+	functions := template.FuncMap{"json": func(v any) string { return string(encode(v, "")) }}
 	return template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*.*", "templates/*/*.*"))
 })
 
@@ -33,12 +33,15 @@ type view struct {
 	Toolchains           []ecosystem
 	Install, Missing     string
 	Seconds              int
+	HookForm             runtimes.HookForm
+	InstallPage          string
 }
 
 func (p *project) view() view {
 	v := view{
 		Kit: p.profile.Install.Kit, Runtimes: p.Runtimes, Ecosystems: p.Ecosystems, Instructions: p.profile.Install.Instructions,
-		Install: runtimes.InstallLine, Missing: runtimes.MissingText, Seconds: runtimes.HookSeconds,
+		Install: runtimes.InstallLine, Missing: p.HookForm.Missing(), Seconds: runtimes.HookSeconds,
+		HookForm: p.HookForm, InstallPage: runtimes.InstallPage,
 	}
 	for _, e := range ecosystems {
 		if slices.Contains(p.Ecosystems, e.Name) {
@@ -150,7 +153,7 @@ func (p *project) cloneParts() []part {
 			exclude.text += "/" + name + "\n"
 		}
 	}
-	return slices.Concat(launcherParts(), []part{exclude}, parts, p.gitHookParts(p.clone), p.recordParts(p.clone))
+	return slices.Concat(p.launcherParts(), []part{exclude}, parts, p.gitHookParts(p.clone), p.recordParts(p.clone))
 }
 
 // userParts are all that the runtimes need in the user's own settings.

@@ -35,7 +35,7 @@ func namesOf(chosen []runtimes.Runtime) (names []string) {
 // forSetup is the project as a runtime's setup sees it.
 func (p *project) forSetup() runtimes.Project {
 	return runtimes.Project{
-		Root: p.Repo.Root, Home: home(), Hook: program(runtimes.HookProgram),
+		Root: p.Repo.Root, Home: home(), Hook: p.launched(runtimes.HookProgram),
 		Confinement: p.confinement(), Facts: &p.Facts, Files: projectFiles{p},
 	}
 }

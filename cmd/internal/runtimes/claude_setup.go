@@ -14,7 +14,7 @@ const (
 func claudeHooks(path string) hookFile {
 	return hookFile{
 		path, []string{"PreToolUse", "PostToolUse", "PostToolUseFailure", "SessionStart", "Stop", "SessionEnd"},
-		func(_ string, guard bool) any { return group(blockingHandler("claude", guard)) },
+		func(form HookForm, _ string, guard bool) any { return group(blockingHandler(form, "claude", guard)) },
 	}
 }
 
@@ -27,9 +27,9 @@ func claudeParts(p Project) []Part {
 	if p.Has("AGENTS.md") {
 		instructions.Start = "@AGENTS.md\n" // Claude Code stops reading that file once this one exists
 	}
-	parts := append(claudeHooks(claudeSettings).parts(), instructions, file(".claude/agents/uah-reviewer.md", p.Text("reviewer.md")))
+	parts := append(claudeHooks(claudeSettings).parts(p), instructions, file(".claude/agents/uah-reviewer.md", p.Text("reviewer.md")))
 	if p.LocalCommitted {
-		parts = append(parts, claudeHooks(claudeLocal).parts()...)
+		parts = append(parts, claudeHooks(claudeLocal).parts(p)...)
 	}
 	return parts
 }
@@ -39,11 +39,11 @@ func claudeCloneParts(p Project) []Part {
 	if p.LocalCommitted {
 		return nil
 	}
-	return slices.Concat(claudeHooks(claudeLocal).parts(), claudeRouteParts(p), claudeSandboxParts(p))
+	return slices.Concat(claudeHooks(claudeLocal).parts(p), claudeRouteParts(p), claudeSandboxParts(p))
 }
 
 func claudeGuard(p Project) (string, error) {
-	return guardLine("claude"), claudeHooks(claudeSettings).check(p)
+	return p.HookForm.guard("claude"), claudeHooks(claudeSettings).check(p)
 }
 
 func claudeProbe(session, dir, command string) any {

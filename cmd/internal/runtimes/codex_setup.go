@@ -17,11 +17,11 @@ const codexSettings = ".codex/config.toml"
 
 var codexHooks = hookFile{
 	".codex/hooks.json", []string{"PreToolUse", "PostToolUse", "SessionStart", "Stop", "SessionEnd"},
-	func(event string, guard bool) any { return group(codexHandler(event, guard)) },
+	func(form HookForm, event string, guard bool) any { return group(codexHandler(form, event, guard)) },
 }
 
-func codexHandler(event string, guard bool) handler {
-	h := blockingHandler("codex", guard)
+func codexHandler(form HookForm, event string, guard bool) handler {
+	h := blockingHandler(form, "codex", guard)
 	if event == "SessionEnd" {
 		h.Timeout = 3 // Codex allows no more, and warns on every run
 	}
@@ -32,16 +32,16 @@ func codexConfig(p Project) string { return p.userFile("CODEX_HOME", ".codex", "
 
 func codexParts(p Project) []Part {
 	// What is typed into a running terminal fires no hook.
-	parts := append(codexHooks.parts(), p.instructions("AGENTS.md"), set(codexSettings, false, "features", "unified_exec_tty"))
+	parts := append(codexHooks.parts(p), p.instructions("AGENTS.md"), set(codexSettings, false, "features", "unified_exec_tty"))
 	return append(parts, codexSandboxParts(p)...)
 }
 
-func codexGuard(p Project) (string, error) { return guardLine("codex"), codexHooks.check(p) }
+func codexGuard(p Project) (string, error) { return p.HookForm.guard("codex"), codexHooks.check(p) }
 
 // codexTrust is what Codex records when a person trusts the project, and then uah's hooks and no others.
 func codexTrust(p Project) []Part {
 	parts := []Part{set(codexConfig(p), "trusted", "projects", p.Root, "trust_level")}
-	for i, hook := range codexHooks.parts() {
+	for i, hook := range codexHooks.parts(p) {
 		groups, _ := p.Setting(hook.Path, hook.Keys...).([]any)
 		index := slices.IndexFunc(groups, func(group any) bool { return p.Digest(group) == p.Digest(hook.Value) })
 		event := snakeCase(codexHooks.events[i])
@@ -50,7 +50,7 @@ func codexTrust(p Project) []Part {
 		filled := struct {
 			handler
 			Async bool `json:"async"`
-		}{handler: codexHandler(codexHooks.events[i], i == 0)}
+		}{handler: codexHandler(p.HookForm, codexHooks.events[i], i == 0)}
 		hash := p.Digest(object{"event_name": event, "hooks": []any{filled}})
 		parts = append(parts, set(codexConfig(p), hash, "hooks", "state", key, "trusted_hash"))
 	}
@@ -137,7 +137,7 @@ func askCodex(ctx context.Context, p Project) (trusted, asked bool) {
 		}
 		running := 0
 		for _, hook := range reply.Result.Data[0].Hooks {
-			if strings.HasPrefix(hook.Command, hookCall("codex")) && hook.Enabled && hook.TrustStatus == "trusted" {
+			if strings.HasPrefix(hook.Command, p.HookForm.call("codex")) && hook.Enabled && hook.TrustStatus == "trusted" {
 				running++
 			}
 		}

@@ -6,29 +6,41 @@ import (
 )
 
 // Copilot drops stderr, so the reason goes out as JSON. Without the exit code, a second JSON object would let the call run.
-func copilotGuardLine() string {
-	return hookCall("copilot") + ` || { echo '{"permissionDecision":"deny","permissionDecisionReason":"` + MissingText + `"}'; exit 2; }`
+func copilotBlock(form HookForm) string {
+	return `echo '{"permissionDecision":"deny","permissionDecisionReason":"` + form.Missing() + `"}'; exit 2`
+}
+
+func copilotGuardLine(form HookForm) string {
+	return form.call("copilot") + " || { " + copilotBlock(form) + "; }"
+}
+
+func copilotPowerShell(form HookForm, guard bool) string {
+	const call = HookProgram + " copilot"
+	if !guard || form == firstHookForm {
+		return call
+	}
+	return "try { " + call + " } catch { }; if ($LASTEXITCODE -ne 0) { " + copilotBlock(form) + " }"
 }
 
 var copilotHooks = hookFile{
 	".github/hooks/uah.json", []string{"preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "agentStop", "sessionEnd"},
-	func(_ string, guard bool) any {
-		line := hookLine(hookCall("copilot"), false)
+	func(form HookForm, _ string, guard bool) any {
+		line := form.line(form.call("copilot"), false)
 		if guard {
-			line = copilotGuardLine()
+			line = copilotGuardLine(form)
 		}
 		return struct {
 			Type       string `json:"type"`
 			Bash       string `json:"bash"`
 			PowerShell string `json:"powershell"`
 			Timeout    int    `json:"timeoutSec"`
-		}{"command", line, HookProgram + " copilot", HookSeconds}
+		}{"command", line, copilotPowerShell(form, guard), HookSeconds}
 	},
 }
 
 // Copilot reads every runtime's instruction file, so it gets the one that most of them share.
 func copilotParts(p Project) []Part {
-	return append([]Part{set(copilotHooks.path, 1, "version"), p.instructions("AGENTS.md")}, copilotHooks.parts()...)
+	return append([]Part{set(copilotHooks.path, 1, "version"), p.instructions("AGENTS.md")}, copilotHooks.parts(p)...)
 }
 
 func copilotFile(p Project, name string) string { return p.userFile("COPILOT_HOME", ".copilot", name) }
@@ -41,7 +53,9 @@ func copilotTrust(p Project) []Part {
 	return parts
 }
 
-func copilotGuard(p Project) (string, error) { return copilotGuardLine(), copilotHooks.check(p) }
+func copilotGuard(p Project) (string, error) {
+	return copilotGuardLine(p.HookForm), copilotHooks.check(p)
+}
 
 func copilotProbe(session, dir, command string) any {
 	return object{"sessionId": session, "timestamp": 0, "cwd": dir, "toolName": "bash", "toolArgs": object{"command": command}}

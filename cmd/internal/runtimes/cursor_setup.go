@@ -4,20 +4,20 @@ import "context"
 
 var cursorHooks = hookFile{
 	".cursor/hooks.json", []string{"preToolUse", "postToolUse", "postToolUseFailure", "sessionStart", "stop", "sessionEnd"},
-	func(_ string, guard bool) any {
+	func(form HookForm, _ string, guard bool) any {
 		return struct {
 			Command    string `json:"command"`
 			Timeout    int    `json:"timeout"`
 			FailClosed bool   `json:"failClosed,omitempty"`
-		}{hookLine(hookCall("cursor"), guard), HookSeconds, guard}
+		}{form.line(form.call("cursor"), guard), HookSeconds, guard}
 	},
 }
 
 func cursorParts(p Project) []Part {
-	return append([]Part{set(cursorHooks.path, 1, "version"), p.instructions("AGENTS.md")}, cursorHooks.parts()...)
+	return append([]Part{set(cursorHooks.path, 1, "version"), p.instructions("AGENTS.md")}, cursorHooks.parts(p)...)
 }
 
-func cursorGuard(p Project) (string, error) { return guardLine("cursor"), cursorHooks.check(p) }
+func cursorGuard(p Project) (string, error) { return p.HookForm.guard("cursor"), cursorHooks.check(p) }
 
 func cursorProbe(session, dir, command string) any {
 	return object{

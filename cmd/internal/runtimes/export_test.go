@@ -11,8 +11,8 @@ var acme = Runtime{
 	reply: replyHermes,
 	Setup: Setup{
 		Traces: []string{".acme"}, Skills: ".acme/skills",
-		Shared: func(p Project) []Part { return append(acmeHooks.parts(), p.instructions("ACME.md")) },
-		Guard:  func(p Project) (string, error) { return guardLine("acme"), acmeHooks.check(p) },
+		Shared: func(p Project) []Part { return append(acmeHooks.parts(p), p.instructions("ACME.md")) },
+		Guard:  func(p Project) (string, error) { return p.HookForm.guard("acme"), acmeHooks.check(p) },
 		Probe: func(session, dir, command string) any {
 			return claudeStyleProbe("before", "run", session, dir, command)
 		},
@@ -23,7 +23,7 @@ var acme = Runtime{
 	},
 }
 
-var acmeHooks = hookFile{".acme/hooks.json", []string{"before"}, func(string, bool) any { return guardLine("acme") }}
+var acmeHooks = hookFile{".acme/hooks.json", []string{"before"}, func(form HookForm, _ string, _ bool) any { return form.guard("acme") }}
 
 // RegisterAcme adds the made-up runtime to the one list, until the test ends.
 func RegisterAcme(t *testing.T) {

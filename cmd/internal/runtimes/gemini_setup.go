@@ -12,27 +12,28 @@ func geminiFile(p Project, name string) string {
 	return p.userFile("GEMINI_CLI_HOME", "", ".gemini/"+name)
 }
 
-func geminiHooks(path, call string) hookFile {
-	return hookFile{path, []string{"BeforeTool", "AfterTool", "SessionStart", "AfterAgent", "SessionEnd"}, func(_ string, guard bool) any {
-		return group(handler{Type: "command", Name: "uah", Command: hookLine(call, guard), Timeout: HookSeconds * 1000})
+func geminiHooks(path string, form HookForm, call string) hookFile {
+	return hookFile{path, []string{"BeforeTool", "AfterTool", "SessionStart", "AfterAgent", "SessionEnd"}, func(_ HookForm, _ string, guard bool) any {
+		return group(handler{Type: "command", Name: "uah", Command: form.line(call, guard), Timeout: HookSeconds * 1000})
 	}}
 }
 
 // geminiUserHooks are the only ones that Gemini CLI loads when it starts in a subfolder.
+// All of a user's repositories share them, so they keep one form.
 func geminiUserHooks(p Project) hookFile {
-	return geminiHooks(geminiFile(p, "settings.json"), p.userCall("gemini"))
+	return geminiHooks(geminiFile(p, "settings.json"), firstHookForm, p.userCall("gemini"))
 }
 
 func geminiParts(p Project) []Part {
-	return append(geminiHooks(geminiSettings, hookCall("gemini")).parts(), p.instructions("GEMINI.md"))
+	return append(geminiHooks(geminiSettings, p.HookForm, p.HookForm.call("gemini")).parts(p), p.instructions("GEMINI.md"))
 }
 
 func geminiUserParts(p Project) []Part {
-	return append(geminiUserHooks(p).parts(), set(geminiFile(p, "trustedFolders.json"), "TRUST_FOLDER", p.Root))
+	return append(geminiUserHooks(p).parts(p), set(geminiFile(p, "trustedFolders.json"), "TRUST_FOLDER", p.Root))
 }
 
 func geminiGuard(p Project) (string, error) {
-	return guardLine("gemini"), geminiHooks(geminiSettings, hookCall("gemini")).check(p)
+	return p.HookForm.guard("gemini"), geminiHooks(geminiSettings, p.HookForm, p.HookForm.call("gemini")).check(p)
 }
 
 func geminiProbe(session, dir, command string) any {

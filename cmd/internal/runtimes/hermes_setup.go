@@ -19,7 +19,7 @@ func hermesFile(p Project, name string) string { return p.userFile("HERMES_HOME"
 
 // Hermes uses no shell, so fail_closed does the work of a guard.
 func hermesHooks(path, call string) hookFile {
-	return hookFile{path, []string{"pre_tool_call", "post_tool_call", "pre_llm_call", "pre_verify", "on_session_finalize"}, func(_ string, guard bool) any {
+	return hookFile{path, []string{"pre_tool_call", "post_tool_call", "pre_llm_call", "pre_verify", "on_session_finalize"}, func(_ HookForm, _ string, guard bool) any {
 		return struct {
 			Command    string `json:"command"`
 			Timeout    int    `json:"timeout"`
@@ -36,14 +36,14 @@ func detectHermes(p Project) {
 
 func hermesParts(p Project) []Part {
 	sample := hermesHooks(hermesSample, HookProgram+" hermes --if-governed")
-	return append([]Part{p.instructions(cmp.Or(p.Overlay, hermesInstructions[0]))}, sample.parts()...)
+	return append([]Part{p.instructions(cmp.Or(p.Overlay, hermesInstructions[0]))}, sample.parts(p)...)
 }
 
 // Hermes has no project settings. Its hooks are the user's, and stay silent outside governed repositories.
 func hermesUserParts(p Project) []Part {
 	call := p.userCall("hermes")
 	hooks := hermesHooks(hermesFile(p, "config.yaml"), call)
-	parts := hooks.parts()
+	parts := hooks.parts(p)
 	for _, event := range hooks.events {
 		parts = append(parts, listed(hermesFile(p, "shell-hooks-allowlist.json"), object{"event": event, "command": call}, "approvals"))
 	}

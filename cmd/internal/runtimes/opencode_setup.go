@@ -47,7 +47,7 @@ func openCodePlugin(p Project) Part {
 		imports, findScript, routed, useScript = openCodeImports, openCodeFindScript, ", routed", openCodeUseScript
 		findScript, routed, noteSpend = findScript+openCodeSumSpend, routed+openCodeSendSpend, openCodeNoteSpend
 	}
-	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, imports, guardLine("opencode"), findScript, routed, HookSeconds, useScript, MissingText, noteSpend))
+	return file(openCodePluginFile, fmt.Sprintf(openCodeSource, imports, p.HookForm.guard("opencode"), findScript, routed, HookSeconds, useScript, p.HookForm.Missing(), noteSpend))
 }
 
 func openCodeParts(p Project) []Part { return []Part{openCodePlugin(p), p.instructions("AGENTS.md")} }
@@ -69,7 +69,7 @@ func openCodeGuard(p Project) (string, error) {
 	if node, _ := exec.LookPath("node"); node != "" {
 		return "node --input-type=module -e " + ShellQuote(plugin.Text+openCodeDriver), nil
 	}
-	return guardLine("opencode"), nil
+	return p.HookForm.guard("opencode"), nil
 }
 
 func openCodeProbe(session, dir, command string) any {

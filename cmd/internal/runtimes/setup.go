@@ -69,6 +69,8 @@ type Project struct {
 
 // Facts are what [Setup.Detect] found. The manifest keeps them, so that every clone renders the same.
 type Facts struct {
+	// HookForm is chosen when uah is first installed in a repository.
+	HookForm HookForm `json:"hook_form,omitempty"`
 	// Overlay is the instruction file that Hermes reads.
 	Overlay string `json:"overlay,omitempty"`
 	// LocalCommitted is true if Claude's local settings are committed, against their custom.

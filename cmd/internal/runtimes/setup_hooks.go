@@ -14,38 +14,16 @@ const (
 	HookProgram = "uah-hook"
 	// InstallLine installs both programs.
 	InstallLine = "go install github.com/universal-agent-harness/uah/cmd/...@latest"
-	// MissingText is what an agent reads when its hook could not run.
-	MissingText = "uah-hook failed or is not installed. Ask a person to run: " + InstallLine + " && uah init"
+	// InstallPage gives every other way.
+	InstallPage = "https://github.com/universal-agent-harness/uah/blob/main/docs/install.md"
 	// HookSeconds is the timeout that hooks are installed with. It is above [Deadline].
 	HookSeconds = 30
 	// Launchers is the folder, in git's own, whose scripts lead to this machine's binaries.
 	Launchers = "uah/bin"
 )
 
-// Finding is a shell command that makes program reachable from a minimal PATH, with no
-// machine's path in its text. It costs a client with the usual PATH nothing.
-func Finding(program string) string {
-	return "command -v " + program + ` >/dev/null || PATH="$PATH:$(git rev-parse --git-common-dir 2>/dev/null)/` + Launchers + `:$HOME/go/bin:$HOME/.local/bin"`
-}
-
 // ShellQuote makes text one word of a POSIX shell.
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
-func hookCall(runtime string) string {
-	return Finding(HookProgram) + "; " + HookProgram + " " + runtime
-}
-
-// hookLine is what a runtime runs. With exit code 2, uah-hook has given its own reason. Any other failure
-// would let a tool call run, so the guard before one turns it into a block. On other events it is dropped,
-// because Codex and Gemini CLI try again and again to stop while that hook fails.
-func hookLine(call string, guard bool) string {
-	if guard {
-		return call + " || { [ $? = 2 ] || echo '" + MissingText + "' >&2; exit 2; }"
-	}
-	return call + " || { [ $? != 2 ] || exit 2; }"
-}
-
-func guardLine(runtime string) string { return hookLine(hookCall(runtime), true) }
 
 // userCall is for the user's own settings, which apply in every folder and may name this machine's paths.
 func (p Project) userCall(runtime string) string {
@@ -67,7 +45,9 @@ func FindProgram(name, searchPath string) string {
 	self, _ := os.Executable()
 	for _, dir := range append(filepath.SplitList(searchPath), filepath.Dir(self)) {
 		isLauncher := strings.HasSuffix(filepath.ToSlash(dir), "/"+Launchers) && strings.Contains(filepath.ToSlash(dir), ".git/")
-		if !filepath.IsAbs(dir) || isLauncher {
+		// npm puts this folder on the PATH only while it runs a command, and an agent can write to it.
+		isNpms := strings.HasSuffix(filepath.ToSlash(dir), "/node_modules/.bin")
+		if !filepath.IsAbs(dir) || isLauncher || isNpms {
 			continue
 		}
 		if found, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
@@ -83,19 +63,19 @@ type hookFile struct {
 	// events start with the one before a tool call.
 	events []string
 	// entry makes one item of an event's list.
-	entry func(event string, guard bool) any
+	entry func(form HookForm, event string, guard bool) any
 }
 
-func (h hookFile) parts() (parts []Part) {
+func (h hookFile) parts(p Project) (parts []Part) {
 	for i, event := range h.events {
-		parts = append(parts, listed(h.path, h.entry(event, i == 0), "hooks", event))
+		parts = append(parts, listed(h.path, h.entry(p.HookForm, event, i == 0), "hooks", event))
 	}
 	return parts
 }
 
 // check returns an error unless the file has every hook as it is rendered.
 func (h hookFile) check(p Project) error {
-	for i, want := range h.parts() {
+	for i, want := range h.parts(p) {
 		if holds, err := p.Holds(want); err != nil {
 			return err
 		} else if !holds {
@@ -116,8 +96,8 @@ type handler struct {
 
 func group(h handler) any { return object{"hooks": []handler{h}} }
 
-func blockingHandler(runtime string, guard bool) handler {
-	h := handler{Type: "command", Command: hookLine(hookCall(runtime), guard), Timeout: HookSeconds}
+func blockingHandler(form HookForm, runtime string, guard bool) handler {
+	h := handler{Type: "command", Command: form.line(form.call(runtime), guard), Timeout: HookSeconds}
 	if guard {
 		h.OnFailure = "block"
 	}

@@ -119,7 +119,7 @@ func failUniversal(text string) Reply {
 
 func universalParts(p Project) []Part { return []Part{p.instructions("AGENTS.md")} }
 
-func universalGuard(Project) (string, error) { return hookCall(Universal), nil }
+func universalGuard(p Project) (string, error) { return p.HookForm.call(Universal), nil }
 
 func universalProbe(session, dir, command string) any {
 	return object{"version": 1, "event": "pre_tool", "session": session, "cwd": dir, "call": object{"kind": shell, "command": command}}
