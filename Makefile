@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench replay demo dist
+.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench replay demo dist installs
 
 GOTEST = go test
 
@@ -63,6 +63,12 @@ replay: build
 demo: build
 	@PATH="$(CURDIR)/bin:$$PATH" sh conformance/demo/run.sh
 
+# Writes the archives and packages into dist/. TARGETS, such as linux/amd64, limits the platforms.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 dist: plugins
 	rm -rf dist
-	go run -tags dist ./cmd/internal/dist -version "$$(git describe --tags --always --dirty)"
+	go run -tags dist ./cmd/internal/dist -version '$(VERSION)' -targets '$(TARGETS)'
+
+# Installs uah in every way that docs/install.md gives, from the last commit, and runs the main job with each.
+installs:
+	go test -tags conformance,dist -count 1 -timeout 1h -v ./conformance/outside/packages
