@@ -34,7 +34,9 @@ func (a *Analysis) interpret(c *command) {
 			a.process(c, c.Operands())
 		}
 	case script != "" && script != "-" && script != "/dev/stdin" && !c.Has("-s"):
-		a.tasks(c, append([]string{scriptName(script)}, rest[:min(1, len(rest))]...))
+		if language != "shell" || !a.followPlainScript(script, c.program, rest) {
+			a.tasks(c, append([]string{scriptName(script)}, rest[:min(1, len(rest))]...))
+		}
 		c.print(a.script(language, script, c.program, rest, c.stdin))
 	case c.stdin == "":
 		a.unresolved("what is typed into " + c.program)
@@ -174,7 +176,9 @@ func (a *Analysis) runFile(c *command) {
 		return
 	}
 	c.Become("build")
-	a.tasks(c, append([]string{scriptName(file)}, c.args[:min(1, len(c.args))]...))
+	if !a.followPlainScript(file, c.program, c.args) {
+		a.tasks(c, append([]string{scriptName(file)}, c.args[:min(1, len(c.args))]...))
+	}
 	if slices.ContainsFunc(c.args, func(arg string) bool { return arg == "--dry-run" || arg == "--help" }) && !made {
 		c.Become("build")
 	}
