@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -10,8 +11,8 @@ import (
 // redirected follows a statement whose input or output is redirected.
 func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 	type target struct {
-		path            string
-		stdout, appends bool
+		path                       string
+		stdout, appends, opensOnly bool
 	}
 	var targets []target
 	for _, r := range s.Redirs {
@@ -24,10 +25,11 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 			}
 		default:
 			stdout := r.N == nil || r.N.Value == "1"
+			opensOnly := !stdout && (r.N.Value != "2" || s.Cmd == nil)
 			for _, path := range a.fields(r.Word) {
 				if r.Op != syntax.DplOut || strings.Trim(path, "0123456789-") != "" {
 					appends := r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut
-					targets = append(targets, target{path, stdout, appends})
+					targets = append(targets, target{path, stdout, appends, opensOnly})
 				}
 			}
 		}
@@ -41,7 +43,7 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 	taken := false
 	for _, t := range targets {
 		if !t.stdout {
-			a.writeStream(t.path, t.appends)
+			a.writeStream(t.path, t.appends, t.opensOnly)
 			continue
 		}
 		taken = true
@@ -59,11 +61,26 @@ func (a *Analysis) redirected(s *syntax.Stmt, stdin string) string {
 }
 
 // writeStream records that a stream whose text is not followed, such as stderr, goes to a file.
-func (a *Analysis) writeStream(path string, appends bool) {
+// Where the file is only opened, as by exec 3>FILE, nothing is known to take the place of what it held.
+func (a *Analysis) writeStream(path string, appends, opensOnly bool) {
 	if !appends {
 		a.noteOverwrite(path)
 	}
-	a.write(path)
+	if opensOnly && !appends && a.holdsSomething(path) {
+		a.change(path, emptied)
+	} else {
+		a.write(path)
+	}
+}
+
+// holdsSomething reports whether a path is a file with content. A lock file, which is opened the same way, has none.
+func (a *Analysis) holdsSomething(name string) bool {
+	resolved := a.absolute(name)
+	if !known(resolved) || !a.places.Local() {
+		return false
+	}
+	info, err := os.Stat(resolved)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
 // redirectedInput returns the text that a redirection opens for reading.

@@ -126,6 +126,8 @@ func (a *Analysis) export(name string, values ...string) {
 			a.through(kind, value)
 		case "command":
 			a.shell(value, name, "")
+		case "perl-options", "node-options":
+			a.interpreterOptions(kind, name, value)
 		case "prompt":
 			a.source(`: "`+value+`"`, "")
 		case "script":
