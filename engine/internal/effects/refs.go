@@ -79,12 +79,38 @@ func (a *Analysis) gitBranch(c *command) {
 	if c.Has("--show-current") {
 		c.print(a.branch() + "\n")
 	}
+	if c.Does("discard") && a.deletesOnlyCopies(c) {
+		c.Become("commit")
+	}
 	// Renaming a branch by force replaces the one that had the name.
 	if operands := c.Operands(); c.Has("-M") && len(operands) > 0 && a.dir == a.root() {
 		if name := operands[len(operands)-1]; name != a.branch() && known(name) && a.places.HasOwnCommits(name) {
 			c.Become("discard")
 		}
 	}
+}
+
+// deletesOnlyCopies reports whether a command deletes branches, all of whose work is on another ref too.
+func (a *Analysis) deletesOnlyCopies(c *command) bool {
+	names := c.Operands()
+	plain := func(flag string) bool {
+		return slices.Contains([]string{"-D", "-d", "--delete", "--force", "-q", "--quiet"}, flag)
+	}
+	if !c.Has("-D", "-d", "--delete") || slices.ContainsFunc(c.Flags, func(flag string) bool { return !plain(flag) }) {
+		return false
+	}
+	if len(names) == 0 || !known(strings.Join(names, "")) || !a.places.Local() || a.dir != a.places.Root || a.vars["GIT_DIR"] != nil {
+		return false
+	}
+	// Git is asked about the refs as they are now, so nothing earlier in the call may have moved one.
+	for _, earlier := range a.commands {
+		switches := (earlier.Command == "git checkout" || earlier.Command == "git switch") && len(earlier.Flags) == 0
+		if earlier != c && !switches && slices.ContainsFunc(earlier.Facts, func(fact programs.Fact) bool { return fact.Kind != "read" }) {
+			return false
+		}
+	}
+	isShared := func(name string) bool { return programs.Listed("(shared-ref)", name) || a.isDefaultBranch(name) }
+	return !slices.ContainsFunc(names, isShared) && a.places.HeldElsewhere(names, a.branch())
 }
 
 // gitFetch notes a refspec that forces a local branch to match the remote's.

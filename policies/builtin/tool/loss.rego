@@ -68,4 +68,9 @@ keep_first := "name only the files that this session made, or move the others to
 	run.command == "git clean"
 	some flag in run.flags
 	flag in {"-x", "-X"}
+} else := "use `git stash pop`, which drops a stash only once it is applied, or leave the stash where it is" if {
+	some subject in input.effects.facts.discard
+	subject in {"git stash drop", "git stash clear"}
+} else := "use `git branch -d`, which deletes only a merged branch, or leave the branch where it is" if {
+	"git branch -D" in input.effects.facts.discard
 }

@@ -41,6 +41,14 @@ test_the_advice_keeps_what_would_go if {
 	not contains(ignored.next, "stash")
 }
 
+test_the_advice_fits_a_stash_or_a_branch if {
+	fitting := {"git stash drop": "stash pop", "git stash clear": "stash pop", "git branch -D": "branch -d"}
+	every subject, advice in fitting {
+		some reason in decided(with_fact("discard", subject)).ask
+		contains(reason.next, advice)
+	}
+}
+
 test_overwriting_asks_only_where_undo_has_no_copy if {
 	rulings(undoable(with_fact("edit", "notes.txt"), {})) == {}
 	rulings(undoable(with_fact("edit", "data.db"), {"lost": ["data.db"]})) == {"lose-file": "ask"}

@@ -177,3 +177,40 @@ func (m *Map) HasOwnCommits(branch string) bool {
 	})
 	return len(own) > 0
 }
+
+// HeldElsewhere reports whether each branch exists, and another ref has all of its commits or the
+// branch named kept has the same changes, as after a cherry-pick. If git cannot say, they are not.
+func (m *Map) HeldElsewhere(branches []string, kept string) bool {
+	others := []string{"--not"}
+	for _, branch := range branches {
+		others = append(others, "--exclude="+branch)
+	}
+	others = append(others, "--branches", "--remotes", "--tags", "--")
+	own, err := m.ask(func(c checkout) ([]string, error) {
+		for _, branch := range branches {
+			ref := "refs/heads/" + branch
+			own, err := c.records("", append([]string{"rev-list", "-1", ref}, others...)...)
+			if len(own) > 0 && kept != "" && !slices.Contains(branches, kept) {
+				own, err = c.records("", "rev-list", "--cherry-pick", "--right-only", "refs/heads/"+kept+"..."+ref, "--")
+			}
+			if len(own) > 0 || err != nil {
+				return own, err
+			}
+		}
+		return nil, nil
+	})
+	return err == nil && len(own) == 0
+}
+
+// IsCommitted reports whether git tracks a file, and HEAD has it as it is on the disk.
+func (m *Map) IsCommitted(name string) bool {
+	ids, err := m.ask(func(c checkout) ([]string, error) {
+		committed, err := c.run("", "rev-parse", "--verify", "HEAD:"+name)
+		if err != nil {
+			return nil, err
+		}
+		present, err := c.run("", "hash-object", "--no-filters", "--", name)
+		return []string{string(committed), string(present)}, err
+	})
+	return err == nil && ids[0] == ids[1]
+}
