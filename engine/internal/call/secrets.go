@@ -30,7 +30,7 @@ func (d *Decider) secretsOf(call Call) effects.Secrets {
 // stay, so that calling one of them a password cannot hide it from the rules.
 func (in *toolInput) hideArguments() {
 	e := &in.Effects
-	lists := [][]string{e.Facts["unresolved"]}
+	lists := [][]string{e.Facts["unresolved"], e.UnknownReads}
 	for _, run := range e.Runs {
 		lists = append(lists, run.Args, run.Flags, run.Packages)
 	}

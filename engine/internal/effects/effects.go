@@ -45,6 +45,8 @@ type Effects struct {
 	// formatter run on the whole repository does.
 	Reaches []string `json:"-"`
 	Losses  Losses   `json:"-"`
+	// UnknownReads repeats the subjects of the fact "unresolved" that are only the name of a file to be read.
+	UnknownReads []string `json:"unknown_reads,omitempty"`
 	// Statements lists the SQL that the call runs.
 	Statements []Statement `json:"statements,omitempty"`
 	Outside    Outside     `json:"outside,omitzero"`
@@ -135,6 +137,8 @@ type Analysis struct {
 	spared map[string]int
 	// instructionLinks holds where the root's files of instructions lead, once that is needed.
 	instructionLinks []string
+	// trial is set in an analysis that only finds out whether a script is plain. It starts no other.
+	trial bool
 	// listed holds the runs that are recorded already.
 	listed                 map[string]bool
 	usesWorktrees          bool

@@ -32,6 +32,7 @@ func (a *Analysis) qualify(c *command) {
 			c.Facts = append(c.Facts, programs.Fact{Kind: programs.Classify("(grave-verb)", verb)[0], Subject: c.Command + " " + verb})
 		}
 	}
+	a.readResponseFiles(c)
 	if c.Is("sets") && setsSomething(c) {
 		c.Become("administer")
 	}

@@ -4,9 +4,11 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/engine/internal/effects/places"
+	"github.com/universal-agent-harness/uah/engine/internal/effects/programs"
 )
 
 // absolute resolves a path as far as it is known.
@@ -58,6 +60,9 @@ func (a *Analysis) read(name string) string {
 	if a.places.Local() {
 		a.effects.Reads, content.path = append(a.effects.Reads, place.Name), resolved
 	}
+	if a.setsNothing(place) && path.Base(name) == path.Base(resolved) {
+		return a.hole(content)
+	}
 	// A link to a secret is a secret, and so is a secret that is a link.
 	if place.Is(places.Secret) || places.IsSecretName(path.Base(name)) && !a.isDir(name) && path.Base(name) != path.Base(resolved) {
 		content.secret = place.Name
@@ -67,6 +72,29 @@ func (a *Analysis) read(name string) string {
 		}
 	}
 	return a.hole(content)
+}
+
+// setsNothing reports whether a place is direnv's script, is committed as it is, and gives no variable a value.
+// Many projects commit one that only says "use flake".
+func (a *Analysis) setsNothing(place places.Place) bool {
+	if path.Base(place.Path) != ".envrc" || place.Area != places.Repository || !a.places.Local() || a.mayHaveMade() || a.gitMoved {
+		return false
+	}
+	if a.places.Hidden != nil && a.places.Hidden(place.Path) {
+		return false
+	}
+	text, ok := peek(place.Path)
+	return ok && len(text) <= maxCommandBytes && !strings.Contains(text, "=") && a.places.IsCommitted(place.Name)
+}
+
+// readResponseFiles notes a secret file that is given as @FILE. A compiler or a linker takes
+// the words of such a file as its arguments, and prints those that it cannot use.
+func (a *Analysis) readResponseFiles(c *command) {
+	for _, arg := range c.args {
+		if file, ok := strings.CutPrefix(arg, "@"); ok && file != "" && programs.Listed("(response-files)", c.program) {
+			c.input += a.mention(file)
+		}
+	}
 }
 
 // mention reads a word that may not be a path at all, if it names a secret file.
@@ -93,7 +121,11 @@ func (a *Analysis) readUnknown(name string) string {
 		if found, ok := a.readFound(name); ok {
 			content.add(a.taintOf(found))
 		} else {
-			a.unresolved("the file " + base + " that is read")
+			subject := a.spell("the file " + base + " that is read")
+			a.unresolved(subject)
+			if !slices.Contains(a.effects.UnknownReads, subject) {
+				a.effects.UnknownReads = append(a.effects.UnknownReads, subject)
+			}
 		}
 	}
 	return a.hole(content)

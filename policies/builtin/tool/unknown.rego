@@ -36,7 +36,24 @@ objections contains {
 	"message": sprintf("Without running the call, uah cannot work out %s.", [some_of(subjects)]),
 	"next": "write the command with its paths and programs spelt out, in separate calls if need be",
 } if {
-	subjects := input.effects.facts.unresolved
+	unresolved := input.effects.facts.unresolved
+	subjects := [subject | some subject in unresolved; not subject in guarded_reads]
+	count(subjects) > 0
+}
+
+default guarded_reads := []
+
+# Whichever file a name turns out to be, the plan keeps secrets from the command, as it does from any script.
+guarded_reads := input.effects.unknown_reads if {
+	input.confinement.tier == "full"
+	not input.permissions.rules.unresolved
+	not input.permissions.levels.unknown
+	not input.effects.facts.contact
+	not input.effects.facts.elevate
+	not input.effects.facts.administer
+	every run in input.effects.runs {
+		not leaves_confinement(run)
+	}
 }
 
 unknown_remark(run) := sprintf(" It is told to %s.", [run.verb]) if {

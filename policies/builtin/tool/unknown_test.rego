@@ -19,6 +19,33 @@ test_what_is_unresolved_follows_the_unknown_level if {
 	rulings(permitted(with_fact("unresolved", "$X"), {"levels": {"unknown": "deny"}})) == {"unresolved": "deny"}
 }
 
+reading_unknown := {
+	"confinement": {"tier": "full"},
+	"effects": {"facts": {"unresolved": ["$F"]}, "unknown_reads": ["$F"], "runs": [{"program": "cat", "args": []}]},
+}
+
+test_a_confined_read_of_an_unknown_file_does_not_ask if {
+	rulings(reading_unknown) == {}
+}
+
+test_any_other_unknown_read_asks if {
+	every other in [
+		{"confinement": {"tier": "basic"}},
+		{"effects": {"facts": {"unresolved": ["$F", "$X"]}}},
+		{"effects": {"facts": {"contact": ["example.com"]}}},
+		{"effects": {"facts": {"elevate": ["sudo"]}}},
+		{"effects": {"facts": {"administer": ["systemctl"]}}},
+		{"effects": {"runs": [{"program": "cat", "args": [], "remote": "container"}]}},
+	] {
+		rulings(object.union(reading_unknown, other)).unresolved == "ask"
+	}
+}
+
+test_the_profile_can_keep_an_unknown_read_asking if {
+	rulings(permitted(reading_unknown, {"rules": {"unresolved": "ask"}})) == {"unresolved": "ask"}
+	rulings(permitted(reading_unknown, {"levels": {"unknown": "deny"}})) == {"unresolved": "deny"}
+}
+
 test_a_known_neighbour_does_not_make_a_program_unknown if {
 	runs := array.concat(deploying.effects.runs, [{"program": "ls", "command": "ls", "args": []}])
 	rulings(permitted(object.union(deploying, {"effects": {"runs": runs}}), {"programs": {"mytool": 1}})) == {}
