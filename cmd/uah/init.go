@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,8 +78,18 @@ func (c initCmd) Run(in *invocation) error {
 		in.out.Printf("No agent was found, so only commits and pushes are checked. To add yours: uah init --runtime NAME\n")
 	}
 	in.out.Printf("Each commit that holds an agent's work gets a signed record, which stays in this clone until you run: uah records push\n")
-	in.out.Printf("next: commit the new files, and run: uah doctor\n")
+	if slices.ContainsFunc(setup.Plan.Changes, isShared) {
+		in.out.Printf("next: commit the new files, and run: uah doctor\n")
+	} else {
+		in.out.Printf("next: uah doctor\n")
+	}
 	return nil
+}
+
+// isShared reports whether a change is to a file that teammates get through git.
+func isShared(change install.Change) bool {
+	return filepath.IsLocal(change.Path) && !strings.HasPrefix(change.Path, "~") &&
+		!strings.HasPrefix(change.Path, ".git/") && !strings.Contains(change.Path, ".local.")
 }
 
 func (f planFlags) asks(in *invocation) bool {

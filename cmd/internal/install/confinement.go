@@ -27,10 +27,13 @@ const (
 	maxNamed = 8
 )
 
-// editionNote is for a profile of edition 1.
-const editionNote = "The profile is of edition 1. With edition: 2, the kernel confines commands to a plan that hides secrets and " +
-	"protects what lies outside the work; a stop is checked even with no goal; a call asks if its snapshot fails; the rules on " +
-	"untrusted content and on agents' configuration apply; and the integrity and dependencies gates fail where they now warn."
+// editionNotes are for a profile of edition 1.
+var editionNotes = []string{
+	"The profile is of edition 1. With edition: 2, the kernel confines commands: they cannot read secrets, or write outside the project.",
+	"Edition 2 sends back an agent that stops with unchecked work, even with no goal, and asks before a call whose snapshot fails.",
+	"Edition 2 applies the rules on outside content and on agents' configuration.",
+	"In edition 2, the integrity and dependencies gates fail where they now warn.",
+}
 
 // confinement is nil unless the profile confines.
 func (p *project) confinement() *runtimes.Confinement {
@@ -58,7 +61,7 @@ func (p *project) confinement() *runtimes.Confinement {
 // planConfinement asks for a script's plan, keeps what a client's sandbox needs of it, and says what it will change.
 func (p *project) planConfinement(ctx context.Context) error {
 	if p.profile.Edition < 2 {
-		p.plan.Notes = append(p.plan.Notes, editionNote)
+		p.plan.Notes = append(p.plan.Notes, editionNotes...)
 	}
 	if !p.profile.Confines() {
 		return nil
@@ -127,7 +130,7 @@ func (p *project) checkEdition() []Check {
 	if p.profile.Edition >= 2 {
 		return nil
 	}
-	return []Check{{"edition", OK, editionNote, "to take that up, put edition: 2 in the profile, and run: uah init"}}
+	return []Check{{"edition", OK, strings.Join(editionNotes, "\n"), "to take that up, put edition: 2 in the profile, and run: uah init"}}
 }
 
 // checkLauncher returns the tier at which uah itself confines commands here.

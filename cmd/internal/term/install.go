@@ -2,6 +2,7 @@ package term
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/install"
@@ -120,8 +121,10 @@ func (d Diagnosis) Print(s *Stream) {
 			s.Printf("  %s: %s.\n", r.Name, r.Can.Gap)
 		}
 	}
-	s.Printf(`  Where a runtime cannot ask, the call is blocked until a person runs "uah approve".
-  uah-hook has a deadline of its own, below every runtime's timeout.
+	if slices.ContainsFunc(d.Runtimes, func(r install.RuntimeHealth) bool { return !r.Can.Ask }) {
+		s.Printf("  Where a runtime cannot ask, the call is blocked until a person runs \"uah approve\".\n")
+	}
+	s.Printf(`  uah-hook has a deadline of its own, below every runtime's timeout.
   What no hook saw is caught by "uah gate check --base" in CI, and at closure.
 `)
 }

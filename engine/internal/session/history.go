@@ -83,7 +83,10 @@ func history(ctx context.Context, h *home.Home) ([]Overview, error) {
 	}
 	all := []Overview{}
 	for _, session := range byID {
-		all = append(all, *session)
+		// The calls with which "uah doctor" tests a hook are no agent's session.
+		if !strings.HasPrefix(session.ID, journal.ProbeSession) {
+			all = append(all, *session)
+		}
 	}
 	slices.SortFunc(all, func(a, b Overview) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(b.after, a.after)) })
 	return all, err

@@ -73,8 +73,13 @@ warn contains {"rule": "agent-unconfined", "message": message} if {
 	some found in input.records
 	found.record.commands > 0
 	found.record.tier == "none"
-	message := sprintf("the %s session ran a command unconfined", [found.record.runtime])
+	message := unconfined_message(found.record.runtime)
 }
+
+# A bare "uah exec" has no runtime, and no session whose calls could be counted.
+unconfined_message("") := "nothing shows that all of its commands ran confined"
+
+unconfined_message(runtime) := sprintf("the %s session ran a command unconfined", [runtime]) if runtime != ""
 
 # METADATA
 # title: agent-unchecked

@@ -48,3 +48,8 @@ test_each_exception_is_raised_alone if {
 		[rules(decision.deny), rules(decision.warn), sort(decision.detail.missing)] == array.slice(case, 2, 5)
 	}
 }
+
+test_a_record_with_no_runtime_is_not_said_to_have_run_unconfined if {
+	contains(commit.unconfined_message("claude"), "the claude session ran")
+	startswith(commit.unconfined_message(""), "nothing shows")
+}

@@ -40,8 +40,11 @@ warn contains object.remove(package_objection(finding), ["level"]) if {
 # scope: rule
 warn contains {
 	"rule": "no-advisories",
-	"message": sprintf("Only the names were checked: there are no advisories for %s.", [concat(", ", uncovered)]),
-	"next": "a person can bring them with: uah advisories fetch MIRROR",
+	"message": sprintf(
+		"uah did not look for malware or vulnerabilities in these packages, because it has no advisories for %s.",
+		[concat(", ", uncovered)],
+	),
+	"next": "carry on; a person can see how to get them with: uah advisories fetch --help",
 } if {
 	"malicious" in install_rules
 	uncovered := input.dependencies.uncovered
