@@ -10,7 +10,7 @@ package schema
 
 	// docs names the documentation: what may be written before implement, and changed after the review.
 	docs: #Globs | *[
-		"**/*.{md,rst,adoc}",
+		"**/*.{md,markdown,rst,adoc}",
 		"{doc,docs}/**/*.{txt,png,jpg,jpeg,gif,svg,pdf}",
 		"**/{README,CHANGELOG,CHANGES,NEWS}{,.txt}",
 	] @glob()
