@@ -26,6 +26,7 @@ type Claim struct {
 	Says   string   `json:"says"`
 	Status string   `json:"status"`
 	Gates  []string `json:"gates"`
+	Tests  []string `json:"tests,omitempty"`
 	Bundle *struct {
 		File string `json:"file"`
 		Key  string `json:"key"`

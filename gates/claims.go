@@ -28,15 +28,40 @@ type proof struct {
 	AgeDays int                `json:"age_days"`
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	Why     string             `json:"why,omitempty"`
+	// Tests says of each test that a claim names, and that the gate saw, whether it passed.
+	Tests map[string]bool `json:"tests,omitempty"`
+}
+
+// register reads the register of claims, which is empty if there is none.
+func (a *attempt) register() (file string, register cue.Register, err error) {
+	if file, err = cue.Find(a.Rules.Files, "claims"); err != nil || file == "" {
+		return "", cue.Register{Claims: map[string]cue.Claim{}}, err
+	}
+	register, err = cue.LoadRegister(a.Rules.Files, file, a.Profile)
+	return file, register, err
+}
+
+// askForClaimedTests has a gate of tests say what became of each test that a claim on that gate names.
+func (a *attempt) askForClaimedTests() {
+	_, register, _ := a.register() // The claims gate reports a register that cannot be read.
+	var names []string
+	for _, claim := range register.Claims {
+		if slices.Contains(claim.Gates, a.gate.profileName) || slices.Contains(claim.Gates, a.gate.name) {
+			names = append(names, claim.Tests...)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	slices.Sort(names)
+	config := map[string]any{"claimed": slices.Compact(names)}
+	maps.Copy(config, a.gate.Config)
+	a.gate.Config = config
 }
 
 // gatherClaims adds the register and its proofs to the gate's config, and returns the docs.
 func (a *attempt) gatherClaims(ctx context.Context) ([]inputs.Input, error) {
-	file, err := cue.Find(a.Rules.Files, "claims")
-	register := cue.Register{Claims: map[string]cue.Claim{}}
-	if err == nil && file != "" {
-		register, err = cue.LoadRegister(a.Rules.Files, file, a.Profile)
-	}
+	file, register, err := a.register()
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +131,23 @@ func proofOf(result *Result, name string, present bool, age int) proof {
 	if len(parts) == 1 && present {
 		p.Metrics = parts[0].Metrics
 	}
+	if present {
+		p.Tests = claimedTests(parts)
+	}
 	return p
+}
+
+// claimedTests joins what each workspace of a gate saw. A name that several tests share has passed only if all did.
+func claimedTests(parts []Gate) map[string]bool {
+	tests := map[string]bool{}
+	for _, part := range parts {
+		seen, _ := part.Details["claimed"].(map[string]any)
+		for name, passed := range seen {
+			before, known := tests[name]
+			tests[name] = passed == true && (before || !known)
+		}
+	}
+	return tests
 }
 
 // bundleProof counts a bundle as being for the present code when only the ignored files differ,

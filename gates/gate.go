@@ -205,6 +205,9 @@ func (a *attempt) gather(ctx context.Context) ([]inputs.Input, error) {
 	case checks.Paths:
 		files, err = a.gatherPaths(ctx)
 	}
+	if a.gate.descriptor().RunsTests {
+		a.askForClaimedTests()
+	}
 	return append(files, accepted...), err
 }
 

@@ -19,6 +19,9 @@ package schema
 		// gates are the gates whose results prove it.
 		gates: [...#Name]
 
+		// tests names the tests that show it, each as NAME or as GROUP.NAME. Every one must have passed in one of its gates.
+		tests?: [...#Text]
+
 		// bundle is signed evidence that proves it, with the public key that must have signed it.
 		bundle?: {file!: #Text, key!: #Text}
 

@@ -31,6 +31,7 @@ type measurement struct {
 	formats  []string
 	findings []sdk.Finding
 	coverage *coverage.Tally
+	claimed  claimed
 }
 
 // Check counts passed, failed and skipped tests and covered lines, and gives a finding for each failure.
@@ -45,9 +46,17 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 }
 
 func (m *measurement) readResults() error {
-	var config struct{ Reports any }
+	var config struct {
+		Reports any
+		Claimed []string
+	}
 	if err := m.request.Configure(&config); err != nil {
 		return err
+	}
+	m.claimed = claimed{names: config.Claimed, passed: map[string]bool{}}
+	read := results.Read
+	if len(config.Claimed) > 0 {
+		read = results.List
 	}
 	reports := m.request.Role("reports")
 	if len(reports) == 0 {
@@ -61,7 +70,7 @@ func (m *measurement) readResults() error {
 		if err != nil {
 			return err
 		}
-		run, err := results.Read(text)
+		run, err := read(text)
 		switch {
 		case strings.TrimSpace(text) == "":
 			return fmt.Errorf("%s: the report is empty", file.Path)
@@ -84,7 +93,11 @@ func (m *measurement) readOutput() error {
 	if err != nil {
 		return err
 	}
-	run, err := results.ReadOutput(stdout, stderr)
+	read := results.ReadOutput
+	if len(m.claimed.names) > 0 {
+		read = results.ListOutput
+	}
+	run, err := read(stdout, stderr)
 	if errors.Is(err, results.ErrUnknownFormat) {
 		return m.noReport("the command gave no test results that can be read",
 			`have it write JUnit XML and name the file in config.reports, or use plugin: "command" to go by its exit code alone`)
@@ -119,6 +132,7 @@ func (m *measurement) readCoverage() error {
 }
 
 func (m *measurement) add(run results.Run) {
+	m.claimed.note(run.Cases)
 	m.passed += run.Passed
 	m.failed += run.Failed
 	m.skipped += run.Skipped
@@ -153,6 +167,9 @@ func (m *measurement) report() sdk.Report {
 	details := map[string]any{"summary": strings.Join(summary, ", "), "formats": append([]string{}, slices.Compact(m.formats)...)}
 	if m.unlisted > 0 {
 		details["unlisted"] = m.unlisted
+	}
+	if len(m.claimed.names) > 0 {
+		details["claimed"] = m.claimed.passed
 	}
 	return sdk.Report{Metrics: metrics, Findings: m.findings, Details: details}
 }

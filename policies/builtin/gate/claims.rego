@@ -59,7 +59,7 @@ claim_rows[id] := row if {
 	row := object.union(object.filter(claim, ["says", "status", "gates", "missing"]), {
 		"supported": supported,
 		"holds": claim_rank[claim.status] <= claim_rank[supported],
-		"why": concat("; ", sort(claim_gaps(id, claim, supported))),
+		"why": concat("; ", sort(claim_gaps(id, claim, supported) | unshown_tests(claim, input.config))),
 	})
 }
 
@@ -69,6 +69,8 @@ claim_supported(id, claim, config) := "operational" if {
 	every name in claim.gates {
 		not red_now(name)
 	}
+} else := "target" if {
+	count(unshown_tests(claim, config)) > 0
 } else := "operational" if {
 	count(claim.gates) > 0
 	every name in claim.gates {
@@ -84,6 +86,20 @@ claim_supported(id, claim, config) := "operational" if {
 	some name in claim.gates
 	proof_holds(config.results[name])
 } else := "target"
+
+# A gate can pass without the test that shows a claim, so each test that the claim names is looked for.
+unshown_tests(claim, config) := {gap |
+	some test in claim.tests
+	gap := unshown_test(test, outcomes_of(test, claim.gates, config.results))
+}
+
+outcomes_of(test, names, results) := {results[name].tests[test] | some name in names}
+
+unshown_test(test, outcomes) := sprintf("its test %s failed or was skipped", [test]) if {
+	false in outcomes
+} else := sprintf("its test %s is in no current result of its gates", [test]) if {
+	count(outcomes) == 0
+}
 
 red_now(name) if {
 	result := input.config.results[name]

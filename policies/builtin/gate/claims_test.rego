@@ -33,6 +33,21 @@ test_each_status_demands_its_proof[row[0]] if {
 	count(denied) == object.get({"operational": 0}, row[4], 1)
 }
 
+missing_test := "its test T is in no current result of its gates"
+
+skipped_test := "its test T failed or was skipped"
+
+test_each_named_test_must_have_passed[row[0]] if {
+	some row in [
+		["passed", {"a": {"tests": {"T": true}}, "b": {}}, "operational", ""],
+		["missing", {"a": {"tests": {"U": true}}, "b": {}}, "target", missing_test],
+		["skipped", {"a": {"tests": {"T": false}}, "b": {"tests": {"T": true}}}, "target", skipped_test],
+		["elsewhere", {"a": {}, "b": {}, "c": {"tests": {"T": true}}}, "target", missing_test],
+	]
+	got := gate.claim_rows.c with input as claim_input({"tests": ["T"]}, row[1], {})
+	[got.supported, got.why] == [row[2], row[3]]
+}
+
 test_a_target_needs_no_proof if {
 	gate.claim_rows.c.holds with input as claim_input({"status": "target", "gates": []}, {}, {})
 }
