@@ -155,7 +155,9 @@ func (r logRow) describeConfinement(kind, call string) (Styled, string) {
 	case r.Tier == "none":
 		return Notice.Of(journal.KindUnconfined), joined(r.Summary, r.Why)
 	}
-	return Faint.Of(kind), r.Summary + ", at tier " + r.Tier
+	// Without this, a line and the one program of it that is served apart read as the same launch twice.
+	purpose := map[string]string{"program": " (the program alone, under its own plan)", "gate": " (for a gate)"}[r.For]
+	return Faint.Of(kind), r.Summary + ", at tier " + r.Tier + purpose
 }
 
 // joined adds the first line of a note to what it is about.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -84,7 +85,7 @@ func history(ctx context.Context, h *home.Home) ([]Overview, error) {
 	all := []Overview{}
 	for _, session := range byID {
 		// The calls with which "uah doctor" tests a hook are no agent's session.
-		if !strings.HasPrefix(session.ID, journal.ProbeSession) {
+		if !strings.HasPrefix(session.ID, own.ProbeSession) {
 			all = append(all, *session)
 		}
 	}
