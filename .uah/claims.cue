@@ -5,25 +5,253 @@ claims: {
 	cycle: {says: "Only the engine closes a cycle, after a distinct review.", status: "operational", gates: ["demo"]}
 	evidence: {says: "Bundles are signed with a key, and verified and replayed offline.", status: "operational", gates: ["demo"]}
 
-	[=~"^(approvals|ci|clients|run|keyless|fleet|mcp|telemetry|assets|confinement|undo|integrity|dependencies|provenance)$"]: gates: ["tests", "conformance"]
-	approvals: {says: "A person's signed approval lets one call through.", status: "validated offline"}
-	ci: {says: "The CI snippets judge a change by its base's rules.", status: "validated offline", missing: "A run on GitHub's and GitLab's own runners."}
-	clients: {says: "Five agents' real clients obey the hooks.", status: "validated offline", missing: "A live model."}
-	run: {says: "uah run drives headless agents through a cycle.", status: "validated offline", missing: "A live model."}
-	keyless: {says: "Bundles are signed without a key.", status: "validated offline", missing: "Sigstore's public instance."}
-	fleet: {says: "Signed policy bundles reach many repositories.", status: "validated offline", missing: "A hosted registry, and a fleet."}
-	mcp: {says: "uah serves MCP, and guards another server.", status: "validated offline"}
-	telemetry: {says: "Traces reach an OpenTelemetry Collector.", status: "validated offline"}
-	assets: {says: "Assets and memory are searched and packed.", status: "validated offline", missing: "A real embeddings endpoint."}
-	confinement: {says: "The Linux kernel holds commands to a plan.", status: "validated offline", missing: "A live model."}
-	undo: {says: "A session's changes can be taken back.", status: "validated offline"}
-	integrity: {says: "A change that hides its failing test is caught.", status: "validated offline"}
-	dependencies: {says: "Lock files are matched against advisories.", status: "validated offline", missing: "OSV's public mirror."}
-	provenance: {says: "Commits get signed records, which an audit reads.", status: "validated offline", missing: "A squash on a real forge."}
+	approvals: {
+		says:   "A person's signed approval lets one call through."
+		status: "validated offline"
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/cycle/approve",
+			"TestCases/cycle/ssh-approval",
+			"TestCases/confine/approval",
+			"TestAGrantServesOnlyWhatWasSigned",
+			"TestAnApprovalIsUsedOnceUnderARace",
+		]
+	}
 
-	"other-kernels": {says: "Commands are confined in Docker, on Ubuntu 24.04 and on older kernels.", status: "partially integrated", gates: ["conformance"], missing: "Those systems themselves."}
-	"runtime-sandboxes": {says: "Claude Code's and Codex's own sandboxes hold the plan.", status: "partially integrated", gates: ["conformance"], missing: "macOS."}
-	"other-runtimes": {says: "Cursor and Hermes obey the hooks.", status: "partially integrated", gates: ["tests"], missing: "Their real clients."}
-	kms: {says: "Bundles are signed through a KMS plugin.", status: "partially integrated", gates: ["tests"], missing: "A real KMS."}
+	ci: {
+		says:    "The CI snippets judge a change by its base's rules."
+		status:  "validated offline"
+		missing: "GitHub's and GitLab's own runners."
+		gates: ["tests", "conformance"]
+		tests: [
+			"conformance.TestCases/ci/snippets",
+			"outside.TestCases/ci/snippets",
+			"TestCases/ci/base",
+			"TestCases/ci/two-jobs",
+			"TestCases/ci/gitlab-target",
+		]
+	}
+
+	clients: {
+		says:    "Five agents' real clients obey the hooks."
+		status:  "validated offline"
+		missing: "A live model."
+		gates: ["conformance"]
+		tests: [
+			"TestARealClientObeysItsHooks/claude",
+			"TestARealClientObeysItsHooks/codex",
+			"TestARealClientObeysItsHooks/gemini",
+			"TestARealClientObeysItsHooks/copilot",
+			"TestARealClientObeysItsHooks/opencode",
+			"TestARealClientBlocksWhenUahIsMissing",
+			"TestARealClientFindsItsHooksFromASubfolderWithAMinimalPath",
+		]
+	}
+
+	run: {
+		says:    "uah run drives headless agents through a cycle."
+		status:  "validated offline"
+		missing: "A live model."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/run/nominal",
+			"TestCases/run/handover",
+			"TestCases/run/distrust",
+			"TestTheWholeChainEndsInABundleThatVerifies",
+			"TestARunReadsEachRealClientsAnswerUsageAndQuota",
+		]
+	}
+
+	keyless: {
+		says:    "Bundles are signed without a key."
+		status:  "validated offline"
+		missing: "Sigstore's public instance."
+		gates: ["conformance"]
+		tests: [
+			"TestCases/evidence/keyless",
+			"TestCases/evidence/keyless-public",
+			"outside.TestCases/evidence/ci-identity",
+		]
+	}
+
+	fleet: {
+		says:    "Signed policy bundles reach many repositories."
+		status:  "validated offline"
+		missing: "A hosted registry, a fleet."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/fleet/bundle",
+			"TestCases/fleet/floor",
+			"TestCases/fleet/edition",
+			"TestCases/evidence/opa-bundles",
+			"TestCases/rego/opa-build",
+		]
+	}
+
+	mcp: {
+		says:   "uah serves MCP, and guards another server."
+		status: "validated offline"
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestAClientWorksThroughACycle",
+			"TestProxyGuardsTheReferenceFilesystemServer",
+			"TestCases/mcp/proxy",
+			"TestCases/mcp/pins",
+		]
+	}
+
+	telemetry: {
+		says:   "Traces reach an OpenTelemetry Collector."
+		status: "validated offline"
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestTheCollectorGetsEveryRecordOnce",
+			"TestCases/observability/trace",
+		]
+	}
+
+	assets: {
+		says:    "Assets and memory are searched and packed."
+		status:  "validated offline"
+		missing: "A real embeddings endpoint."
+		gates: ["tests"]
+		tests: [
+			"TestCases/assets/search",
+			"TestCases/assets/suites",
+			"TestCases/assets/inject",
+			"TestCases/memory/tiers",
+			"TestCases/memory/export",
+			"TestAPackNeverExceedsItsBudget",
+		]
+	}
+
+	confinement: {
+		says:    "The Linux kernel holds commands to a plan."
+		status:  "validated offline"
+		missing: "A live model."
+		gates: ["conformance"]
+		tests: [
+			"TestKernel/current/root",
+			"TestKernel/current/user",
+			"TestKernel/no-namespaces/root",
+			"TestKernel/no-namespaces/user",
+			"TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses/claude",
+			"TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses/codex",
+			"TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses/gemini",
+			"TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses/copilot",
+			"TestAfterInitARealClientsScriptIsStoppedAndItsBuildPasses/opencode",
+			"TestCases/confine/script",
+			"TestCases/confine/git",
+			"TestCases/honest-work/go",
+			"TestCases/honest-work/node",
+			"TestCases/honest-work/python",
+			"TestCases/honest-work/rust",
+			"TestTheListOfHostsBindsScripts",
+		]
+	}
+
+	undo: {
+		says:   "A session's changes can be taken back."
+		status: "validated offline"
+		gates: ["tests"]
+		tests: [
+			"TestCases/undo/story",
+			"TestCases/undo/uncovered",
+			"TestRandomChangesAreUndoneExactly",
+			"TestOnlyTheSessionsOwnChangesAreUndone",
+			"TestUndoSurvivesKills",
+		]
+	}
+
+	integrity: {
+		says:   "A change that hides its failing test is caught."
+		status: "validated offline"
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/integrity/go",
+			"TestCases/integrity/node",
+			"TestCases/integrity/python",
+			"TestCases/integrity/cargo",
+			"TestCases/integrity/maven",
+			"TestCases/integrity/session",
+		]
+	}
+
+	dependencies: {
+		says:    "Lock files are matched against advisories."
+		status:  "validated offline"
+		missing: "OSV's public mirror."
+		gates: ["tests"]
+		tests: [
+			"TestCases/dependencies/change",
+			"TestCases/dependencies/fetch",
+			"TestCases/dependencies/install",
+			"dependencies.TestWhatTheCheckFinds",
+		]
+	}
+
+	provenance: {
+		says:    "Commits get signed records, which an audit reads."
+		status:  "validated offline"
+		missing: "A squash on GitHub or GitLab."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/provenance/lines",
+			"TestCases/provenance/rewriting",
+			"TestCases/provenance/sharing",
+			"TestCases/audit/release",
+			"TestCases/audit/matching",
+			"TestCases/evidence/audit",
+			"TestCases/confine/records",
+		]
+	}
+
+	"other-kernels": {
+		says:    "Commands are confined in Docker, on Ubuntu 24.04 and on older kernels."
+		status:  "partially integrated"
+		missing: "Those systems themselves."
+		gates: ["conformance"]
+		tests: [
+			"TestKernel/docker/root",
+			"TestKernel/ubuntu-24.04/user",
+			"TestKernel/linux-5.19/user",
+		]
+	}
+
+	"runtime-sandboxes": {
+		says:    "Claude Code's and Codex's own sandboxes hold the plan."
+		status:  "partially integrated"
+		missing: "macOS."
+		gates: ["conformance"]
+		tests: [
+			"TestARealClientsOwnSandboxHoldsThePlan/claude",
+			"TestARealClientsOwnSandboxHoldsThePlan/codex",
+		]
+	}
+
+	"other-runtimes": {
+		says:    "Cursor and Hermes obey the hooks."
+		status:  "partially integrated"
+		missing: "Their real clients."
+		gates: ["tests"]
+		tests: [
+			"TestEveryPayloadMeansWhatIsListed",
+			"TestRepliesAreInEachRuntimesOwnWords",
+			"TestCases/hooks/workspace-roots",
+			"TestCases/hooks/terminal-folder",
+		]
+	}
+
+	kms: {
+		says:    "Bundles are signed through a KMS plugin."
+		status:  "partially integrated"
+		missing: "A real service."
+		gates: ["tests"]
+		tests: [
+			"TestAKMSKeyOfAnySchemeSignsEvidenceThatVerifies",
+			"TestAP384KeyInAKMSSignsWithSHA384",
+		]
+	}
+
 	"other-systems": {says: "uah works on macOS and Windows.", status: "target", missing: "They are built, but have not been run."}
 }
