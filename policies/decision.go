@@ -44,6 +44,8 @@ type Reason struct {
 	Level int `json:"level,omitempty"`
 	// Layer names whose rule this is. It is empty for a built-in rule.
 	Layer string `json:"layer,omitempty"`
+	// Approvers is how many distinct people must approve a call that the rule asks about. Zero means one.
+	Approvers int `json:"approvers,omitempty"`
 }
 
 // Decision is every layer's answer to one question. The zero value denies.
@@ -69,7 +71,8 @@ type Record struct {
 func (d *Decision) settle() {
 	for _, reasons := range [][]Reason{d.Deny, d.Ask, d.Warn} {
 		slices.SortFunc(reasons, func(a, b Reason) int {
-			return cmp.Or(b.Level-a.Level, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message),
+			// The reason that needs the most approvers comes first, so that shortening a decision never drops it.
+			return cmp.Or(cmp.Compare(b.Approvers, a.Approvers), b.Level-a.Level, cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message),
 				cmp.Compare(a.Next, b.Next), cmp.Compare(a.Layer, b.Layer))
 		})
 	}

@@ -2,6 +2,7 @@ package schema
 
 #Profile: approvals: {
 	// keys holds the public key of each person who may approve, by name: PEM, or a line of authorized_keys.
+	// One person's keys share the part before a slash, as in "ana/laptop" and "ana/token".
 	keys: [string]: #Text
 
 	// personal_keys also trusts the keys that the user has enrolled on this machine.

@@ -26,6 +26,8 @@ type Request struct {
 	Reasons []policies.Reason `json:"reasons"`
 	// Detail is the SHA-256 of a fuller text, which is kept beside the journal because it may hold a file's contents.
 	Detail string `json:"detail,omitempty"`
+	// Conceals is true when what was redacted from the text holds more than a token does, and so might be code.
+	Conceals bool `json:"conceals,omitempty"`
 	// Prompted is true when the runtime was told to ask in its own prompt.
 	Prompted bool `json:"prompted,omitempty"`
 	// Programs are the unknown programs whose later calls a yes also approves.
@@ -51,6 +53,9 @@ type Grant struct {
 	Rollback string `json:"rollback"`
 	// Nonce tells this grant from every other, so that a receipt can use it up.
 	Nonce string `json:"nonce"`
+	// Shown is the SHA-256 of the exported request that the approver read. Only an imported grant has it.
+	// Such a grant names no Approver, since its signer cannot know what the profile calls the key.
+	Shown string `json:"shown,omitempty"`
 }
 
 // Message returns the bytes that are signed.
@@ -66,6 +71,10 @@ type Approval struct {
 	// Key is the signer's public key, in its text form. That it is here is no reason to trust it.
 	Key       string `json:"key"`
 	Signature []byte `json:"signature"`
+	// Approver is the name under which the key of an imported grant was trusted.
+	Approver string `json:"approver,omitempty"`
+	// Waits is true when the request still needed another approver after this one.
+	Waits bool `json:"waits,omitempty"`
 }
 
 // Receipt records the use of an approval.

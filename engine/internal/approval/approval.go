@@ -33,15 +33,27 @@ type Approvals struct {
 // file is all that the journal holds under one request's id.
 type file struct {
 	// request is the latest, and answered is true if a grant or a receipt came after it.
-	request   *journal.Request
-	answered  bool
+	request  *journal.Request
+	answered bool
+	// askings holds each time that it was asked, oldest first.
+	askings []asking
+	// approvals are those that are looked at, newest first.
 	approvals []journal.Approval
-	// receipts holds the kind of each grant's latest receipt, by nonce.
+	// receipts has an entry for every grant, by nonce: the kind of its latest receipt, or "".
 	receipts map[string]string
 	latest   time.Time
 }
 
-// maxGrants is how many of a request's grants, newest first, are looked at.
+// asking is one event that made a request.
+type asking struct {
+	journal.Request
+	seq  int64
+	hash string
+	// turnedDown is true if the request was revoked afterwards.
+	turnedDown bool
+}
+
+// maxGrants is how many of one key's grants for a request, newest first, are looked at.
 const maxGrants = 4
 
 func readFile(ctx context.Context, r journal.Reader, id string) (*file, error) {
@@ -56,7 +68,11 @@ func readFile(ctx context.Context, r journal.Reader, id string) (*file, error) {
 		}
 	}
 	slices.Reverse(f.approvals)
-	f.approvals = f.approvals[:min(len(f.approvals), maxGrants)]
+	newer := map[string]int{}
+	f.approvals = slices.DeleteFunc(f.approvals, func(approval journal.Approval) bool {
+		newer[approval.Key]++
+		return newer[approval.Key] > maxGrants
+	})
 	return f, nil
 }
 
@@ -68,74 +84,36 @@ func (f *file) add(event journal.Event) error {
 	if err := event.Decode(&payload); err != nil {
 		return err
 	}
-	if f.answered = event.Kind != journal.KindRequest; payload.Time.After(f.latest) {
+	if f.answered = event.Kind != journal.KindRequest && !payload.Waits; payload.Time.After(f.latest) {
 		f.latest = payload.Time
 	}
 	switch event.Kind {
 	case journal.KindRequest:
 		f.request = &journal.Request{}
-		return event.Decode(f.request)
+		err := event.Decode(f.request)
+		f.askings = append(f.askings, asking{Request: *f.request, seq: event.Seq, hash: event.Hash})
+		return err
 	case journal.KindApproval:
 		f.approvals = append(f.approvals, payload.Approval)
+		if nonce := payload.Grant.Nonce; f.receipts[nonce] == "" {
+			f.receipts[nonce] = ""
+		}
 	case journal.KindReceipt:
-		f.receipts[payload.Nonce] = payload.Kind
+		if f.receipts[payload.Nonce] = payload.Kind; payload.Kind == Revoked {
+			f.withdraw()
+		}
 	}
 	return nil
 }
 
-// Claim is the answer to a request.
-type Claim struct {
-	Granted bool
-	// Objections say why the newest grant, if there is one, did not serve.
-	Objections []policies.Reason
-}
-
-// Claim uses up a grant for the request, or else leaves the request for a person.
-// The transaction makes that happen once, however many ask at the same time.
-func (a Approvals) Claim(ctx context.Context, tx *journal.Tx, request journal.Request) (Claim, error) {
-	f, err := readFile(ctx, tx.Reader, request.ID)
-	if err != nil {
-		return Claim{}, err
+// withdraw voids all that came before a revocation, which writes receipts only for the grants that it looked at.
+func (f *file) withdraw() {
+	for _, approval := range f.approvals {
+		f.receipts[approval.Grant.Nonce] = Revoked
 	}
-	var claim Claim
-	for i, approval := range f.approvals {
-		record, err := a.judge(ctx, "use", approval, request, f, true)
-		if err != nil {
-			return Claim{}, err
-		}
-		if record.Decision.Outcome == policies.Allow {
-			return Claim{Granted: true}, a.receive(ctx, tx, request, approval.Grant, record)
-		}
-		if i == 0 {
-			claim.Objections = slices.Concat(record.Decision.Deny, record.Decision.Ask)
-		}
+	for i := range f.askings {
+		f.askings[i].turnedDown = true
 	}
-	refusal, err := a.lastRefusal(ctx, tx.Reader, request)
-	if err != nil {
-		return Claim{}, err
-	}
-	claim.Objections = append(claim.Objections, refusal...)
-	if f.request == nil || f.answered || !alike(*f.request, request) || a.lapsed(*f.request) {
-		_, err = tx.Append(ctx, journal.KindRequest, request.ID, request)
-	}
-	return claim, err
-}
-
-func alike(a, b journal.Request) bool {
-	return a.Digest == b.Digest && a.Cycle == b.Cycle && a.Session == b.Session && a.Prompted == b.Prompted
-}
-
-func (a Approvals) receive(ctx context.Context, tx *journal.Tx, request journal.Request, grant journal.Grant, record policies.Record) error {
-	receipt := journal.Receipt{
-		Stamp: request.Stamp, Request: request.ID, Kind: Signed, Text: request.Text, Programs: request.Programs,
-		Nonce: grant.Nonce, Approver: grant.Approver, Rollback: grant.Rollback,
-	}
-	receipt.Decided = []policies.Record{record}
-	if err := tx.KeepRules(ctx, a.Policies.Digest(), a.Policies.Bytes()); err != nil {
-		return err
-	}
-	_, err := tx.Append(ctx, journal.KindReceipt, request.ID, receipt)
-	return err
 }
 
 // Prompted records that a call which was waiting has run all the same, so a person said yes in the runtime's own prompt.

@@ -8,7 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -42,6 +44,23 @@ func KeepDetail(stateDir, text string) (string, error) {
 		return "", fmt.Errorf("keep the call for its approver: %w", err)
 	}
 	return digest, nil
+}
+
+// Conceals reports whether redacting a text took out more than a token holds. A secret's place could otherwise be
+// used to keep a command from its approver. Hidden is the text after any redaction that [KeepDetail] does not do.
+func Conceals(text, hidden string) bool {
+	hidden, _ = secrets.Redact(hidden)
+	return countSyntax(hidden) != countSyntax(text)
+}
+
+// countSyntax counts the characters that can end a word or start a command.
+func countSyntax(text string) (n int) {
+	for _, r := range text {
+		if unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune("$`;&|<>(){}'\"\\", r) {
+			n++
+		}
+	}
+	return n
 }
 
 // PruneDetails removes the texts of the requests that were made before a time, and no longer wait.

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -10,15 +11,13 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/evidence/sign"
+	"github.com/universal-agent-harness/uah/internal/grants"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-const (
-	// requestLife is how long a request is listed after it was made. Asking again lists it again.
-	requestLife = 24 * time.Hour
-	maxRollback = 4 << 10
-)
+// requestLife is how long a request is listed after it was made. Asking again lists it again.
+const requestLife = 24 * time.Hour
 
 // Terms are what an approver adds to a request. The zero value is one use, within the profile's time.
 type Terms struct {
@@ -80,26 +79,55 @@ func (a Approvals) Grant(ctx context.Context, j *journal.Journal, request journa
 	if err != nil {
 		return journal.Grant{}, policies.Decision{}, err
 	}
-	record, err := a.judge(ctx, "grant", approval, request, &file{latest: a.Now}, key.Protected)
-	if err != nil || record.Decision.Outcome != policies.Allow {
-		return journal.Grant{}, record.Decision, err
+	in, err := a.factsOf(ctx, granting, approval, request, &file{latest: a.Now})
+	if err != nil {
+		return journal.Grant{}, policies.Decision{}, err
 	}
-	approval.Decided = []policies.Record{record}
-	if err := j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
-		_, err := tx.Append(ctx, journal.KindApproval, request.ID, approval)
-		return errors.Join(err, tx.KeepRules(ctx, a.Policies.Digest(), a.Policies.Bytes()))
+	in.Key.Protected = key.Protected
+	var decision policies.Decision
+	if err := j.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) (err error) {
+		decision, err = a.admit(ctx, tx, in, approval, request)
+		return err
 	}); err != nil {
 		return journal.Grant{}, policies.Decision{}, err
 	}
-	return approval.Grant, record.Decision, nil
+	if decision.Outcome != policies.Allow {
+		return journal.Grant{}, decision, nil
+	}
+	return approval.Grant, decision, nil
+}
+
+// admit records an approval if the policies allow it. The decision's Ask then says what the request still waits for.
+func (a Approvals) admit(ctx context.Context, tx *journal.Tx, in facts, approval journal.Approval, request journal.Request) (policies.Decision, error) {
+	record, err := a.judge(ctx, in)
+	if err != nil || record.Decision.Outcome != policies.Allow {
+		return record.Decision, err
+	}
+	f, err := readFile(ctx, tx.Reader, request.ID)
+	if err != nil {
+		return policies.Decision{}, err
+	}
+	if f.approvals = slices.Insert(f.approvals, 0, approval); a.Now.After(f.latest) {
+		f.latest = a.Now
+	}
+	chosen, err := a.choose(ctx, f, request)
+	if err != nil {
+		return policies.Decision{}, err
+	}
+	decision := record.Decision
+	if approval.Decided, approval.Waits = []policies.Record{record}, chosen.tooFew; approval.Waits {
+		decision.Ask = chosen.objections
+	}
+	_, err = tx.Append(ctx, journal.KindApproval, request.ID, approval)
+	return decision, errors.Join(err, tx.KeepRules(ctx, a.Policies.Digest(), a.Policies.Bytes()))
 }
 
 func (a Approvals) sign(ctx context.Context, request journal.Request, key *sign.Key, terms Terms) (journal.Approval, error) {
 	if request.Cycle != a.Cycle {
 		return journal.Approval{}, fmt.Errorf("request %s was made before the cycle changed: have it asked again", request.ID)
 	}
-	if terms.For < 0 || len(terms.Rollback) > maxRollback {
-		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", maxRollback>>10)
+	if terms.For < 0 || len(terms.Rollback) > grants.MaxRollback {
+		return journal.Approval{}, fmt.Errorf("an approval lasts a positive time, and its rollback note holds at most %d KiB", grants.MaxRollback>>10)
 	}
 	approver, err := a.Find(ctx, key.Public)
 	if err != nil {
@@ -133,7 +161,7 @@ func (a Approvals) Revoke(ctx context.Context, j *journal.Journal, request journ
 		for _, approval := range f.approvals {
 			if _, err := tx.Append(ctx, journal.KindReceipt, request.ID, journal.Receipt{
 				Stamp: journal.Stamp{Time: a.Now, Cycle: a.Cycle}, Request: request.ID, Kind: Revoked, Text: request.Text,
-				Nonce: approval.Grant.Nonce, Approver: approval.Grant.Approver,
+				Nonce: approval.Grant.Nonce, Approver: cmp.Or(approval.Grant.Approver, approval.Approver),
 			}); err != nil {
 				return err
 			}

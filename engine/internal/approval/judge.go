@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -35,33 +36,51 @@ type facts struct {
 		Evidence  bool   `json:"evidence"`
 		Protected bool   `json:"protected"`
 		Signed    bool   `json:"signed"`
+		// Added is true when an imported grant's key is trusted only by the change under way. Its Source is then empty.
+		Added bool `json:"added,omitempty"`
 	} `json:"key"`
 	Used      bool `json:"used"`
 	Revoked   bool `json:"revoked"`
 	Approvals struct {
 		PersonalKeys bool   `json:"personal_keys"`
 		Reuse        string `json:"reuse"`
+		TTL          string `json:"ttl"`
 	} `json:"approvals"`
+	// Approvers are the distinct people whose grants would be used together. It is nil while a grant is judged alone.
+	Approvers []string `json:"approvers,omitzero"`
 }
 
-func (a Approvals) judge(ctx context.Context, action string, approval journal.Approval, request journal.Request, f *file, protected bool) (policies.Record, error) {
+// The actions that the policies are asked about.
+const (
+	granting = "grant"
+	using    = "use"
+)
+
+func (a Approvals) judge(ctx context.Context, in facts) (policies.Record, error) {
+	return a.Policies.Decide(ctx, subject, in)
+}
+
+// factsOf takes the key for a protected one, since only whoever signs can tell.
+func (a Approvals) factsOf(ctx context.Context, action string, approval journal.Approval, request journal.Request, f *file) (facts, error) {
 	grant := approval.Grant
 	if grant.Version > formatVersion {
-		return policies.Record{}, fmt.Errorf("approval %s has format version %d, and this uah knows version %d: upgrade uah", grant.Request, grant.Version, formatVersion)
+		return facts{}, fmt.Errorf("approval %s has format version %d, and this uah knows version %d: upgrade uah", grant.Request, grant.Version, formatVersion)
 	}
 	in := facts{Action: action, Now: a.Now, Latest: f.latest, Grant: grant}
 	in.Request.Kind, in.Request.Digest, in.Request.Repository, in.Request.Cycle = request.Kind, request.Digest, a.Repository, a.Cycle
 	in.Request.Worker, in.Request.Reasons = request.Worker, request.Reasons
 	in.Used, in.Revoked = f.receipts[grant.Nonce] != "", f.receipts[grant.Nonce] == Revoked
 	in.Approvals.PersonalKeys, in.Approvals.Reuse = a.Rules.PersonalKeys, a.Rules.Reuse
+	in.Approvals.TTL = a.Rules.TTL.String()
 	if key, err := sign.ParsePublicKey(approval.Key); err == nil {
 		approver, err := a.Find(ctx, key)
 		if err != nil {
-			return policies.Record{}, err
+			return facts{}, err
 		}
 		in.Key.Fingerprint, in.Key.Source, in.Key.Owner = key.Fingerprint(), approver.Source, approver.Name
-		in.Key.Evidence, in.Key.Protected = isEvidenceKey(ctx, key), protected
+		in.Key.Evidence, in.Key.Protected = isEvidenceKey(ctx, key), true
 		in.Key.Signed = key.Verify(grant.Message(), approval.Signature) == nil
+		in.Grant.Approver = cmp.Or(grant.Approver, approver.Name)
 	}
-	return a.Policies.Decide(ctx, subject, in)
+	return in, nil
 }

@@ -26,6 +26,12 @@ type Approver struct {
 	Private string `json:"private,omitempty"`
 }
 
+// The sources of an approver.
+const (
+	fromProfile = "profile"
+	fromUser    = "personal"
+)
+
 // placeSuffix ends the file, beside a personal key, that says where its private half is.
 const placeSuffix = ".place"
 
@@ -46,7 +52,7 @@ func (a Approvals) Approvers(ctx context.Context) ([]Approver, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read approvals.keys.%s in the profile: %w", name, err)
 		}
-		approvers = append(approvers, Approver{Name: name, Source: "profile", Key: key})
+		approvers = append(approvers, Approver{Name: name, Source: fromProfile, Key: key})
 	}
 	dir, err := personalDir()
 	if err != nil {
@@ -66,7 +72,7 @@ func (a Approvals) Approvers(ctx context.Context) ([]Approver, error) {
 			return nil, err
 		}
 		place, _ := os.ReadFile(filepath.Join(dir, name+placeSuffix)) // a key in ssh-agent has none
-		approvers = append(approvers, Approver{name, "personal", key, strings.TrimSpace(string(place))})
+		approvers = append(approvers, Approver{name, fromUser, key, strings.TrimSpace(string(place))})
 	}
 	return approvers, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
 	"github.com/universal-agent-harness/uah/engine/internal/call"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/launches"
@@ -21,12 +22,16 @@ func requestFor(judged call.Judged, asked []journal.Denial) journal.Request {
 		Stamp: judged.Stamp, ID: digest[:requestDigits], Kind: "call", Digest: digest, Text: judged.Summary + " (with " + words + ")",
 		Reasons: []policies.Reason{{Rule: "plan", Level: 3, Message: "The command, and any code that it runs, would get beyond its plan: " + words + "."}},
 	}
+	// Widening a call takes as many people as letting it run did.
+	if needed := approval.Needed(judged.Decision().Decision.Ask); needed > 1 {
+		request.Reasons[0].Approvers = needed
+	}
 	request.Time, request.Decided = time.Now().UTC(), nil
 	return request
 }
 
 // claimDenials uses up a person's approval of what this call was last refused, if there is one.
-func (c Commands) claimDenials(ctx context.Context, s setting, judged call.Judged) (approval string, granted []journal.Denial, err error) {
+func (c Commands) claimDenials(ctx context.Context, s setting, judged call.Judged) (request string, granted []journal.Denial, err error) {
 	granted = []journal.Denial{}
 	store, err := c.Home.Journal(ctx)
 	if err != nil {
@@ -39,11 +44,11 @@ func (c Commands) claimDenials(ctx context.Context, s setting, judged call.Judge
 	err = store.Update(ctx, journal.PowerLoss, func(tx *journal.Tx) error {
 		claim, err := c.Cycle.ApprovalsOf(s.state, s.rules).Claim(ctx, tx, waiting)
 		if claim.Granted {
-			approval, granted = waiting.ID, asked
+			request, granted = waiting.ID, asked
 		}
 		return err
 	})
-	return approval, granted, err
+	return request, granted, err
 }
 
 // approvedDenials finds the latest denials of a call that a person has signed for. The agent may have tried again meanwhile.

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"net"
@@ -65,6 +66,11 @@ func (c Commands) explain(ctx context.Context, request launch.Request) (launch.O
 				return err
 			}
 			waiting := requestFor(judged, asked)
+			shellCall := callOf(request, request.In, request.Argv)
+			shellCall.Command = cmp.Or(request.Line, shellCall.Command)
+			if err := c.ShowWith(&waiting, shellCall, launches.Asked(asked)); err != nil {
+				return err
+			}
 			event.Approval, event.Asked = waiting.ID, asked
 			if _, err := tx.Append(ctx, journal.KindRequest, waiting.ID, waiting); err != nil {
 				return err

@@ -11,9 +11,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
 	"github.com/universal-agent-harness/uah/engine/internal/home"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -34,12 +36,13 @@ func (t *turn) amend(ctx context.Context, step journal.Step) error {
 	if err := t.freeze(ctx, proposed, &step); err != nil {
 		return err
 	}
-	if step.Diff = difference(before, describe(proposed, t.survey.files)); step.Diff == "" {
+	whole := paths.ShortenHome(difference(before, describe(proposed, t.survey.files)))
+	if step.Diff = home.RedactTyped(whole); step.Diff == "" {
 		return errors.New("the goal, the profile, the policies and the frozen files are as they were frozen: edit them first")
 	}
 	change, _ := json.Marshal([]journal.Frozen{t.state.Frozen, *step.Frozen}) // only text
 	request := journal.Request{
-		Stamp: step.Stamp, Kind: "amendment", Digest: home.Digest(change), Text: step.Diff,
+		Stamp: step.Stamp, Kind: "amendment", Digest: home.Digest(change), Text: step.Diff, Conceals: approval.Conceals(whole, step.Diff),
 		Reasons: []policies.Reason{{Rule: "amendment", Message: t.Note}},
 	}
 	request.Decided = nil
@@ -84,5 +87,5 @@ func difference(before, after map[string]string) string {
 		_, hunks, _ := strings.Cut(string(diff.Diff(name+" (frozen)", []byte(before[name]), name+" (now)", []byte(after[name]))), "\n")
 		out.WriteString(hunks)
 	}
-	return home.RedactTyped(out.String())
+	return out.String()
 }

@@ -13,7 +13,9 @@ import (
 
 	"github.com/google/renameio/v2/maybe"
 
+	"github.com/universal-agent-harness/uah/engine/internal/approval"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -52,10 +54,9 @@ func (s *Store) Export(ctx context.Context, file string, filter Filter, names []
 		}
 		content := render(chosen, append(names, s.setting.Worker, filepath.Base(s.setting.Root)))
 		digest := fmt.Sprintf("%x", sha256.Sum256(content))
-		claim, err := s.setting.Approvals.Claim(ctx, tx, journal.Request{
+		claim, err := s.claimExport(ctx, tx, journal.Request{
 			Stamp: s.stamp(), ID: digest[:8], Kind: "dataset", Digest: digest, Reasons: records[0].Decision.Ask,
-			Text: fmt.Sprintf("export %d memory entries as a dataset:\n%.32000s", len(chosen), content),
-		})
+		}, fmt.Sprintf("export %d memory entries as a dataset:\n%s", len(chosen), content))
 		if result.Request, result.Written = digest[:8], claim.Granted; err != nil || !claim.Granted {
 			return err
 		}
@@ -69,6 +70,16 @@ func (s *Store) Export(ctx context.Context, file string, filter Filter, names []
 		return maybe.WriteFile(file, content, 0o600)
 	})
 	return result, err
+}
+
+// claimExport keeps beside the journal a text that is too long for it, so that the approver reads all of it.
+func (s *Store) claimExport(ctx context.Context, tx *journal.Tx, request journal.Request, text string) (_ approval.Claim, err error) {
+	if request.Text = fmt.Sprintf("%.32000s", text); request.Text != text {
+		if request.Detail, err = approval.KeepDetail(paths.InState(s.setting.Root), text); err != nil {
+			return approval.Claim{}, err
+		}
+	}
+	return s.setting.Approvals.Claim(ctx, tx, request)
 }
 
 func (s *Store) choose(ctx context.Context, r journal.Reader, filter Filter, result *Export) (chosen []Entry, records []policies.Record, err error) {

@@ -33,6 +33,7 @@ func (b *Bundle) checkAgreement() {
 	b.fault(GatesFile, b.checkGates())
 	b.fault(JournalFile, b.checkClosure())
 	b.fault(ApprovalsFile, b.checkApprovals())
+	b.fault(ApprovalsFile, b.checkQuorums())
 	if len(differingFields(b.Review, b.Story.review())) > 0 {
 		b.fault(ReviewFile, errors.New("it is not the review that the journal records"))
 	}

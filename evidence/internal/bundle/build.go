@@ -218,6 +218,7 @@ func (b *builder) addApprovals(ctx context.Context) (err error) {
 			b.redacted = append(b.redacted, ApprovalsFile)
 			_ = json.Unmarshal(grant, &approval.Grant) // only its text changed
 		}
+		approval.Approver = b.scrubber.Text(approval.Approver)
 		listed.Approvals = append(listed.Approvals, approval)
 	}
 	b.Files[ApprovalsFile], err = document(listed)

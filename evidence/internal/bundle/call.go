@@ -14,6 +14,7 @@ import (
 type callGist struct {
 	outcome, request string
 	unenforced       bool
+	approved         bool
 	// probe and ownTool mark the shell calls that no shell runs.
 	probe, ownTool bool
 	// input is the JSON that the policies saw. It is empty for a call that was not judged.
@@ -29,6 +30,8 @@ func readCall(e Event) (call callGist) {
 			call.unenforced = call.unenforced || value.Bool()
 		case "request":
 			call.request = value.Str
+		case "approval":
+			call.approved = true
 		case "via":
 			call.ownTool = value.Str == own.ViaTools
 		case "session":
@@ -53,7 +56,9 @@ func (s *Story) takeCall(e Event) error {
 	}
 	switch gist.outcome {
 	case policies.Allow.String():
-		s.Calls.Allowed++
+		if s.Calls.Allowed++; gist.approved {
+			return s.takeApproved(e)
+		}
 		return nil
 	case policies.Ask.String():
 		s.Calls.Asked++

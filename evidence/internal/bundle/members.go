@@ -93,6 +93,8 @@ type Approval struct {
 	Grant     journal.Grant `json:"grant"`
 	Key       string        `json:"key"`
 	Signature []byte        `json:"signature"`
+	// Approver is the name under which the key of an imported grant was trusted.
+	Approver string `json:"approver,omitempty"`
 	// Redacted is true when the grant had to be scrubbed, so that its signature no longer fits.
 	Redacted bool `json:"redacted,omitempty"`
 }

@@ -39,6 +39,7 @@ type Story struct {
 	UncheckedStops int
 
 	approvals []journal.Approval
+	quorums   []quorum
 	proofs    map[int64]proof
 	kept      int
 }

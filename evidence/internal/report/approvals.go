@@ -26,6 +26,8 @@ type Approval struct {
 	Key       string `json:"key,omitempty"`
 	// TrustedAs is the key's owner according to the verifier's own list, at the time of the approval.
 	TrustedAs string `json:"trusted_as,omitempty"`
+	// UsedWith holds the keys of the other approvers with whom it was used.
+	UsedWith []string `json:"used_with,omitempty"`
 	// InProfile is true when the bundle's profile lists the key, which is the word of whoever signed the bundle.
 	InProfile bool `json:"in_profile"`
 }
@@ -50,14 +52,15 @@ func Approvals(c bundle.Contents, trusted []sign.TrustedKey) []Approval {
 			prompted = append(prompted, Approval{Request: receipt.Request, Text: receipt.Text, Time: receipt.Time, Uses: 1, Signature: "none"})
 		}
 	}
-	list := []Approval{}
+	list, usedWith := []Approval{}, c.UsedWith()
 	for _, signed := range c.Approvals {
 		key, _ := sign.ParsePublicKey(signed.Key) // reading the bundle has checked it
 		grant := signed.Grant
 		a := Approval{
-			Request: grant.Request, Text: grant.Text, Approver: grant.Approver, Time: grant.Issued, Reusable: grant.Reusable,
+			Request: grant.Request, Text: grant.Text, Approver: signed.Name(), Time: grant.Issued, Reusable: grant.Reusable,
 			Rollback: grant.Rollback, Uses: uses[grant.Nonce], Revoked: revoked[grant.Nonce], Signature: Verified, Key: key.Fingerprint(),
 		}
+		a.UsedWith = usedWith[grant.Nonce]
 		for _, text := range profile.Approvals.Keys {
 			listed, _ := sign.ParsePublicKey(text) // the zero key equals none
 			a.InProfile = a.InProfile || listed.Equal(key)

@@ -9,7 +9,16 @@ decision := {"deny": deny, "ask": set(), "warn": set()}
 # description: Only a key that the profile or the user has named can approve.
 deny contains {"rule": "untrusted-key", "message": message, "next": "uah approve --enrol"} if {
 	not input.key.source in _sources
+	not input.key.added
 	message := sprintf("The key %s is not trusted to approve.", [input.key.fingerprint])
+}
+
+# METADATA
+# title: added-key
+# description: A change cannot bring the approver whose grants are imported for it.
+deny contains {"rule": "added-key", "message": message, "next": "merge the key first, in a change of its own"} if {
+	input.key.added
+	message := sprintf("The key %s is trusted only by the change under way.", [input.key.fingerprint])
 }
 
 # METADATA
@@ -74,6 +83,28 @@ deny contains {"rule": "reuse", "message": message, "next": sprintf("uah approve
 		input.approvals.reuse,
 	])
 }
+
+deny contains {"rule": "reuse", "message": message} if {
+	input.action == "grant"
+	input.grant.shown
+	life := time.parse_rfc3339_ns(input.grant.expires) - time.parse_rfc3339_ns(input.grant.issued)
+	life > time.parse_duration_ns(input.approvals.ttl)
+	message := sprintf("An imported grant lasts at most %s (approvals.ttl).", [input.approvals.ttl])
+}
+
+# METADATA
+# title: too-few-approvers
+# description: A rule that asks may name how many distinct people must approve. Only the profile's keys count then.
+deny contains {"rule": "too-few-approvers", "message": message} if {
+	needed := max({reason.approvers | some reason in input.request.reasons})
+	needed > 1
+	count(input.approvers) < needed
+	message := sprintf("It needs %d distinct approvers whom the profile names, and has %s.", [needed, _approvers_so_far])
+}
+
+default _approvers_so_far := "none"
+
+_approvers_so_far := sprintf("only %s", [concat(" and ", input.approvers)]) if count(input.approvers) > 0
 
 _within_reuse if {
 	not input.grant.reusable

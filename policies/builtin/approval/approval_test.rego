@@ -11,8 +11,10 @@ sound := {
 	"grant": object.union(bond, {"request": "id", "issued": "2030-01-01T12:00:00Z", "expires": "2030-01-01T13:00:00Z"}),
 	"request": bond,
 	"key": {"fingerprint": "f", "source": "personal", "protected": true, "signed": true},
-	"approvals": {"personal_keys": true, "reuse": "timed"},
+	"approvals": {"personal_keys": true, "reuse": "timed", "ttl": "1h0m0s"},
 }
+
+two := {"reasons": [{"rule": "a"}, {"rule": "b", "approvers": 2}, {"rule": "c", "approvers": 1}]}
 
 refused(facts) := {reason.rule | some reason in approval.decision.deny with input as facts}
 
@@ -22,6 +24,10 @@ test_each_fault_is_refused[i] if {
 	some i, [rule, changes] in [
 		["untrusted-key", {"key": {"source": ""}}],
 		["untrusted-key", {"approvals": {"personal_keys": false}}],
+		["added-key", {"key": {"source": "", "added": true}}],
+		["reuse", {"grant": {"shown": "s"}, "approvals": {"ttl": "59m0s"}}],
+		["too-few-approvers", {"request": two, "approvers": ["ana"]}],
+		["too-few-approvers", {"request": two, "approvers": []}],
 		["evidence-key", {"key": {"evidence": true}}],
 		["unprotected-key", {"key": {"protected": false}}],
 		["bad-signature", {"key": {"signed": false}}],
@@ -62,4 +68,23 @@ test_the_profiles_keys_are_always_trusted if {
 
 test_a_passphrase_is_demanded_only_while_signing if {
 	refused(object.union(sound, {"action": "use", "key": {"protected": false}})) == set()
+}
+
+test_each_near_miss_serves[i] if {
+	some i, changes in [
+		{"request": two},
+		{"request": two, "approvers": ["ana", "ben"]},
+		{"request": {"reasons": [{"rule": "a", "approvers": 1}]}, "approvers": []},
+		{"grant": {"shown": "s"}},
+		{"grant": {"shown": "s"}, "approvals": {"ttl": "59m0s"}, "action": "use"},
+		{"approvals": {"ttl": "59m0s"}},
+	]
+	refused(object.union(sound, changes)) == set()
+}
+
+test_those_who_have_approved_are_named[named] if {
+	some named, approvers in {"has none.": [], "has only ana.": ["ana"]}
+	facts := object.union(sound, {"request": two, "approvers": approvers})
+	some reason in approval.decision.deny with input as facts
+	endswith(reason.message, named)
 }

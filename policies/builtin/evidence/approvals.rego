@@ -21,6 +21,20 @@ deny contains {"rule": "self-approved", "message": message} if {
 }
 
 # METADATA
+# title: same-approver
+# description: Two keys that the auditor knows as one person's are one approver, whatever the profile calls them.
+deny contains {"rule": "same-approver", "message": message} if {
+	some approval in input.approvals
+	some other in input.approvals
+	other.key in approval.used_with
+	other.trusted_as == approval.trusted_as
+	message := sprintf("approval %s needed distinct approvers, and %s signed it twice", [
+		approval.request,
+		approval.trusted_as,
+	])
+}
+
+# METADATA
 # title: approver-unknown
 # description: With no such list, the profile's is the best there is, and an approval outside it is pointed out.
 warn contains {"rule": "approver-unknown", "message": message} if {

@@ -22,3 +22,14 @@ test_a_key_that_nobody_lists_is_pointed_out if {
 test_the_evidence_key_approves_nothing if {
 	denied(approved({"key": "sha256:evidence"}, false)) == {"self-approved"}
 }
+
+pair(owner, used_with) := {"knows_approvers": true, "approvals": array.concat(
+	approved({"trusted_as": "Ana", "used_with": used_with}, true).approvals,
+	approved({"trusted_as": owner, "key": "sha256:b"}, true).approvals,
+)}
+
+test_one_persons_two_keys_are_one_approver if {
+	denied(pair("Ana", ["sha256:b"])) == {"same-approver"}
+	denied(pair("Ben", ["sha256:b"])) == set()
+	denied(pair("Ana", [])) == set()
+}
