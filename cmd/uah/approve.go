@@ -26,6 +26,9 @@ type approveCmd struct {
 	Show     bool          `xor:"how" help:"Only show the request."`
 	Revoke   bool          `xor:"how" help:"Turn the request down, and withdraw its approvals."`
 	Refuse   *string       `xor:"how" placeholder:"REASON" help:"Turn the request down, and tell the agent why."`
+	Export   bool          `xor:"how" help:"Print the request, for an approver on another machine."`
+	Sign     string        `xor:"how" placeholder:"FILE" help:"Show an exported request, and print its grant. It needs --key, and no repository. - is standard input."`
+	Import   string        `xor:"how" placeholder:"FILE" help:"Accept a grant that was signed on another machine. - is standard input."`
 	Enrol    bool          `aliases:"enroll" help:"First make --key, or a new key, one that you trust to approve."`
 	Yes      bool          `short:"y" help:"Do not ask before signing."`
 	formatFlag
@@ -38,7 +41,10 @@ The key must have a passphrase or be in ssh-agent. The first use walks you throu
 Examples:
 
   uah approve
-  uah approve 7f3a9c21 --rollback 'npm unpublish the version'`
+  uah approve 7f3a9c21 --rollback 'npm unpublish the version'
+  uah approve 7f3a9c21 --export > request.json
+  uah approve --sign request.json --key ~/.ssh/id_ed25519 > grant.json
+  uah approve --import grant.json`
 }
 
 func (c approveCmd) Run(in *invocation) error {
@@ -49,11 +55,18 @@ func (c approveCmd) Run(in *invocation) error {
 	if c.Refuse != nil {
 		return c.refuse(in)
 	}
-	w, err := in.worktree()
-	if err != nil {
-		return err
+	if c.Sign != "" {
+		return c.sign(in)
 	}
-	if c.ID == "" {
+	w, err := in.worktree()
+	switch {
+	case err != nil:
+		return err
+	case c.Export:
+		return c.export(in, w)
+	case c.Import != "":
+		return c.importGrant(in, w)
+	case c.ID == "":
 		return c.list(in, w)
 	}
 	request, text, err := w.Request(in.ctx, c.ID)
@@ -73,9 +86,7 @@ func (c approveCmd) Run(in *invocation) error {
 	case c.Revoke:
 		err = w.Revoke(in.ctx, request)
 	case !c.Show:
-		var grant journal.Grant
-		grant, err = c.approve(in, w, request)
-		view.Grant = &grant
+		err = c.approve(in, w, &view)
 	}
 	if err != nil {
 		return err
@@ -92,26 +103,28 @@ func (c approveCmd) list(in *invocation, w *engine.Worktree) error {
 	return c.print(in, term.RequestList{Requests: requests, NoApprover: err == nil && len(approvers) == 0})
 }
 
-func (c approveCmd) approve(in *invocation, w *engine.Worktree, request journal.Request) (journal.Grant, error) {
+func (c approveCmd) approve(in *invocation, w *engine.Worktree, view *term.RequestAnswer) error {
+	request := view.Request
 	// A key in ssh-agent signs without a word, so the question is put here.
 	if in.prompt() != nil && !c.Yes {
 		if err := confirmApproval(in, w, request); err != nil {
-			return journal.Grant{}, err
+			return err
 		}
 	}
 	key, err := c.key(in, w)
 	if err != nil {
-		return journal.Grant{}, err
+		return err
 	}
 	grant, decision, err := w.Approve(in.ctx, request, key, engine.Terms{For: c.For, Always: c.Always, Rollback: c.Rollback})
 	switch {
 	case err != nil:
-		return grant, err
+		return err
 	case decision.Outcome != policies.Allow:
 		in.err.Refused("uah approve "+request.ID, decision, "")
-		return grant, term.Refused
+		return term.Refused
 	}
-	return grant, nil
+	view.Grant, view.Waits = &grant, decision.Ask
+	return nil
 }
 
 // confirmApproval takes a no as turning the request down. Any other answer but yes leaves it waiting.

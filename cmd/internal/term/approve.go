@@ -2,10 +2,10 @@ package term
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/policies"
 )
 
 // RequestList is what waits for an approval.
@@ -43,6 +43,8 @@ type RequestAnswer struct {
 	Text    string          `json:"text"`
 	Grant   *journal.Grant  `json:"grant,omitempty"`
 	Revoked bool            `json:"revoked,omitempty"`
+	// Waits says why the grant is not enough by itself.
+	Waits []policies.Reason `json:"waits,omitempty"`
 }
 
 // Print gives only the answer, because [Stream.Request] has shown the request before the question.
@@ -50,26 +52,30 @@ func (v RequestAnswer) Print(out *Stream) {
 	if v.Revoked {
 		out.Printf("Request %s is turned down, and no approval of it holds.\n", v.Request.ID)
 	}
-	if v.Grant != nil {
-		out.Granted(*v.Grant)
+	if v.Grant == nil {
+		return
 	}
+	if len(v.Waits) == 0 {
+		out.Granted(*v.Grant)
+		return
+	}
+	out.Printf("Signed by %s, and the request %s.\n", v.Grant.Approver, Notice.Of("still waits"))
+	for _, reason := range v.Waits {
+		out.Printf("%s %s\n", reason.Message, Faint.Of("(rule "+reason.Rule+")"))
+	}
+	out.Printf("next: another approver runs uah approve %s, or signs what uah approve %[1]s --export prints\n", v.Request.ID)
 }
 
-// Request shows all of what a person is asked to sign.
-func (s *Stream) Request(request journal.Request, text string) {
-	s.Printf("Request %s: %s asks for this %s", Strong.Of(request.ID), asker(request), request.Kind)
-	if request.Cycle != "" {
-		s.Printf(", in cycle %s", request.Cycle)
-	}
-	s.Printf("\n\n")
-	// The margin keeps the request's text from passing for uah's own.
-	for line := range strings.Lines(text) {
-		s.Printf("  %s %s\n", Faint.Of("|"), Lines(strings.TrimSuffix(line, "\n")))
-	}
-	s.Printf("\n")
-	for _, reason := range request.Reasons {
-		s.Printf("%s %s\n", reason.Message, Faint.Of("(rule "+reason.Rule+")"))
-	}
+// GrantRefused is why a grant was not imported.
+type GrantRefused struct {
+	Versioned
+	Refused []policies.Reason `json:"refused"`
+}
+
+// Signed says what to do with a grant that was signed for another machine.
+func (s *Stream) Signed(grant journal.Grant, fingerprint string) {
+	s.Printf("%s with the key %s. It can be used once, until %s\n", Good.Of("Signed"), fingerprint, grant.Expires.Local().Format(time.DateTime))
+	s.Printf("next: in the worktree that asked: uah approve --import FILE\n")
 }
 
 func asker(request journal.Request) string { return cmp.Or(request.Worker, request.Runtime, "someone") }
