@@ -22,6 +22,8 @@ type runCmd struct {
 	Timeout  time.Duration `default:"30m" help:"The time that one step may take."`
 	MaxTurns int           `default:"200" help:"The tool calls that one step may make."`
 	MaxSteps int           `default:"40" help:"The workers' sessions that one run may start."`
+	Wait     time.Duration `placeholder:"30m" help:"When a call needs a person, print its request and wait this long for an answer."`
+	Grants   string        `placeholder:"DIR" help:"With --wait, write requests to this folder, and import the grants that appear in it."`
 	signingFlags
 	formatFlag
 }
@@ -34,12 +36,16 @@ Ctrl-C pauses the cycle, and the same command resumes it. Exit codes: 0 closed, 
 Examples:
 
   uah run --producer claude --reviewer codex --fallback gemini
-  uah run --producer 'claude --model opus' --reviewer ./review.sh`
+  uah run --producer 'claude --model opus' --reviewer ./review.sh
+  uah run --producer claude --wait 30m --grants ../grants`
 }
 
 func (c runCmd) Validate() error {
 	if c.Timeout <= 0 || c.MaxTurns <= 0 || c.MaxSteps <= 0 {
 		return errors.New("--timeout, --max-turns and --max-steps must be above zero")
+	}
+	if c.Wait < 0 || c.Grants != "" && c.Wait == 0 {
+		return errors.New("--wait must be above zero, and --grants needs it")
 	}
 	return nil
 }
@@ -57,6 +63,7 @@ func (c runCmd) Run(in *invocation) error {
 		Producers: append([]string{c.Producer}, c.Fallback...), Reviewer: c.Reviewer,
 		Timeout: c.Timeout, MaxTurns: c.MaxTurns, MaxSteps: c.MaxSteps, Seal: w.Seal(signing),
 		Began: in.err.TurnBegan, Ended: in.err.TurnEnded, Moved: in.err.RunMoved, Stopped: in.err.CallsRefused,
+		Wait: c.Wait, Grants: c.Grants, Waits: in.err.RunWaits, Heard: in.err.RunHeard,
 	})
 	switch {
 	case err != nil:

@@ -64,6 +64,7 @@ func (r *run) produce(ctx context.Context, before engine.Status) error {
 	if err != nil {
 		return err
 	}
+	earlier := len(r.result.RefusedCalls)
 	answer, t, err := r.turn(ctx, w, before, prompt, nil)
 	if err != nil {
 		return err
@@ -77,10 +78,14 @@ func (r *run) produce(ctx context.Context, before engine.Status) error {
 	case t.Ending != done:
 		return r.handOver(ctx, t)
 	}
-	r.objections = nil
 	if after.State != before.State || after.Worker != w.name {
+		r.objections, r.granted = nil, nil
 		return nil // it took steps of its own, which the engine judged
 	}
+	if r.granted, err = r.awaitGrants(ctx, after, t, r.result.RefusedCalls[earlier:]); err != nil || len(r.granted) > 0 {
+		return err // the step is given again
+	}
+	r.objections = nil
 	if has(after.Warnings, strays...) {
 		return r.sendBack(slices.DeleteFunc(after.Warnings, func(w policies.Reason) bool { return !slices.Contains(strays, w.Rule) }))
 	}

@@ -31,7 +31,8 @@ func (r *run) prompt(ctx context.Context, w *worker, fault string) (string, erro
 		engine.Handoff
 		Page, Diff, RedGates, Fault string
 		Objections                  []policies.Reason
-	}{Handoff: handoff, Page: clip(page, maxPromptPart), RedGates: clip(r.redGates, maxPromptPart), Fault: fault, Objections: r.objections}
+		Granted                     []RefusedCall
+	}{Handoff: handoff, Page: clip(page, maxPromptPart), RedGates: clip(r.redGates, maxPromptPart), Fault: fault, Objections: r.objections, Granted: r.granted}
 	if w.role == reviewing {
 		if view.Diff, err = r.diff(ctx, handoff.Base); err != nil {
 			return "", err

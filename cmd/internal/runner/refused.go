@@ -19,6 +19,8 @@ type RefusedCall struct {
 	Why  string `json:"why"`
 	// Request is for "uah approve", if a person could let the call through.
 	Request string `json:"request,omitempty"`
+	// Whole is all of an approved call, for the session that must make it again.
+	Whole string `json:"-"`
 }
 
 // refusedCalls lists, once each, what the hooks and confinement have refused since an event.
@@ -49,7 +51,11 @@ func refusalsIn(e journal.Event) (found []RefusedCall, err error) {
 		var denials journal.Denials
 		err = e.Decode(&denials)
 		for _, denial := range denials.Denied {
-			found = append(found, RefusedCall{Call: denials.Summary, Why: "confinement refused: " + denial.Access + " " + denial.Target})
+			refused := RefusedCall{Call: denials.Summary, Why: "confinement refused: " + denial.Access + " " + denial.Target}
+			if slices.Contains(denials.Asked, denial) {
+				refused.Request = denials.Approval
+			}
+			found = append(found, refused)
 		}
 		return found, err
 	}

@@ -6,8 +6,10 @@ package runner
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,10 @@ type Options struct {
 	// Timeout and MaxTurns, which counts tool calls, bound one session. MaxSteps bounds the sessions of the run.
 	Timeout            time.Duration
 	MaxTurns, MaxSteps int
+	// Wait is how long the run waits, after a session, for people to answer its requests. Zero does not wait.
+	Wait time.Duration
+	// Grants, if set, is the folder in which those requests are written and their grants are looked for.
+	Grants string
 	// Seal is as in [engine.Move].
 	Seal func(ctx context.Context, cycle, file string) error
 
@@ -37,6 +43,9 @@ type Options struct {
 	Moved        func(journal.Action, engine.Outcome)
 	// Stopped is told, after a session, of the calls that were refused in it.
 	Stopped func([]RefusedCall)
+	// Waits is told of each request that the run waits for, and Heard of what then comes of it.
+	Waits func(Waiting)
+	Heard func(news string)
 }
 
 // Result is where a run left the cycle.
@@ -65,6 +74,12 @@ type run struct {
 	// redGates is the report of the gates that led to a correction.
 	redGates string
 	result   Result
+
+	// grants is the open folder of that name, and offered holds the digests of the files in it that were tried.
+	grants  *os.Root
+	offered map[[sha256.Size]byte]bool
+	// granted are the calls that the producer's last session was refused, and that have been approved since.
+	granted []RefusedCall
 }
 
 // stop ends a run that cannot go on, by pausing or blocking the cycle.
@@ -86,6 +101,12 @@ func Run(ctx context.Context, w *engine.Worktree, options Options) (Result, erro
 	r := &run{Options: options, worktree: w, result: Result{Turns: []journal.Turn{}, RefusedCalls: []RefusedCall{}}}
 	if err := r.hire(ctx); err != nil {
 		return r.result, err
+	}
+	if err := r.openGrants(); err != nil {
+		return r.result, err
+	}
+	if r.grants != nil {
+		defer r.grants.Close()
 	}
 	// Two runs would use the same names, so the cycle's lock could not keep them apart.
 	alone := flock.New(filepath.Join(w.Repo.GitDir, "uah-run.lock"))
@@ -203,7 +224,7 @@ func (r *run) step(ctx context.Context, status engine.Status) error {
 		return r.must(ctx, w, engine.Move{Action: journal.ActionResume})
 	case w == r.reviewer:
 		return r.review(ctx, status)
-	case len(r.objections) > 0:
+	case len(r.objections) > 0, len(r.granted) > 0:
 		return r.produce(ctx, status)
 	case state == "test", state == "verify", state == "review":
 		return r.advance(ctx, "")

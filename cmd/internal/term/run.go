@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/runner"
 	"github.com/universal-agent-harness/uah/engine"
@@ -40,6 +41,23 @@ func (s *Stream) CallsRefused(calls []runner.RefusedCall) {
 		s.Printf(runRow+"\n", "", fmt.Sprintf("and %d more: see uah log", len(calls)-shown))
 	}
 }
+
+// RunWaits says how to answer a request that a run waits for.
+func (s *Stream) RunWaits(w runner.Waiting) {
+	s.Printf(runRow+" until %s, for request %s: %s\n", "", Notice.Of("waiting"), w.Until.Format(time.DateTime+" MST"), w.Request, w.Call)
+	if w.NotExported != nil {
+		s.Printf(runRow+" %s\n", "", Bad.Of("not exported:"), w.NotExported)
+	}
+	if w.File != "" {
+		s.Printf(runRow+"\n", "", "sign "+w.File+" with uah approve --sign, and put the grant beside it as "+w.Request+".grant.json")
+	} else if w.Exported != nil {
+		s.Printf(runRow+"\n", "", "sign this with uah approve --sign, and give the grant to uah approve --import in this worktree:")
+		_, _ = s.Write(w.Exported) // it is printable ASCII
+	}
+}
+
+// RunHeard prints what came of a request that a run waits for.
+func (s *Stream) RunHeard(news string) { s.Printf(runRow+"\n", "", news) }
 
 // spent sums what was reported, and says nothing of the rest.
 func spent(turns ...journal.Turn) string {
@@ -80,7 +98,7 @@ func (s *Stream) RunMoved(action journal.Action, outcome engine.Outcome) {
 func (s *Stream) Ran(r runner.Result) {
 	s.Printf("\nSessions: %d%s.\n", len(r.Turns), spent(r.Turns...))
 	if n := len(r.RefusedCalls); n > 0 {
-		s.Printf("Calls %s: %d. The work went on without them; uah log lists each.\n", Bad.Of("refused"), n)
+		s.Printf("Calls %s: %d. The work went on without any that nobody approved; uah log lists each.\n", Bad.Of("refused"), n)
 	}
 	switch r.State {
 	case "archived":
