@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/internal/paths"
+	"github.com/universal-agent-harness/uah/internal/watched"
 	"github.com/universal-agent-harness/uah/plugins/secrets"
 )
 
@@ -50,16 +53,16 @@ func (r *run) turn(ctx context.Context, w *worker, status engine.Status, prompt 
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(r.Timeout, func() { cancel(errTimeout) }).Stop()
-	watched := make(chan struct{})
+	ended := make(chan struct{})
 	go func() {
-		defer close(watched)
+		defer close(ended)
 		r.watch(limited, cancel, t.Stamp, status)
 	}()
 	env := []string{"UAH_WORKER=" + w.name, "UAH_ROLE=" + w.role, "UAH_STATE=" + status.State, "UAH_CYCLE=" + status.Cycle}
 	said, code, err := w.session(limited, r.worktree.Repo.Root, prompt, env)
 	t.Ending, t.Detail = r.ending(limited, w, said, code)
 	cancel(nil)
-	if <-watched; err != nil {
+	if <-ended; err != nil {
 		return "", t, err
 	}
 	if t.Ending == done && check != nil {
@@ -84,7 +87,35 @@ func (r *run) turn(ctx context.Context, w *worker, status engine.Status, prompt 
 	if t.Ending == done && w.runtime != "" && r.count(ctx, status.Events, journal.KindSessionStart, journal.KindCall) == 0 && ctx.Err() == nil {
 		return "", t, stop{journal.ActionBlock, w.name + " worked without running its hooks: see uah doctor"}
 	}
-	return said.Answer, t, ctx.Err()
+	return said.Answer, t, cmp.Or(ctx.Err(), r.halted(ctx, status.Events))
+}
+
+// halted stops the run if a person has halted a session since an event. A fresh session would get round that.
+func (r *run) halted(ctx context.Context, after int64) error {
+	j, err := r.worktree.Journal(ctx)
+	if err != nil {
+		return err
+	}
+	standing := map[string]stop{}
+	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{watched.KindHalt}, After: after}) {
+		var halt struct {
+			Session, By, Reason string
+			Lifted              bool
+		}
+		if err == nil {
+			err = e.Decode(&halt)
+		}
+		if err != nil {
+			return err
+		}
+		if delete(standing, halt.Session); !halt.Lifted {
+			standing[halt.Session] = stop{journal.ActionPause, strings.TrimSuffix(halt.By+" halted a session: "+halt.Reason, ": ")}
+		}
+	}
+	if len(standing) == 0 {
+		return nil
+	}
+	return standing[slices.Min(slices.Collect(maps.Keys(standing)))]
 }
 
 func (r *run) ending(ctx context.Context, w *worker, said runtimes.Report, code int) (ending, detail string) {
