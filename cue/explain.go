@@ -55,6 +55,8 @@ func (s schema) reword(p place, messages []string, data map[string]any) string {
 		return fmt.Sprintf("unknown field %q: %s", p.String(), Suggest(name, fieldNames(parent)))
 	case got == nil && (said("field is required") || said("incomplete value")):
 		return fmt.Sprintf("%s is missing", p)
+	case p[0] == "notify" && len(p) <= 2 && said("mismatched types"): // what was written may be a secret address, so it is not shown
+		return fmt.Sprintf(`%s must be a set of fields, as in notify: me: {to: "desktop"}`, p)
 	case !said("conflicting values") && !said("invalid value") && !said("incompatible list"):
 		return fmt.Sprintf("%s: %s", p, last) // the schema's own words
 	}

@@ -28,4 +28,4 @@ package schema
 
 // The hook server inherits only uah's own variables, and a repository must not be able to name any other.
 #Kept: =~"^(env://UAH_NOTIFY_[A-Z0-9_]+|file://.+)$" |
-	error("this is a secret, so say where it is kept: \"env://UAH_NOTIFY_NAME\", or \"file://NAME\" for a file beside your configuration")
+	error("this is a secret, so say where it is kept: \"env://UAH_NOTIFY_NAME\", or \"file://NAME\" for a file in ~/.config/uah/secrets")

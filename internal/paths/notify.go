@@ -12,6 +12,8 @@ const (
 	Agreed = "agreed"
 	// Settings, in the same folder, is the user's own configuration, as config.cue, .yaml or .json.
 	Settings = "config"
+	// Secrets, in the same folder, holds webhooks' addresses and signing secrets. Reading it counts as reading a credential.
+	Secrets = "secrets"
 	// Notified, in the user's state folder, holds what each destination was last sent, and how that went.
 	Notified = "notified"
 )
