@@ -12,9 +12,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/notify"
 	"github.com/universal-agent-harness/uah/cmd/internal/supervise"
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/notice"
 )
 
 type globals struct {
@@ -49,7 +51,10 @@ func main() {
 	// A second signal is not caught, so that a stuck command can still be ended.
 	context.AfterFunc(ctx, stop)
 	in := &invocation{ctx: ctx, out: term.Open(os.Stdout), err: term.Open(os.Stderr)}
+	var senders notify.Starter
+	notice.Listen(senders.Heard)
 	code := in.err.Conclude(in.run(os.Args[1:]))
+	senders.Flush()
 	if in.opened != nil {
 		_ = in.opened.Close() // every write was committed before it was reported
 	}

@@ -100,7 +100,7 @@ func Diagnose(ctx context.Context, w *engine.Worktree, version string) Diagnosis
 	if err == nil && len(drift) > 0 {
 		files = Check{Status: Warning, Detail: fmt.Sprintf("%d differ from their source, such as %s", len(drift), drift[0].Path), Next: "uah verify"}
 	}
-	d.Checks = append(d.Checks, named("files", files)...)
+	d.Checks = slices.Concat(d.Checks, named("files", files), checkNotify(w), checkAgreements(w))
 	if until, paused := w.PausedUntil(); paused {
 		d.Checks = append(d.Checks, Check{"pause", Failed, "calls pass unchecked until " + until.Local().Format(time.TimeOnly), "uah pause --end"})
 	}
