@@ -16,7 +16,8 @@ func init() {
 }
 
 type traceCmd struct {
-	Export traceExportCmd `cmd:"" help:"Write spans and decisions as JSON lines, or send those that are new to a collector."`
+	Export    traceExportCmd    `cmd:"" help:"Write spans and decisions as JSON lines, or send those that are new to a collector."`
+	Heartbeat traceHeartbeatCmd `cmd:"" help:"Tell a collector how each worktree is governed now, and whether its hooks are heard."`
 }
 
 type traceExportCmd struct {
@@ -68,10 +69,7 @@ func (c traceExportCmd) write(in *invocation, j *journal.Journal, to io.Writer) 
 }
 
 func (c traceExportCmd) send(in *invocation) error {
-	export := telemetry.Export{Worktree: in.opened, Endpoints: telemetry.Endpoints{Flag: c.Endpoint}, All: c.All}
-	if profile, err := in.opened.Profile(); err == nil { // the history is worth having even when the rules are broken
-		export.Profile = profile.Telemetry.Endpoint
-	}
+	export := telemetry.Export{Worktree: in.opened, Endpoints: telemetry.EndpointsOf(in.opened, c.Endpoint), All: c.All}
 	all, err := export.Run(in.ctx)
 	next := "run this again. It goes on where the collector stopped"
 	for _, sent := range all {

@@ -34,12 +34,15 @@ service:
 type backend struct {
 	mu   sync.Mutex
 	seen map[string][]string
+	// lines holds each request whole, as OTLP's JSON.
+	lines []byte
 }
 
 func (b *backend) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.lines = append(append(b.lines, body...), '\n')
 	for _, from := range gjson.GetBytes(body, "[resourceSpans,resourceLogs].@flatten").Array() {
 		service := from.Get(`resource.attributes.#(key=="service.name").value.stringValue`).Str
 		for _, record := range from.Get("[scopeSpans.0.spans,scopeLogs.0.logRecords].@flatten").Array() {

@@ -26,12 +26,16 @@ type collector struct {
 	gzip     bool
 	timeout  time.Duration
 	tls      *tls.Config
+	// unagreed is true of a repository's endpoint that the user has not agreed to. It is told nothing of the machine.
+	unagreed bool
 }
 
 // Endpoints are the base URLs beside those in the environment.
 type Endpoints struct {
 	// Flag comes before the environment's. Profile comes after, and being the repository's word, gets no credentials.
 	Flag, Profile string
+	// unagreed is set if the profile's needs an agreement that it lacks.
+	unagreed error
 }
 
 // setting reads a standard variable, where a signal's own comes before the general one.
@@ -47,6 +51,7 @@ func (s signal) collector(given Endpoints) (c *collector, err error) {
 		return nil, nil
 	}
 	c = &collector{signal: s, protocol: cmp.Or(s.setting("PROTOCOL"), "http/protobuf"), gzip: s.setting("COMPRESSION") == "gzip", tls: &tls.Config{}}
+	c.unagreed = named == "" && given.unagreed != nil
 	if !slices.Contains([]string{"http/protobuf", "http/json", "grpc"}, c.protocol) {
 		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q, and not http/protobuf, http/json or grpc", c.protocol)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"time"
 
 	resource "go.opentelemetry.io/proto/otlp/resource/v1"
@@ -50,10 +49,7 @@ type Sent struct {
 
 // Run sends what is new. One signal's failure does not hold up the other.
 func (x Export) Run(ctx context.Context) (all []Sent, failed error) {
-	from, err := x.resource(ctx)
-	if err != nil {
-		return nil, err
-	}
+	origins := map[bool]attributes{}
 	for _, s := range signals {
 		c, err := s.collector(x.Endpoints)
 		if err != nil {
@@ -61,14 +57,19 @@ func (x Export) Run(ctx context.Context) (all []Sent, failed error) {
 		} else if c == nil {
 			continue
 		}
+		if origins[c.unagreed] == nil {
+			if origins[c.unagreed], err = origin(ctx, x.Worktree, c); err != nil {
+				return all, err
+			}
+		}
 		sent := Sent{Signal: s.name, Collector: c.String()}
-		if err := x.send(ctx, c, from, &sent); err != nil {
+		if err := x.send(ctx, c, origins[c.unagreed].resource(), &sent); err != nil {
 			failed = errors.Join(failed, fmt.Errorf("export to %s: %w", c, err))
 		}
 		all = append(all, sent)
 	}
 	if all == nil {
-		return nil, ErrNoCollector
+		return nil, cmp.Or(x.unagreed, ErrNoCollector)
 	}
 	return all, failed
 }
@@ -160,20 +161,7 @@ func (b *batch) offer(ctx context.Context) error {
 	return nil
 }
 
-func (x Export) resource(ctx context.Context) (*resource.Resource, error) {
-	given, err := pairs(os.Getenv("OTEL_RESOURCE_ATTRIBUTES"))
-	if err != nil {
-		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
-	}
-	own := attributes{"vcs.repository.name": x.Worktree.Repo.Name(ctx)}
-	for key, value := range given {
-		own[key] = value
-	}
-	own = own.with(attributes{"service.name": cmp.Or(os.Getenv("OTEL_SERVICE_NAME"), given["service.name"], "uah")})
-	return &resource.Resource{Attributes: own.keyValues()}, nil
-}
-
-// KeepExporting sends new records for as long as the profile asks for that, until ctx ends.
+// KeepExporting sends new records and heartbeats for as long as the profile asks for that, until ctx ends.
 // It opens the worktree for itself, so that it shares no lock with a hook but SQLite's.
 func KeepExporting(ctx context.Context, root string) {
 	w, err := engine.Open(root)
@@ -182,12 +170,23 @@ func KeepExporting(ctx context.Context, root string) {
 	}
 	defer w.Close()
 	var done int64
+	var nextHeartbeat time.Time
 	for wait := exportEvery; ; {
 		select {
 		case <-ctx.Done():
 			return
 		// OTLP asks for jitter, so that a fleet does not come back all at once.
 		case <-time.After(wait + rand.N(wait/4)):
+		}
+		if !settingsOf(w).Telemetry.Continuous {
+			done = 0
+			continue
+		}
+		if now := time.Now(); now.After(nextHeartbeat) {
+			nextHeartbeat = now.Add(heartbeatEvery)
+			if _, err := (Heartbeat{w, EndpointsOf(w, ""), true}).Send(ctx); err != nil {
+				nextHeartbeat = now.Add(maxWait)
+			}
 		}
 		// A person hears of a failure from "uah trace export", which shares the cursor.
 		if done, err = exportNews(ctx, w, done); err != nil {
@@ -200,9 +199,8 @@ func KeepExporting(ctx context.Context, root string) {
 
 // exportNews returns the event up to which every collector has everything.
 func exportNews(ctx context.Context, w *engine.Worktree, done int64) (int64, error) {
-	rules, err := w.Rules()
-	if err != nil || !rules.Profile.Telemetry.Continuous || !w.HasJournal() {
-		return 0, err
+	if !w.HasJournal() {
+		return 0, nil
 	}
 	j, err := w.Journal(ctx)
 	if err != nil {
@@ -212,7 +210,7 @@ func exportNews(ctx context.Context, w *engine.Worktree, done int64) (int64, err
 	if err != nil || head.Seq == done {
 		return done, err
 	}
-	all, err := Export{Worktree: w, Endpoints: Endpoints{Profile: rules.Profile.Telemetry.Endpoint}, patience: resultPatience}.Run(ctx)
+	all, err := Export{Worktree: w, Endpoints: EndpointsOf(w, ""), patience: resultPatience}.Run(ctx)
 	for _, sent := range all {
 		head.Seq = min(head.Seq, sent.Cursor)
 	}
