@@ -49,8 +49,8 @@ func (w *Worktree) Stop(ctx context.Context, from Caller, attempt Attempt) (poli
 }
 
 // Pause lets every call pass unjudged for a while. A length of 0 ends a pause.
-// It reads no rule, and needs no room in the worktree, so it works when hooks
-// block for either reason. The caller must make sure that a person wants it.
+// It needs neither sound rules nor room in the worktree, so it works when hooks block for either reason.
+// It fails if it would pass a floor's limit. The caller must make sure that a person wants it.
 func (w *Worktree) Pause(ctx context.Context, length time.Duration, by, reason string) (until time.Time, err error) {
 	return w.rooms().sessions.Pause(ctx, length, by, reason)
 }
