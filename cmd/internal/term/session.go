@@ -119,11 +119,12 @@ func (v Session) printCallList(out *Stream, title string, calls []engine.Session
 		if call.Kind != "shell" {
 			text = strings.TrimSpace(call.Tool + " " + text)
 		}
-		out.Printf("  %s  %-10s %s%s\n", Faint.Of(call.Time.Local().Format(timeOfDay)), fateOf(call), clip(text, sessionText, v.All), Faint.Of(v.remarks(call)))
+		out.Printf("  %s  %-10s %s%s\n", Faint.Of(call.Time.Local().Format(timeOfDay)), FateOf(call), clip(text, sessionText, v.All), Faint.Of(v.remarks(call)))
 	}
 }
 
-func fateOf(call engine.SessionCall) Styled {
+// FateOf says in a word what became of a call.
+func FateOf(call engine.SessionCall) Styled {
 	switch {
 	case call.Paused:
 		return Notice.Of("unchecked")

@@ -37,6 +37,9 @@ func (s Style) Of(text string) Styled { return Styled{s, text} }
 // Text is the text without its style.
 func (s Styled) Text() string { return s.text }
 
+// Style is the style without its text.
+func (s Styled) Style() Style { return s.style }
+
 // Stream is standard output or standard error.
 //
 // Its Write is raw. Its Printf makes arguments printable, because most of them
