@@ -38,7 +38,7 @@ func init() { // Readers run commands, which look readers up: an initialiser wou
 
 		"file": (*Analysis).runFile, "shell": (*Analysis).interpret, "python": (*Analysis).interpret,
 		"javascript": (*Analysis).interpret, "ruby": (*Analysis).interpret, "perl": (*Analysis).interpret,
-		"php": (*Analysis).interpret, "code": (*Analysis).interpret, "package": (*Analysis).runPackage,
+		"php": (*Analysis).interpret, "code": (*Analysis).interpret, "tcl": (*Analysis).interpret, "package": (*Analysis).runPackage,
 		"go-run": (*Analysis).goRun,
 	}
 }

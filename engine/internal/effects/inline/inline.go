@@ -81,6 +81,9 @@ func Inspect(language, code string, args []string) []Action {
 			}
 		}
 	}
+	if language == "tcl" {
+		return append(r.actions, tclCommands(code)...)
+	}
 	return r.actions
 }
 

@@ -16,6 +16,8 @@ var examples = []struct{ language, code, want string }{
 	{"javascript", "s.replace(/'/g, ''); require('node:fs')['rmSync'](`${dir}/a`)", "[{delete [?/a]}]"},
 	{"javascript", `cp.spawnSync("git", ["log", process.env.REF])`, "[{environment [REF]} {run [git log ?]}]"},
 	{"ruby", `system "git", "log"`, "[{run [git log]}]"},
+	{"tcl", `spawn -noecho sh -c {make; make test}; send "spawn x\r"`, "[{shell [?]} {shell [sh -c 'make; make test']}]"},
+	{"tcl", "# spawn a\nif {$x} {spawn b \"c; d\"}\nputs [exec date]", `[{shell [?]} {shell [?]} {shell [b "c; d"]} {shell [date]}]`},
 	{"perl", `$f = "a"; unlink "$f" . ".b";`, "[{delete [a.b]}]"},
 }
 
