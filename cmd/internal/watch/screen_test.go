@@ -93,7 +93,7 @@ func TestAPageSettlesOnlyOnceEveryWordHasBeenOnTheScreen(t *testing.T) {
 		s.keys("a")
 		for range 40 {
 			for word := range strings.FieldsSeq(s.View().Content) {
-				delete(unseen, word)
+				delete(unseen, strings.TrimSuffix(word, `\x20`))
 			}
 			if s.page.settling && len(unseen) > 0 {
 				r.Fatalf("these were never shown: %v", unseen)
