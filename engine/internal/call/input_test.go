@@ -105,7 +105,7 @@ func TestAProfileCanNameEveryRuleBelowLevel4(t *testing.T) {
 		}
 	}
 	slices.Sort(fixed)
-	if want := []string{"decision", "destroy-system", "disable-harness", "level", "limit-calls", "limit-depth", "limit-subagents", "limit-time", "limit-tokens", "limit-unchecked", "no-advisories", "send-secret", "skip-hooks"}; !slices.Equal(fixed, want) {
+	if want := []string{"decision", "destroy-system", "disable-harness", "halted", "level", "limit-calls", "limit-depth", "limit-subagents", "limit-time", "limit-tokens", "limit-unchecked", "no-advisories", "send-secret", "skip-hooks", "turned-down", "turned-down-earlier"}; !slices.Equal(fixed, want) {
 		t.Errorf("a profile cannot name %v, want %v", fixed, want)
 	}
 }
