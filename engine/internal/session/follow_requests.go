@@ -51,7 +51,7 @@ func (f *Follower) describe(ctx context.Context, r journal.Reader, request journ
 	described := watched.Request{
 		ID: request.ID, Kind: request.Kind, Digest: request.Digest, Time: request.Time,
 		Runtime: request.Runtime, Session: request.Session, Worker: request.Worker,
-		Summary: request.Text, Text: request.Text, Programs: request.Programs, Prompted: request.Prompted,
+		Summary: request.Text, Text: request.Text, Programs: request.Programs, Prompted: request.Prompted, Conceals: request.Conceals,
 		Effects: []watched.Effect{}, Reasons: []watched.Reason{},
 	}
 	for _, reason := range request.Reasons {
