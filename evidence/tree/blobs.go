@@ -118,7 +118,7 @@ func readBlobs(ctx context.Context, g git.Git, files []File, read func(File, int
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd := g.Command(ctx, "cat-file", "--batch", "--buffer")
+	cmd := g.Streaming().Command(ctx, "cat-file", "--batch", "--buffer")
 	cmd.Stdin = strings.NewReader(ids.String())
 	pipe, err := cmd.StdoutPipe()
 	if err == nil {

@@ -30,7 +30,7 @@ type indexState struct {
 }
 
 func (s *Snapshot) readIndex(ctx context.Context) (indexState, error) {
-	out, warnings, err := s.git.RunWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
+	out, warnings, err := s.git.Streaming().RunWarned(ctx, nil, "ls-files", "-z", "-v", "--stage", "--cached", "--modified", "--others", "--exclude-standard")
 	if err != nil {
 		return indexState{}, err
 	}
@@ -157,7 +157,7 @@ func (s *Snapshot) hash(ctx context.Context, found indexState) error {
 // hashByGit shares many new files, which need nothing from the index, out among empty ones, because git hashes on one core.
 func (s *Snapshot) hashByGit(ctx context.Context, found indexState) error {
 	if len(found.untracked) < manyUntracked {
-		return update(ctx, s.git, found.stale, "--info-only")
+		return update(ctx, s.git.Streaming(), found.stale, "--info-only")
 	}
 	shares := make([][]string, min(runtime.GOMAXPROCS(0), 8))
 	var tracked []string
@@ -173,13 +173,13 @@ func (s *Snapshot) hashByGit(ctx context.Context, found indexState) error {
 	for i, share := range shares {
 		own := s.repo.git(append(slices.Clone(s.git.Env), "GIT_INDEX_FILE="+filepath.Join(s.scratch, fmt.Sprint("share", i)))...)
 		group.Go(func() (err error) {
-			if err = update(ctx, own, share, "--info-only"); err == nil {
+			if err = update(ctx, own.Streaming(), share, "--info-only"); err == nil {
 				hashed[i], err = index(ctx, own)
 			}
 			return err
 		})
 	}
-	if err := errors.Join(update(ctx, s.git, tracked, "--info-only"), group.Wait()); err != nil {
+	if err := errors.Join(update(ctx, s.git.Streaming(), tracked, "--info-only"), group.Wait()); err != nil {
 		return err
 	}
 	// In order, each entry is appended instead of inserted.

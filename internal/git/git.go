@@ -49,12 +49,22 @@ type Git struct {
 	Root string
 	// Env is added to the environment.
 	Env []string
+	// own holds settings beside the usual ones.
+	own []string
+}
+
+// Streaming returns a git that reads a large file, or a pack, a part at a time. It is not for commands
+// that compare or store content: they would take such a file for binary, or put it in a pack of its own.
+func (g Git) Streaming() Git {
+	// Git compresses what it streams even when it only wants the hash.
+	g.own = []string{"core.bigFileThreshold=32m", "pack.compression=0", "core.packedGitWindowSize=16m", "core.packedGitLimit=96m"}
+	return g
 }
 
 // Command prepares a run, for a caller that needs its pipes.
 func (g Git) Command(ctx context.Context, args ...string) *exec.Cmd {
 	full := []string{"--no-replace-objects", "--no-optional-locks", "--work-tree=" + g.Root}
-	for _, setting := range settings {
+	for _, setting := range slices.Concat(settings, g.own) {
 		full = append(full, "-c", setting)
 	}
 	cmd := AsUser(ctx, g.Root, append(full, args...)...)
