@@ -2,8 +2,7 @@ package gates
 
 import (
 	"context"
-	"os"
-	"path/filepath"
+	"errors"
 	"slices"
 	"strings"
 
@@ -40,7 +39,7 @@ func (a *attempt) wholeHistory(ctx context.Context) ([]inputs.Input, error) {
 	if len(versions)+len(messages) > maxVersions {
 		return nil, gateErrorf("history-too-long", "the history has more than %d commits and versions of files; leave folders out with config.exclude", maxVersions)
 	}
-	files, err := a.source.Stored(ctx, versions)
+	files, err := a.source.Spooled(ctx, versions)
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +48,20 @@ func (a *attempt) wholeHistory(ctx context.Context) ([]inputs.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, message := range messages {
-		if err := os.WriteFile(filepath.Join(marker.Folder, message.Commit), []byte(message.Text), 0o600); err != nil {
-			return nil, err
-		}
-		files = append(files, inputs.Input{
-			Path: "(commit message)", Role: inputs.SourceRole, Commit: message.Commit, Folder: marker.Folder, Name: message.Commit,
-		})
+	written, err := a.spoolMessages(messages)
+	return append(slices.Concat(files, written), marker), err
+}
+
+func (a *attempt) spoolMessages(messages []tree.Message) ([]inputs.Input, error) {
+	spool, err := a.source.NewSpool()
+	if err != nil {
+		return nil, err
 	}
-	return append(files, marker), nil
+	written := make([]inputs.Input, len(messages))
+	for i, message := range messages {
+		if written[i], err = spool.Add("(commit message)", message.Commit, strings.NewReader(message.Text)); err != nil {
+			break
+		}
+	}
+	return written, errors.Join(err, spool.Close())
 }

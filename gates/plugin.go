@@ -40,15 +40,18 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	}
 	a.out.SHA256 = code.SHA256
 	if a.gate.descriptor().Given != checks.Sources {
-		return a.call(ctx, module, served)
+		return a.call(ctx, module, served, nil)
 	}
 	shards := inputs.Shard(served, runtime.GOMAXPROCS(0))
 	reports := make([]sdk.Report, len(shards))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, shard := range shards {
-		group.Go(func() (err error) {
-			reports[i], err = a.call(ctx, module, shard)
+		group.Go(func() error {
+			files, parts, err := a.source.Join(shard)
+			if err == nil {
+				reports[i], err = a.call(ctx, module, files, parts)
+			}
 			return err
 		})
 	}
@@ -56,12 +59,12 @@ func (a *attempt) callPlugin(ctx context.Context, files []inputs.Input) (sdk.Rep
 	return a.joinScans(reports), err
 }
 
-func (a *attempt) call(ctx context.Context, module *sandbox.Module, files []inputs.Served) (sdk.Report, error) {
+func (a *attempt) call(ctx context.Context, module *sandbox.Module, files []inputs.Served, parts []sandbox.File) (sdk.Report, error) {
 	request := sdk.Request{Version: sdk.Version, Plugin: a.gate.Plugin, Gate: a.gate.name, Dir: a.gate.Dir, Files: []sdk.File{}}
 	if builtin(a.gate.Plugin) {
 		request.Root = a.source.Root
 	}
-	var job sandbox.Job
+	job := sandbox.Job{Parts: parts}
 	var size int64
 	for _, file := range files {
 		request.Files, job.Files, size = append(request.Files, file.Told), append(job.Files, file.Found), size+file.Told.Size

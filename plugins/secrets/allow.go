@@ -1,6 +1,10 @@
 package secrets
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/eight"
+)
 
 // allowMarks are uah's inline allow, and those of gitleaks, detect-secrets and TruffleHog.
 var allowMarks = [...]string{
@@ -19,7 +23,7 @@ type lineCursor struct {
 }
 
 func (c *lineCursor) seek(at int) {
-	c.number += strings.Count(c.text[c.at:at], "\n")
+	c.number += eight.Count(c.text[c.at:at], '\n')
 	c.at = at
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/plugins/sdk"
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
 )
 
 // Rules of the findings that are not secrets. A secret's rule is its kind.
@@ -25,13 +26,17 @@ func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
 	if err != nil {
 		return sdk.Report{}, err
 	}
+	sources, files, err := withListed(request, files)
+	if err != nil {
+		return sdk.Report{}, err
+	}
 	c := check{
 		scanner:      scanner{files: files},
 		baseline:     baseline,
 		wholeHistory: len(request.Role("history")) > 0,
 		metrics:      map[string]float64{"files": 0, "bytes": 0, "secrets": 0, "allowed": 0, "baselined": 0, "not_scanned": 0},
 	}
-	for _, v := range versionsByPath(request.Files) {
+	for _, v := range versionsByPath(sources) {
 		c.path(v)
 	}
 	return sdk.Report{
@@ -71,7 +76,7 @@ type versions struct {
 }
 
 func versionsByPath(files []sdk.File) []versions {
-	var all []versions
+	all := make([]versions, 0, len(files))
 	index := make(map[string]int, len(files))
 	for _, f := range files {
 		i, ok := index[f.Path]
@@ -104,25 +109,26 @@ func (c *check) path(v versions) {
 	known, allowedBefore := map[string]bool{}, map[string]bool{}
 	for _, f := range v.base {
 		// An unreadable base only makes more things count as new.
-		before, _ := c.scan(f)
+		before, _ := c.scan(f, nil)
 		for _, s := range before.secrets {
 			known[s.fingerprint] = true
 			allowedBefore[s.fingerprint] = allowedBefore[s.fingerprint] || s.allowed
 		}
 	}
 	for _, f := range v.current {
-		for _, s := range c.measure(f) {
+		for _, s := range c.measure(f, nil) {
 			known[s.fingerprint] = true
 			c.report(f, s, len(v.base) > 0 && !allowedBefore[s.fingerprint])
 		}
 	}
+	var earlier detect.Versions
 	for _, f := range v.history {
 		if c.wholeHistory && isPartOfCommit(f) {
 			c.metrics["commits"]++
 		} else if c.wholeHistory {
 			c.metrics["earlier_versions"]++
 		}
-		for _, s := range c.measure(f) {
+		for _, s := range c.measure(f, &earlier) {
 			if !known[s.fingerprint] {
 				known[s.fingerprint] = true
 				c.report(f, s, true)
@@ -132,8 +138,8 @@ func (c *check) path(v versions) {
 }
 
 // measure scans a file, and accounts for whatever part of it could not be seen.
-func (c *check) measure(f sdk.File) []secret {
-	result, err := c.scan(f)
+func (c *check) measure(f sdk.File, earlier *detect.Versions) []secret {
+	result, err := c.scan(f, earlier)
 	switch {
 	case err != nil:
 		c.notScanned(f, ruleUnreadable, "could not be read, so it was not scanned: "+err.Error())

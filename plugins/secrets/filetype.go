@@ -2,21 +2,36 @@ package secrets
 
 import (
 	"bytes"
+	"encoding/binary"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/eight"
 )
 
 // isBinary judges by a zero byte near the start, as git does.
 func isBinary(text []byte) bool {
-	return bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0
+	return eight.Count(eight.Lend(text[:min(len(text), 8000)]), 0) > 0
 }
 
 // narrow takes the zero bytes out of UTF-16 strings, in place. Windows programs
 // hold such strings, as does a UTF-8 file that PowerShell has appended to.
 func narrow(data []byte) []byte {
 	n, wide := 0, false
-	for i, b := range data {
+	for i := 0; i < len(data); i++ {
+		// Eight bytes in which no wide string goes on are kept at once.
+		for ; i+10 < len(data); i, n = i+8, n+8 {
+			next := eight.Lend(data[i : i+10])
+			word := eight.Word(next)
+			zeros := eight.Zeros(word)
+			if zeros&^eight.Zeros(eight.Word(next[1:]))&eight.Zeros(eight.Word(next[2:])) != 0 {
+				break
+			}
+			wide = wide && zeros == 0
+			binary.LittleEndian.PutUint64(data[n:], word)
+		}
+		b := data[i]
 		if b == 0 {
 			continues := i+2 < len(data) && data[i+1] != 0 && data[i+2] == 0
 			// The zero that ends an ordinary string is kept, to part it from a wide one.

@@ -69,6 +69,7 @@ func TestRedactLeavesOrdinaryCommandsAlone(t *testing.T) {
 		`git commit -m "Fix the token parser and the password reset page"`,
 		`git commit -m "auth: refresh the session"`,
 		`git log --author=someone`,
+		"# tests 3\n# pass 0\n# pass  12\nℹ pass 3\n",
 		`git checkout 3f786850e387550fdab836ed7e6dc881de23001b`,
 		`sort --key=2 data.txt`,
 		`grep -rn password src/`,

@@ -5,12 +5,11 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
-	"unsafe"
 
 	"github.com/universal-agent-harness/uah/internal/encoded"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/plugins/secrets/internal/detect"
+	"github.com/universal-agent-harness/uah/plugins/secrets/internal/eight"
 )
 
 // A file of any size is read a block at a time. Each block is searched together
@@ -47,13 +46,14 @@ type scanner struct {
 	block, window []byte
 }
 
-func (s *scanner) scan(f sdk.File) (scanned, error) {
+// scan searches a file. Given the earlier versions of its path, it may leave out the secrets that they had.
+func (s *scanner) scan(f sdk.File, earlier *detect.Versions) (scanned, error) {
 	file, err := f.Open(s.files)
 	if err != nil {
 		return scanned{}, cause(err)
 	}
 	defer file.Close()
-	result, err := s.read(file, search{path: f.Path, file: f.Path})
+	result, err := s.read(file, search{path: f.Path, file: f.Path, earlier: earlier})
 	if err != nil || !canUnpack(result.packing) {
 		return result, cause(err)
 	}
@@ -88,7 +88,7 @@ func (s *scanner) read(file io.Reader, search search) (scanned, error) {
 		if last = err != nil; !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			failure = err
 		}
-		text := sdk.Text(s.block[:len(mark)+n])
+		text := decode(s.block[:len(mark)+n])
 		if result.bytes == 0 {
 			mark, result.binary, result.packing = encoded.Mark(s.block[:n]), isBinary(text), packing(s.block[:n])
 			search.binary = result.binary
@@ -101,6 +101,15 @@ func (s *scanner) read(file io.Reader, search search) (scanned, error) {
 	}
 	result.secrets = search.secrets
 	return result, failure
+}
+
+// decode is [sdk.Text], with a quicker way to see that a block needs no change.
+func decode(block []byte) []byte {
+	text := eight.Lend(block)
+	if encoded.Mark(block) == "" && !isBinary(block[:min(len(block), 128)]) && eight.Count(text, '\r') == 0 {
+		return block
+	}
+	return sdk.Text(block)
 }
 
 // cause drops the sandbox's own name for a file from an error.
@@ -116,6 +125,7 @@ type search struct {
 	// path is the repository's file. file is the same, or the path of a member under it.
 	path, file string
 	binary     bool
+	earlier    *detect.Versions
 	// from is where in the window new matches may start, and line is the line there.
 	from, line int
 	secrets    []secret
@@ -128,9 +138,9 @@ func (s *search) advance(window []byte, last bool) []byte {
 		until = max(until-margin, s.from)
 	}
 	// Nothing keeps a piece of text, so the buffer can be lent without a copy.
-	text := unsafe.String(unsafe.SliceData(window), len(window))
+	text := eight.Lend(window)
 	lines := lineCursor{text: text, at: s.from, number: s.line}
-	for _, m := range s.find(text) {
+	for _, m := range s.find(text, last) {
 		if m.Start < s.from || m.Start >= until || !s.counts(m) {
 			continue
 		}
@@ -144,17 +154,20 @@ func (s *search) advance(window []byte, last bool) []byte {
 		return window
 	}
 	keep := max(until-margin, 0)
-	s.line = lines.number + strings.Count(text[lines.at:until], "\n")
+	s.line = lines.number + eight.Count(text[lines.at:until], '\n')
 	s.from = until - keep
 	return window[:copy(window, window[keep:])]
 }
 
 // find reads a file's format only in the first window, which has the file's start.
-func (s *search) find(text string) []detect.Match {
-	if s.from == 0 && !s.binary {
-		return detect.FindInFile(s.file, text, detect.Likely)
+func (s *search) find(text string, last bool) []detect.Match {
+	switch {
+	case s.from > 0 || s.binary:
+		return detect.Find(text, detect.Likely)
+	case s.earlier != nil && last:
+		return s.earlier.FindNew(s.file, text, detect.Likely)
 	}
-	return detect.Find(text, detect.Likely)
+	return detect.FindInFile(s.file, text, detect.Likely)
 }
 
 // counts asks more of a match in files where secret-like values are routine.

@@ -17,6 +17,9 @@ type Input struct {
 	Commit string
 	// Folder is an absolute path, set for a file outside the worktree. Name is the file's path under it.
 	Folder, Name string
+	// Spooled is set for content that is only the Size bytes at Offset of that file.
+	Spooled      bool
+	Offset, Size int64
 }
 
 // Source is what a gate's files are chosen from.

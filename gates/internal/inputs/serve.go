@@ -37,6 +37,11 @@ func Serve(root string, inputs []Input) ([]Served, error) {
 			told.At = elsewhere + strconv.Itoa(i)
 			found.At = told.At
 		}
+		if input.Spooled {
+			told.Size, found.Size, found.Offset = input.Size, input.Size, input.Offset
+			served[i] = Served{told, found}
+			continue
+		}
 		info, err := stat(found, inside)
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", input.Path, err)

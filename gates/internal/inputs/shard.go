@@ -19,7 +19,7 @@ func Shard(files []Served, cores int) [][]Served {
 	var sources, common []Served
 	var total int64
 	for _, file := range files {
-		if file.Told.Role == SourceRole || file.Told.Role == BaseRole {
+		if isSource(file) {
 			sources, total = append(sources, file), total+file.Told.Size+fileCost
 		} else {
 			common = append(common, file)

@@ -115,7 +115,7 @@ func compile(wasm []byte, dir string) (compiled, error) {
 // run leaves wazero's defaults in place: no environment, no sockets, and a
 // clock and random numbers that are the same every time.
 func (c compiled) run(job Job) ([]byte, error) {
-	files := newFileSystem(job.Files)
+	files := newFileSystem(job.Files, job.Parts)
 	defer files.close()
 	stdout, stderr, memory := &output{}, &head{}, &memory{}
 	config := wazero.NewModuleConfig().WithName("").WithArgs("plugin").

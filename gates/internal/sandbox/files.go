@@ -20,15 +20,24 @@ type fileSystem struct {
 	wasi.UnimplementedFS
 	// files is sorted by At.
 	files []File
+	// parts make up the joined file, and ends holds where in it each of them ends.
+	parts []File
+	ends  []int64
 	// near is the host folder of the last file read. Files are mostly read in
 	// order, and opening each from the top costs a system call for every folder on the way.
 	near     *os.Root
 	nearName [2]string
 }
 
-func newFileSystem(files []File) *fileSystem {
+func newFileSystem(files, parts []File) *fileSystem {
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.At, b.At) })
-	return &fileSystem{files: files}
+	s := &fileSystem{files: files, parts: parts, ends: make([]int64, len(parts))}
+	var end int64
+	for i, part := range parts {
+		end += part.Size
+		s.ends[i] = end
+	}
+	return s
 }
 
 // from returns the files at or after a name.
@@ -102,8 +111,10 @@ type file struct {
 	wasi.UnimplementedFile
 	File
 	system *fileSystem
-	host   *os.File
-	offset int64
+	// host is open on hostName, which for the joined file is that of the last part read.
+	host     *os.File
+	hostName [2]string
+	offset   int64
 }
 
 func (f *file) Stat() (sys.Stat_t, wasi.Errno) {
@@ -123,21 +134,41 @@ func (f *file) Pread(p []byte, offset int64) (int, wasi.Errno) {
 	if offset >= f.Size {
 		return 0, 0
 	}
-	var n int
+	p = p[:min(int64(len(p)), f.Size-offset)]
+	if !f.Joined {
+		f.fill(p, f.File, offset)
+		return len(p), 0
+	}
+	first, _ := slices.BinarySearch(f.system.ends, offset+1)
+	for i, rest := first, p; len(rest) > 0; i++ {
+		part, left := f.system.parts[i], f.system.ends[i]-offset
+		n := min(int64(len(rest)), left)
+		f.fill(rest[:n], part, part.Size-left)
+		rest, offset = rest[n:], offset+n
+	}
+	return len(p), 0
+}
+
+// fill reads all of p from a file of the host, or ends the run.
+func (f *file) fill(p []byte, from File, offset int64) {
+	if len(p) == 0 {
+		return
+	}
 	var err error
-	if f.host == nil {
-		f.host, err = f.system.open(f.File)
+	if name := [2]string{from.Folder, from.Name}; f.host == nil || f.hostName != name {
+		_ = f.Close()
+		f.hostName = name
+		f.host, err = f.system.open(from)
 	}
 	if err == nil {
-		n, err = f.host.ReadAt(p[:min(int64(len(p)), f.Size-offset)], offset)
+		_, err = f.host.ReadAt(p, from.Offset+offset)
 	}
 	if errors.Is(err, io.EOF) {
-		forbid("could not read %s: it shrank during the check", f.Name)
+		forbid("could not read %s: it shrank during the check", from.Name)
 	}
 	if err != nil {
-		forbid("could not read %s: %v", f.Name, err)
+		forbid("could not read %s: %v", from.Name, err)
 	}
-	return n, 0
 }
 
 func (f *file) Seek(offset position, whence int) (position, wasi.Errno) {
@@ -164,6 +195,7 @@ func (f *file) Pwrite(p []byte, _ int64) (int, wasi.Errno) { return f.Write(p) }
 func (f *file) Close() wasi.Errno {
 	if f.host != nil {
 		f.host.Close()
+		f.host = nil
 	}
 	return 0
 }

@@ -25,8 +25,10 @@ const (
 
 // Job is one run of a module.
 type Job struct {
-	Stdin   []byte
-	Files   []File
+	Stdin []byte
+	Files []File
+	// Parts are the content, end to end, of the file that is Joined.
+	Parts   []File
 	Timeout time.Duration
 }
 
@@ -36,7 +38,10 @@ type File struct {
 	At string
 	// Name is its path under Folder, which no ".." or symbolic link may leave.
 	Folder, Name string
-	Size         int64
+	// The module sees the Size bytes that start at Offset.
+	Offset, Size int64
+	// Joined is set, in place of Folder and Name, for the file that is made of the job's parts.
+	Joined bool
 }
 
 // Code is a module's bytes, and their digest in hexadecimal.

@@ -177,7 +177,7 @@ func TestALinkCannotLeadOutOfItsFolder(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	files := newFileSystem([]File{{"in", inside, "sub/in", 2}, {"out", inside, "sub/out", 2}})
+	files := newFileSystem([]File{{At: "in", Folder: inside, Name: "sub/in", Size: 2}, {At: "out", Folder: inside, Name: "sub/out", Size: 2}}, nil)
 	defer files.close()
 	content := make([]byte, 2)
 	if _, errno := files.find("in").Read(content); errno != 0 || string(content) != "ok" {

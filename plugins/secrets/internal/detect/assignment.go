@@ -60,6 +60,9 @@ func (s *scan) named(name string, v value) {
 	if v.end-v.start > maxValue {
 		s.namesFrom = v.end
 	}
+	if s.least > Possible && s.isPlainlyHarmless(v) {
+		return
+	}
 	r, provider := roleOf(name)
 	switch r {
 	case noRole:
@@ -82,6 +85,16 @@ func (s *scan) named(name string, v value) {
 		return
 	}
 	s.add(Match{Kind: kindOf(r, provider), Start: v.start, End: v.end, Confidence: confidence, Generic: true})
+}
+
+// isPlainlyHarmless reports whether a value is at most Possible under any name, which spares reading the name.
+func (s *scan) isPlainlyHarmless(v value) bool {
+	// A header's or a cookie's value may reach further than v.
+	word := skip(s.text, v.start, isName)
+	if s.byteAt(v.end) == ';' || s.byteAt(word) == ' ' && isScheme(s.text[v.start:word]) {
+		return false
+	}
+	return v.end-v.start > maxValue || !mayBeSecret(s.text[v.start:v.end])
 }
 
 // ceiling is the most confidence that a value's surroundings bear out.
@@ -128,6 +141,8 @@ func (s *scan) worthHiding(name string, r role, v value) bool {
 	switch {
 	case r == anyKey:
 		return len(text) >= minCredential && isRandom(text)
+	case name == "pass" && all(text, isDigit) && anyListed(strings.TrimRight(s.text[:v.start], " "), "# ℹ", isTestCount):
+		return false
 	case v.quoted && !v.loose || name[0] == '-' || s.byteAt(v.start-1) == '=':
 		return true
 	case v.loose && r == password && v.quoted:
@@ -138,6 +153,9 @@ func (s *scan) worthHiding(name string, r role, v value) bool {
 	prose := all(text, isLetter) && s.byteAt(v.end) == ' ' && isLetter(s.byteAt(v.end+1))
 	return !prose
 }
+
+// isTestCount accepts the start of a test runner's summary line, such as TAP's "# pass 3".
+func isTestCount(before, mark string) bool { return strings.HasSuffix(before, mark+" pass") }
 
 // afterName steps over the quote and brackets that close a name, and the size of a C array.
 func (s *scan) afterName(start, end int) (at int, quotedName bool) {

@@ -84,35 +84,38 @@ func hash(w uint64) uint16 {
 	return uint16(w * (0x9e3779 << 40) >> 48)
 }
 
-func (s *scan) followClues() {
+func (s *scan) followClues(from, to int) {
 	indexOnce.Do(buildIndex)
-	text := s.text
-	for at := 0; at+3 <= len(text); {
-		at = skipClueless(text, at)
-		for end := min(at+6, len(text)-2); at < end; at++ {
-			w := uint64(text[at]) | uint64(text[at+1])<<8 | uint64(text[at+2])<<16
-			for n := index.first[hash(w|foldCase)]; n != 0; n = index.clues[n].next {
-				c := &index.clues[n]
-				if c.anyCase && hasPrefixFold(text[at:], c.text) || strings.HasPrefix(text[at:], c.text) {
-					c.follow(s, c, at)
-				}
-			}
+	if to-from >= minSieved {
+		from = s.followSieved(from, to)
+	}
+	s.followEach(from, to)
+}
+
+// followEach tries every place.
+func (s *scan) followEach(from, to int) {
+	for at := from; at+3 <= to; at++ {
+		if firstClue(s.text[at:at+3]) != 0 {
+			s.followAt(at)
 		}
 	}
 }
 
-// skipClueless returns the start of the next six places of which one may hold a
-// clue. It is the hot loop; each turn of a loop is dear in WASM, hence the stride.
-func skipClueless(text string, at int) int {
-	first := &index.first
-	for ; at+8 <= len(text); at += 6 {
-		b := text[at : at+8]
-		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		w |= foldCase
-		if first[hash(w)]|first[hash(w>>8)]|first[hash(w>>16)]|first[hash(w>>24)]|first[hash(w>>32)]|first[hash(w>>40)] != 0 {
-			break
+func firstClue(text string) uint16 {
+	return index.first[hash(uint64(text[0])|uint64(text[1])<<8|uint64(text[2])<<16|foldCase)]
+}
+
+// followAt follows the clues that start at a place, which has at least three bytes.
+func (s *scan) followAt(at int) {
+	text := s.text[at:]
+	for n := firstClue(text); n != 0; n = index.clues[n].next {
+		c := &index.clues[n]
+		// The last byte tells most words from a clue that starts as they do.
+		if last := len(c.text) - 1; last >= len(text) || text[last]|0x20 != c.text[last]|0x20 {
+			continue
+		}
+		if c.anyCase && hasPrefixFold(text, c.text) || strings.HasPrefix(text, c.text) {
+			c.follow(s, c, at)
 		}
 	}
-	return at
 }

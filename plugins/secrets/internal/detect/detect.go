@@ -47,6 +47,8 @@ type scan struct {
 	least   Confidence
 	depth   int // how many encodings have been removed to reach text
 	matches []Match
+	// far is set by a finder that may read further than reach.
+	far bool
 	// A finder that has read far ahead notes where it stopped, so that no
 	// stretch of text is read once for each clue in it.
 	tokensFrom, namesFrom, keysFrom, wordEnd int
@@ -56,9 +58,14 @@ type scan struct {
 }
 
 func (s *scan) run() []Match {
-	s.followClues()
-	s.followRuns()
+	s.follow(0, len(s.text))
 	return merge(s.matches)
+}
+
+// follow visits the clues and runs in some whole lines. Their finders see all of the text.
+func (s *scan) follow(from, to int) {
+	s.followClues(from, to)
+	s.followRuns(from, to)
 }
 
 func (s *scan) add(m Match) {

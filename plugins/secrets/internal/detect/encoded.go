@@ -6,43 +6,8 @@ import (
 	"strings"
 )
 
-const (
-	// minRun is the shortest run of base64 characters that is examined.
-	minRun = 24
-	// maxDepth is how many layers of encoding are removed.
-	maxDepth = 3
-)
-
-// runBytes marks the characters of base64, standard and URL-safe, with 1.
-const runBytes = "" +
-	"0000000000000000000000000000000000000000000101011111111111000000" +
-	"0111111111111111111111111110000101111111111111111111111111100000" +
-	"0000000000000000000000000000000000000000000000000000000000000000" +
-	"0000000000000000000000000000000000000000000000000000000000000000"
-
-func inRun(c byte) bool { return runBytes[c] == '1' }
-
-// followRuns visits each long run of base64 characters. It probes backwards from
-// where a run would have to reach, and so reads a fraction of ordinary text.
-func (s *scan) followRuns() {
-	text := s.text
-	for start := 0; start+minRun <= len(text); {
-		at := start + minRun - 1
-		for at >= start && inRun(text[at]) {
-			at--
-		}
-		if at >= start {
-			start = at + 1
-			continue
-		}
-		end := start + minRun
-		for end < len(text) && inRun(text[end]) {
-			end++
-		}
-		s.unmarked(start, end)
-		start = s.encoded(start, end) + 1
-	}
-}
+// maxDepth is how many layers of encoding are removed.
+const maxDepth = 3
 
 // unmarked recognises the two common secrets that have no clue in them.
 func (s *scan) unmarked(start, end int) {
@@ -112,6 +77,7 @@ func (s *scan) unwrap(start, end int) (string, int) {
 	if width := end - start; width < 60 || width > 80 || width%4 != 0 {
 		return s.text[start:end], end
 	}
+	s.far = true
 	var joined strings.Builder
 	for line, width := start, end-start; ; {
 		joined.WriteString(s.text[line:end])

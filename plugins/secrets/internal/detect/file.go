@@ -17,15 +17,27 @@ const (
 // FindInFile is [Find] for text that starts a file, and also finds the secrets that only the file's name or format gives away.
 func FindInFile(file, text string, least Confidence) []Match {
 	s := scan{text: text, least: least}
-	switch name := strings.ToLower(path.Base(file)); {
-	case strings.Contains(name, "pgpass"):
-		s.pgpass()
-	case strings.HasSuffix(name, ".csv"), strings.HasSuffix(name, ".tsv"):
-		s.table()
-	case len(text) <= maxValue:
+	s.followFormat(file)
+	return s.run()
+}
+
+func (s *scan) followFormat(file string) {
+	if read := formatOf(file); read != nil {
+		read(s)
+	} else if len(s.text) <= maxValue {
 		s.loneValue(file)
 	}
-	return s.run()
+}
+
+// formatOf returns the reader of a format that is known by a file's name, or nil.
+func formatOf(file string) func(*scan) {
+	switch name := strings.ToLower(path.Base(file)); {
+	case strings.Contains(name, "pgpass"):
+		return (*scan).pgpass
+	case strings.HasSuffix(name, ".csv"), strings.HasSuffix(name, ".tsv"):
+		return (*scan).table
+	}
+	return nil
 }
 
 // pgpass reads PostgreSQL's lines of HOST:PORT:DATABASE:USER:PASSWORD.

@@ -18,7 +18,7 @@ func judgeValue(text string, r role, quoted bool) Confidence {
 	switch {
 	case text == "" || isReference(text) || !quoted && isExpression(text):
 		return none
-	case r == cookie || len(text) < minPassword || len(text) > maxValue || !isLiteralSecret(text):
+	case r == cookie || len(text) < minPassword || len(text) > maxValue || !mayBeSecret(text) || !isLiteralSecret(text):
 		return Possible
 	}
 	// Basic authentication and Kubernetes secrets wrap the value that matters.
@@ -32,6 +32,18 @@ func judgeValue(text string, r role, quoted bool) Confidence {
 		return judgePassword(text)
 	}
 	return judgeKey(text, r)
+}
+
+// mayBeSecret is a quick test that every value must pass to be more than Possible, and that most names in code fail.
+func mayBeSecret(text string) bool {
+	if isRandom(text) || classes(text) == 4 {
+		return true
+	}
+	if len(text)%4 != 0 {
+		return false
+	}
+	_, wrapped := decodeBase64(text)
+	return wrapped
 }
 
 func judgeKey(text string, r role) Confidence {

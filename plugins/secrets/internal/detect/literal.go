@@ -51,11 +51,18 @@ func (s *scan) quoted(at int) (value, bool) {
 	return value{start: at + 1, end: end}, end > at+1
 }
 
-const schemes = "bearer basic token apikey api-key bot ssws key negotiate ntlm oauth"
+// isScheme accepts the words that a header has before its credential.
+func isScheme(word string) bool {
+	switch strings.ToLower(word) {
+	case "bearer", "basic", "token", "apikey", "api-key", "bot", "ssws", "key", "negotiate", "ntlm", "oauth":
+		return true
+	}
+	return false
+}
 
 // mayBeScheme reports whether a value too short to be a secret may be followed by one.
 func (s *scan) mayBeScheme(v value) bool {
-	return s.byteAt(v.end) == ' ' && listed(strings.ToLower(s.text[v.start:v.end]), schemes)
+	return s.byteAt(v.end) == ' ' && isScheme(s.text[v.start:v.end])
 }
 
 // headerValue moves from "Bearer" to what follows it, and widens a cookie to all its pairs.
@@ -68,7 +75,7 @@ func (s *scan) headerValue(v value, r role) value {
 		return v
 	}
 	word := skip(s.text, v.start, isName)
-	if s.byteAt(word) != ' ' || !listed(strings.ToLower(s.text[v.start:word]), schemes) {
+	if s.byteAt(word) != ' ' || !isScheme(s.text[v.start:word]) {
 		return v
 	}
 	start := s.skipBlanks(word)

@@ -70,7 +70,9 @@ func oddness(value string) int {
 	return odd * 100 / max(pairs, 1)
 }
 
-func isSeparator(c byte) bool { return oneOf(c, "_-./: ") }
+func isSeparator(c byte) bool {
+	return c == '_' || c == '-' || c == '.' || c == '/' || c == ':' || c == ' '
+}
 
 // isWords reports whether a value reads as a name or a phrase.
 func isWords(value string) bool {

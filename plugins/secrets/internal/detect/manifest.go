@@ -10,6 +10,7 @@ func (s *scan) kubernetesSecret(c *clue, at int) {
 	if at < s.manifestsFrom || s.byteAt(at-1) != '\n' || s.byteAt(at+len(c.text)) > ' ' {
 		return
 	}
+	s.far = true
 	start, end := max(at-maxManifest, s.manifestsFrom), len(s.upTo(at, maxManifest))
 	start += strings.LastIndex(s.text[start:at], "\n---") + 1
 	if next := strings.Index(s.text[at:end], "\n---"); next >= 0 {
@@ -47,6 +48,7 @@ func (s *scan) webKey(_ *clue, at int) {
 	if at < s.manifestsFrom {
 		return
 	}
+	s.far = true
 	inObject := func(c byte) bool { return c != '{' && c != '}' }
 	start := skipBack(s.text, at, min(maxManifest, at-s.manifestsFrom), inObject)
 	s.manifestsFrom = skip(s.upTo(at, maxManifest), at, inObject)

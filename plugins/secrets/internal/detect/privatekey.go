@@ -37,6 +37,7 @@ func (s *scan) puttyKey(c *clue, at int) {
 
 // keyMaterial reads lines of base64 from at on, however they are quoted or escaped.
 func (s *scan) keyMaterial(start, at int, confidence Confidence) {
+	s.far = true
 	text := s.upTo(at, maxKey)
 	size, end := 0, at
 	for at < len(text) && at-end < maxKeyGap {
