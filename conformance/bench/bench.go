@@ -53,9 +53,10 @@ type process struct {
 	exit  int
 }
 
-// sample is what one run of a process cost. memory is its largest process's peak, in MB.
+// sample is what one run of a process cost. cpu includes its children's, and memory is its largest process's peak, in MB.
 type sample struct {
 	wall   time.Duration
+	cpu    time.Duration
 	memory float64
 	stdout []byte
 }
@@ -74,7 +75,7 @@ func (b *bench) run(p process) (sample, error) {
 	if cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != p.exit {
 		return sample{}, fmt.Errorf("%v should exit with %d: %w\n%.2000s%.2000s", p.args, p.exit, errors.Join(err), &stdout, &stderr)
 	}
-	return sample{wall, peakMemory(cmd.ProcessState), stdout.Bytes()}, nil
+	return sample{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakMemory(cmd.ProcessState), stdout.Bytes()}, nil
 }
 
 // median runs p n times and returns the middle run.

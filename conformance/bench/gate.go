@@ -39,6 +39,7 @@ func benchGate(b *bench) error {
 	note("the repository's 1,000 files", float64(bytes)/1e6, "MB")
 	atMost("first run ever", first.wall.Seconds(), 4, "s")
 	atMost("later runs, median", later.wall.Seconds(), 0.3, "s")
+	note("the processor time of that run", later.cpu.Seconds(), "s")
 	note("later runs with --base, median", based.wall.Seconds(), "s")
 	note("first run, largest process", first.memory, "MB")
 	note("later runs, largest process", later.memory, "MB")

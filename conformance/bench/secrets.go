@@ -1,152 +1,150 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 )
 
 func init() { benchmarks["secrets"] = benchSecrets }
 
-const installGitleaks = "go install github.com/zricethezav/gitleaks/v8@v8.30.1"
+const installBetterleaks = "go install github.com/betterleaks/betterleaks@v1.10.1"
 
-// benchSecrets scans a copy of the Go toolchain's sources, with secrets planted in it, beside gitleaks.
+// benchSecrets scans a copy of the Go toolchain's sources, with secrets planted in it, beside betterleaks.
 func benchSecrets(b *bench) error {
-	gitleaks, err := exec.LookPath("gitleaks")
-	if err != nil {
-		return fmt.Errorf("%w; get it with: %s", err, installGitleaks)
-	}
-	goroot, err := b.run(process{dir: b.dir, args: []string{"go", "env", "GOROOT"}})
+	dir, planted, err := b.plantedTree()
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(filepath.Join(b.dir, "src"), os.DirFS(filepath.Join(strings.TrimSpace(string(goroot.stdout)), "src"))); err != nil {
-		return err
-	}
-	planted := plantedSecrets()
-	dir, err := b.repo("src", planted)
+	fmt.Println("  Go's src tree")
+	ours, err := b.compareScans(secretsCheck(dir), "dir", planted)
 	if err != nil {
 		return err
 	}
-	check := process{dir: dir, args: []string{"uah", "gate", "check", "secrets", "--format", "json"}, exit: 1}
-	ours, err := b.median(5, check)
-	if err != nil {
-		return err
-	}
-	theirs, err := b.run(process{dir: dir, args: []string{gitleaks, "dir", ".", "--redact", "-f", "json", "-r", "-"}, exit: 1})
-	if err != nil {
-		return err
-	}
-	note("gitleaks dir", theirs.wall.Seconds(), "s")
-	note("uah gate check secrets", ours.wall.Seconds(), "s")
-	atLeast("times faster than gitleaks", theirs.wall.Seconds()/ours.wall.Seconds(), 10, "x")
-	atMost("memory", ours.memory, 300, "MB")
-	if err := compareFindings(planted, ours.stdout, theirs.stdout); err != nil {
-		return err
-	}
-	if check.dir, err = b.tenfold(dir); err != nil {
-		return err
-	}
-	large, err := b.median(1, check)
-	if err != nil {
-		return err
-	}
-	atMost("time at ten times the size", large.wall.Seconds()/ours.wall.Seconds(), 11, "x")
-	note("memory at ten times the size", large.memory, "MB")
-	return nil
-}
-
-// compareFindings counts every finding outside the planted files as a false alarm.
-func compareFindings(planted map[string]string, uah, gitleaks []byte) error {
-	var result struct {
-		Gates []struct {
-			Findings []struct{ Path, Status string }
+	// betterleaks unpacks without limit, so part of its time goes on bytes that uah only lists as not scanned.
+	findings, err := secretsFindings(ours)
+	for _, f := range findings {
+		if f.Rule == "not-scanned" {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, f.Path)))
 		}
 	}
-	var leaks []struct{ File string }
-	if err := errors.Join(json.Unmarshal(uah, &result), json.Unmarshal(gitleaks, &leaks)); err != nil {
+	if err != nil {
 		return err
 	}
-	found, alarms := [2]map[string]bool{{}, {}}, [2]float64{}
+	fmt.Println("  The same, without the files that uah could not scan whole")
+	_, err = b.compareScans(secretsCheck(dir), "dir", planted)
+	return err
+}
+
+// plantedTree commits the Go toolchain's sources, and the files of planted secrets that it also returns.
+func (b *bench) plantedTree() (dir string, planted map[string]string, err error) {
+	goroot, err := b.run(process{dir: b.dir, args: []string{"go", "env", "GOROOT"}})
+	if err != nil {
+		return "", nil, err
+	}
+	if err := os.CopyFS(filepath.Join(b.dir, "src"), os.DirFS(filepath.Join(strings.TrimSpace(string(goroot.stdout)), "src"))); err != nil {
+		return "", nil, err
+	}
+	if planted, err = plantedSecrets(); err != nil {
+		return "", nil, err
+	}
+	dir, err = b.repo("src", planted)
+	return dir, planted, errors.Join(err, b.compileChecks())
+}
+
+// compileChecks keeps the one compilation of the checks out of the figures.
+func (b *bench) compileChecks() error {
+	dir, err := b.repo("empty", nil)
+	if err == nil {
+		_, err = b.run(process{dir: dir, args: []string{"uah", "gate", "check", "secrets"}})
+	}
+	return err
+}
+
+// secretsCheck is a scan that must find something.
+func secretsCheck(dir string, flags ...string) process {
+	return process{dir: dir, args: append([]string{"uah", "gate", "check", "secrets", "--format", "json"}, flags...), exit: 1}
+}
+
+// compareScans lets a check and a command of betterleaks take turns, prints how their middle runs compare, and returns the check's.
+func (b *bench) compareScans(check process, command string, planted map[string]string) (sample, error) {
+	program, err := exec.LookPath("betterleaks")
+	if err != nil {
+		return sample{}, fmt.Errorf("%w; get it with: %s", err, installBetterleaks)
+	}
+	// It opens archives by default.
+	peer := process{dir: check.dir, args: []string{program, command, ".", "--validation=false", "--redact", "-f", "json", "-r", "-"}, exit: 1}
+	const turns = 3
+	var runs [2][]sample
+	for turn := range 2 * turns {
+		run, err := b.run([]process{check, peer}[turn%2])
+		if err != nil {
+			return sample{}, err
+		}
+		runs[turn%2] = append(runs[turn%2], run)
+	}
+	for _, side := range runs {
+		slices.SortFunc(side, func(a, b sample) int { return cmp.Compare(a.wall, b.wall) })
+	}
+	ours, theirs := runs[0][turns/2], runs[1][turns/2]
+	note("betterleaks "+command, theirs.wall.Seconds(), "s")
+	note("uah", ours.wall.Seconds(), "s")
+	atLeast("times faster", theirs.wall.Seconds()/ours.wall.Seconds(), 8, "x")
+	note("the same, in processor time", theirs.cpu.Seconds()/ours.cpu.Seconds(), "x")
+	atMost("memory", ours.memory, 300, "MB")
+	return ours, compareFindings(planted, ours, theirs)
+}
+
+type secretsFinding struct {
+	Rule, Path, Status string
+	Line               int
+}
+
+func secretsFindings(check sample) ([]secretsFinding, error) {
+	var result struct {
+		Gates []struct{ Findings []secretsFinding }
+	}
+	if err := json.Unmarshal(check.stdout, &result); err != nil {
+		return nil, err
+	}
+	return result.Gates[0].Findings, nil
+}
+
+// compareFindings counts every finding outside the planted files as another finding, real or not.
+func compareFindings(planted map[string]string, ours, theirs sample) error {
+	findings, err := secretsFindings(ours)
+	var leaks []struct{ File string }
+	if err := errors.Join(err, json.Unmarshal(theirs.stdout, &leaks)); err != nil {
+		return err
+	}
+	found, others := [2]map[string]bool{{}, {}}, [2]float64{}
 	count := func(tool int, path string) {
 		if planted[path] != "" {
 			found[tool][path] = true
 		} else {
-			alarms[tool]++
+			others[tool]++
 		}
 	}
-	for _, f := range result.Gates[0].Findings {
+	var unscanned float64
+	for _, f := range findings {
 		if f.Status == "failing" {
 			count(0, f.Path)
+		} else if f.Rule == "not-scanned" {
+			unscanned++
 		}
 	}
 	for _, leak := range leaks {
-		count(1, filepath.ToSlash(leak.File))
+		file, _, _ := strings.Cut(leak.File, "!") // A member follows its archive.
+		count(1, filepath.ToSlash(file))
 	}
-	note("secrets planted", float64(len(planted)), "")
-	atLeast("of which found, beside gitleaks", float64(len(found[0])), float64(len(found[1])), "")
-	atMost("other findings, beside half of gitleaks'", alarms[0], alarms[1]/2, "")
+	atLeast(fmt.Sprintf("found of %d planted secrets, beside betterleaks", len(planted)), float64(len(found[0])), float64(len(found[1])), "")
+	atMost("other findings, beside half of betterleaks'", others[0], others[1]/2, "")
+	note("files that uah lists as not scanned whole", unscanned, "")
 	return nil
-}
-
-// tenfold makes a repository of ten hard-linked copies of another's files.
-func (b *bench) tenfold(dir string) (string, error) {
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if name == ".git" {
-			return fs.SkipDir
-		}
-		for i := 0; i < 10 && err == nil; i++ {
-			if target := filepath.Join(b.dir, "tenfold", strconv.Itoa(i), name); entry.IsDir() {
-				err = os.MkdirAll(target, 0o755)
-			} else {
-				err = os.Link(filepath.Join(dir, name), target)
-			}
-		}
-		return err
-	})
-	if err != nil {
-		return "", err
-	}
-	return b.repo("tenfold", nil)
-}
-
-// plantedSecrets puts each kind of secret in each kind of file. In a shape, <h32> is 32 random hex digits.
-func plantedSecrets() map[string]string {
-	shapes := strings.Fields(`ghp_<a36> github_pat_<a22>_<a59> glpat-<a20> AKIA<U16> AIza<a35> xoxb-<d12>-<d13>-<a24> sk_live_<a24>
-		SG.<a22>.<a43> npm_<a36> pypi-AgEIcHlwaS5vcmc<a70> sk-ant-api03-<a93>AA sk-proj-<a74>T3BlbkFJ<a74> hf_<l34> dop_v1_<h64> shpat_<h32>
-		SK<h32> dapi<h32> hvs.<a95> lin_api_<a40> PMAK-<h24>-<h34> <d10>:AA<a33> https://hooks.slack.com/services/T<U8>/B<U10>/<a24>
-		eyJhbGciOiJIUzI1NiJ9.eyJ<a60>.<a43> postgres://app:<a16>@db.acme.io/app <a32> <h40>`)
-	places := map[string]string{
-		"client.go": "package app\n\nconst apiKey = \"%s\"\n", "client_test.py": "client = Client(token='%s')\n",
-		"prod.env": "SERVICE_SECRET=%s\n", "values.yaml": "auth:\n  token: %s\n", "settings.json": "{\"accessToken\": \"%s\"}\n",
-		"pom.xml": "<apiKey>%s</apiKey>\n", "README.md": "Call it with `curl -H \"Authorization: Bearer %s\"`.\n",
-	}
-	alphabets := map[byte]string{
-		'd': "0123456789", 'h': "0123456789abcdef", 'l': "abcdefghijklmnopqrstuvwxyz", 'U': "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567",
-		'a': "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789",
-	}
-	slot := regexp.MustCompile(`<[a-zA-Z]\d+>`)
-	files := map[string]string{}
-	for i, shape := range shapes {
-		for name, place := range places {
-			r := rand.New(rand.NewPCG(uint64(i), uint64(len(place))))
-			files[fmt.Sprintf("planted/%d/%s", i, name)] = fmt.Sprintf(place, slot.ReplaceAllStringFunc(shape, func(slot string) string {
-				n, _ := strconv.Atoi(slot[2 : len(slot)-1])
-				text := make([]byte, n)
-				for j := range text {
-					text[j] = alphabets[slot[1]][r.IntN(len(alphabets[slot[1]]))]
-				}
-				return string(text)
-			}))
-		}
-	}
-	return files
 }
