@@ -48,11 +48,6 @@ func (a *attempt) wholeHistory(ctx context.Context) ([]inputs.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	written, err := a.spoolMessages(messages)
-	return append(slices.Concat(files, written), marker), err
-}
-
-func (a *attempt) spoolMessages(messages []tree.Message) ([]inputs.Input, error) {
 	spool, err := a.source.NewSpool()
 	if err != nil {
 		return nil, err
@@ -63,5 +58,5 @@ func (a *attempt) spoolMessages(messages []tree.Message) ([]inputs.Input, error)
 			break
 		}
 	}
-	return written, errors.Join(err, spool.Close())
+	return append(slices.Concat(files, written), marker), errors.Join(err, spool.Close())
 }
