@@ -13,6 +13,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/gates/internal/sandbox"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins"
 )
@@ -61,23 +62,27 @@ func (m *modules) get(gate cue.Gate) *sandbox.Module {
 }
 
 func (m *modules) verified(gate cue.Gate) (sandbox.Code, error) {
-	wasm, err := m.read(gate)
+	code, err := m.code(gate)
 	if err != nil {
 		return sandbox.Code{}, gateErrorf("plugin-missing", "%v", err)
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(wasm))
-	if gate.SHA256 != "" && !strings.EqualFold(gate.SHA256, digest) {
+	if gate.SHA256 != "" && !strings.EqualFold(gate.SHA256, code.SHA256) {
 		return sandbox.Code{}, gateErrorf("plugin-changed",
-			"%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, digest, gate.SHA256)
+			"%s has sha256 %s, but the profile pins %s; review the new plugin before you update the pin", gate.Plugin, code.SHA256, gate.SHA256)
 	}
-	return sandbox.Code{WASM: wasm, SHA256: digest}, nil
+	return code, nil
+}
+
+func (m *modules) code(gate cue.Gate) (sandbox.Code, error) {
+	if builtin(gate.Plugin) {
+		return sandbox.Code{WASM: plugins.Module, SHA256: plugins.Digest(own.Key{})}, nil
+	}
+	wasm, err := m.read(gate)
+	return sandbox.Code{WASM: func() ([]byte, error) { return wasm, nil }, SHA256: fmt.Sprintf("%x", sha256.Sum256(wasm))}, err
 }
 
 func (m *modules) read(gate cue.Gate) ([]byte, error) {
 	plugin := gate.Plugin
-	if builtin(plugin) {
-		return plugins.Module()
-	}
 	if wasm, found := carried(gate.SHA256); found {
 		return wasm, nil
 	}

@@ -5,10 +5,15 @@
 package plugins
 
 import (
+	"crypto/sha256"
 	_ "embed"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 //go:generate go run ./internal/pack
@@ -17,6 +22,15 @@ import (
 //
 //go:embed builtin.wasm.zst
 var compressed []byte
+
+//go:embed builtin.sum
+var sums string
+
+// Digest returns the SHA-256 of what [Module] returns, in hexadecimal, without unpacking it.
+func Digest(own.Key) string {
+	_, digest, _ := strings.Cut(sums, "unpacked ")
+	return strings.TrimSpace(digest)
+}
 
 // Module returns the WASM module that holds every built-in check.
 func Module() ([]byte, error) {
@@ -28,6 +42,9 @@ func Module() ([]byte, error) {
 	module, err := decoder.DecodeAll(compressed, nil)
 	if err != nil {
 		return nil, fmt.Errorf("unpack the built-in checks: %w", err)
+	}
+	if fmt.Sprintf("%x", sha256.Sum256(module)) != Digest(own.Key{}) {
+		return nil, errors.New("the built-in checks do not match their recorded digest: run make plugins")
 	}
 	return module, nil
 }

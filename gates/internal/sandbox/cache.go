@@ -18,6 +18,8 @@ const (
 	// maxCached is how many modules' native code is kept.
 	maxCached = 12
 	sumFile   = "sum"
+	// moduleFile spares each run from unpacking the module and sending it, which take 35 ms for the built-in one.
+	moduleFile = "module.wasm"
 )
 
 // compileCached never fails on account of the cache. Each module has a folder
@@ -25,11 +27,19 @@ const (
 // because wazero runs damaged native code instead of refusing it.
 func compileCached(module Code, cache string) (compiled, error) {
 	if !usable(cache) {
-		return compile(module.WASM, "")
+		wasm, err := module.WASM()
+		if err != nil {
+			return compiled{}, err
+		}
+		return compile(wasm, "")
 	}
 	dir := filepath.Join(cache, module.SHA256)
-	if c, ok := fromCache(module.WASM, dir); ok {
+	if c, ok := fromCache(dir); ok {
 		return c, nil
+	}
+	wasm, err := module.WASM()
+	if err != nil {
+		return compiled{}, err
 	}
 	// The lock only spares processes that start together from all compiling, so they can do without it.
 	ctx, cancel := context.WithTimeout(context.Background(), MaxCompileTime/4)
@@ -38,28 +48,33 @@ func compileCached(module Code, cache string) (compiled, error) {
 	if locked, _ := lock.TryLockContext(ctx, 20*time.Millisecond); locked {
 		defer lock.Close()
 		defer os.Remove(lock.Path())
-		if c, ok := fromCache(module.WASM, dir); ok {
+		if c, ok := fromCache(dir); ok {
 			return c, nil
 		}
 	}
 	draft, err := os.MkdirTemp(cache, "draft-")
 	if err != nil {
-		return compile(module.WASM, "")
+		return compile(wasm, "")
 	}
 	defer os.RemoveAll(draft)
-	c, err := compile(module.WASM, draft)
+	c, err := compile(wasm, draft)
 	if err != nil {
-		return compile(module.WASM, "")
+		return compile(wasm, "")
 	}
-	if os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
+	if os.WriteFile(filepath.Join(draft, moduleFile), wasm, 0o600) == nil &&
+		os.WriteFile(filepath.Join(draft, sumFile), []byte(checksum(draft)), 0o600) == nil && os.RemoveAll(dir) == nil {
 		_ = os.Rename(draft, dir) // If another process got there first, its copy is as good.
 	}
 	prune(cache)
 	return c, nil
 }
 
-func fromCache(wasm []byte, dir string) (compiled, bool) {
+func fromCache(dir string) (compiled, bool) {
 	if recorded, err := os.ReadFile(filepath.Join(dir, sumFile)); err != nil || string(recorded) != checksum(dir) {
+		return compiled{}, false
+	}
+	wasm, err := os.ReadFile(filepath.Join(dir, moduleFile))
+	if err != nil {
 		return compiled{}, false
 	}
 	_ = os.Chtimes(dir, time.Time{}, time.Now()) // Only the order of pruning depends on it.

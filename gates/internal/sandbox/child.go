@@ -56,11 +56,16 @@ func serve() {
 	if orders.Decode(&module) != nil {
 		return
 	}
-	wasm := make([]byte, module.Size)
-	if _, err := io.ReadFull(stdin, wasm); err != nil {
-		return
+	askForModule := func() ([]byte, error) {
+		var size int
+		if err := errors.Join(answers.Encode(answer{WantsModule: true}), orders.Decode(&size)); err != nil {
+			return nil, err
+		}
+		wasm := make([]byte, size)
+		_, err := io.ReadFull(stdin, wasm)
+		return wasm, err
 	}
-	compiled, err := compileCached(Code{wasm, module.SHA256}, module.Cache)
+	compiled, err := compileCached(Code{askForModule, module.SHA256}, module.Cache)
 	if reply(0, nil, err); err != nil {
 		return
 	}

@@ -14,11 +14,11 @@ import (
 	osprocess "github.com/universal-agent-harness/uah/internal/process"
 )
 
-// The parent sends one load and the module's bytes, then any number of orders. The child
-// answers each, in any order, and the load as number 0. Gob would take 20 ms to copy a module.
+// The parent sends one load, then any number of orders. The child answers each, in any order, and
+// the load as number 0. Before that it may ask for the module, and gets its size and then its bytes.
+// They go as they are, since gob would take 20 ms to copy them.
 type (
 	load struct {
-		Size          int
 		SHA256, Cache string
 	}
 	order struct {
@@ -29,6 +29,8 @@ type (
 		Number int
 		Stdout []byte
 		Error  string
+		// WantsModule is set, alone, by a child that has not found the module in the cache.
+		WantsModule bool
 	}
 )
 
@@ -79,17 +81,26 @@ func (p *process) attend(code func() (Code, error), cache string) error {
 	p.orders = gob.NewEncoder(stdin)
 	if module, err := code(); err != nil {
 		p.stop(err)
-	} else if len(module.WASM) > MaxModule {
-		p.stop(fmt.Errorf("is larger than the limit of %s", size(MaxModule)))
-	} else if p.orders.Encode(load{len(module.WASM), module.SHA256, cache}) == nil {
-		_, _ = stdin.Write(module.WASM) // It fails only if the child is gone.
-		p.receive(stdout)
+	} else if p.orders.Encode(load{module.SHA256, cache}) == nil {
+		p.receive(stdout, func() { p.sendModule(module, stdin) })
 	}
 	stdin.Close()
 	return fmt.Errorf("ended its sandbox (%w)%s", errors.Join(cmd.Wait()), stderr.quote())
 }
 
-func (p *process) receive(stdout io.Reader) {
+func (p *process) sendModule(module Code, stdin io.Writer) {
+	wasm, err := module.WASM()
+	switch {
+	case err != nil:
+		p.stop(err)
+	case len(wasm) > MaxModule:
+		p.stop(fmt.Errorf("is larger than the limit of %s", size(MaxModule)))
+	case p.orders.Encode(len(wasm)) == nil:
+		_, _ = stdin.Write(wasm) // It fails only if the child is gone.
+	}
+}
+
+func (p *process) receive(stdout io.Reader, sendModule func()) {
 	compiling := time.AfterFunc(MaxCompileTime, func() {
 		p.stop(fmt.Errorf("the module took more than %s to compile", MaxCompileTime))
 	})
@@ -101,6 +112,8 @@ func (p *process) receive(stdout io.Reader) {
 		}
 		if reply, ok := p.waiting.LoadAndDelete(got.Number); ok {
 			reply.(chan answer) <- got
+		} else if got.WantsModule {
+			sendModule()
 		} else if got.Error != "" {
 			p.stop(errors.New(got.Error))
 		} else {

@@ -44,9 +44,10 @@ type File struct {
 	Joined bool
 }
 
-// Code is a module's bytes, and their digest in hexadecimal.
+// Code is a module's digest in hexadecimal, and a way to its bytes.
 type Code struct {
-	WASM   []byte
+	// WASM is not called if the cache has the module.
+	WASM   func() ([]byte, error)
 	SHA256 string
 }
 
@@ -61,7 +62,7 @@ type Module struct {
 }
 
 // Load starts compiling a module in the background, and calls read while the child starts.
-// Native code is kept under cache for next time, unless that is "" or cannot be used.
+// The module and its native code are kept under cache for next time, unless that is "" or cannot be used.
 func Load(read func() (Code, error), cache string) *Module {
 	m := &Module{code: sync.OnceValues(read), cache: cache, slots: make(chan struct{}, runtime.GOMAXPROCS(0)+1)}
 	m.process = start(m.code, cache)

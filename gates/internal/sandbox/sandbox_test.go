@@ -42,7 +42,7 @@ func section(id byte, content string) []byte {
 }
 
 func code(wasm []byte) func() (Code, error) {
-	return func() (Code, error) { return Code{wasm, "digest"}, nil }
+	return func() (Code, error) { return Code{func() ([]byte, error) { return wasm, nil }, "digest"}, nil }
 }
 
 func expectEcho(t *testing.T, module *Module) {
@@ -114,8 +114,8 @@ func TestTheCacheSurvivesARaceAndHealsAnyDamage(t *testing.T) {
 	racers.Wait()
 	runOnce(t, cache)
 	sound := cachedFiles(t, cache)
-	if len(sound) != 2 {
-		t.Fatalf("the cache holds %d files, not a module and its sum", len(sound))
+	if len(sound) != 3 {
+		t.Fatalf("the cache holds %d files, not a module, its native code and their sum", len(sound))
 	}
 	for name, content := range sound {
 		damages := [][]byte{nil, content[:len(content)/2]}
@@ -135,6 +135,22 @@ func TestTheCacheSurvivesARaceAndHealsAnyDamage(t *testing.T) {
 	}
 }
 
+func TestTheModuleIsReadOnlyIfTheCacheLacksIt(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	unreadable := func() (Code, error) {
+		return Code{func() ([]byte, error) { return nil, errors.New("it was read") }, "digest"}, nil
+	}
+	cold := Load(unreadable, cache)
+	defer cold.Close()
+	if err := cold.Ready(t.Context()); err == nil || err.Error() != "it was read" {
+		t.Errorf("got %v", err)
+	}
+	runOnce(t, cache)
+	warm := Load(unreadable, cache)
+	defer warm.Close()
+	expectEcho(t, warm)
+}
+
 func TestACacheWithoutCodeForThisProcessorIsMadeAnew(t *testing.T) {
 	cache := filepath.Join(t.TempDir(), "cache")
 	runOnce(t, cache)
@@ -142,6 +158,7 @@ func TestACacheWithoutCodeForThisProcessorIsMadeAnew(t *testing.T) {
 	module, _ := code(echo)()
 	dir := filepath.Join(cache, module.SHA256)
 	err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "foreign"), nil, 0o600))
+	err = errors.Join(err, os.WriteFile(filepath.Join(dir, moduleFile), echo, 0o600))
 	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, sumFile), []byte(checksum(dir)), 0o600)); err != nil {
 		t.Fatal(err)
 	}

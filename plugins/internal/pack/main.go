@@ -52,7 +52,9 @@ func pack(check bool) error {
 }
 
 func sum(sources, packed []byte) []byte {
-	return fmt.Appendf(nil, "sources %x\nmodule %x\n", sources, sha256.Sum256(packed))
+	// A damaged module gives a digest that was never recorded, and so reads as stale.
+	unpacked, _ := zstd.DecodeTo(nil, packed)
+	return fmt.Appendf(nil, "sources %x\nmodule %x\nunpacked %x\n", sources, sha256.Sum256(packed), sha256.Sum256(unpacked))
 }
 
 // sourceDigest covers this repository's files and the versions of other modules.
