@@ -16,8 +16,9 @@ type stretch struct {
 const (
 	// anchorSize is how many bytes must agree for two texts to be taken up again after a change.
 	anchorSize = 64
-	// maxShift is how far from the expected place those bytes are looked for.
-	maxShift = 2 << 10
+	// Those bytes are looked for within usualShift of the expected place, and then within maxShift.
+	usualShift = 256
+	maxShift   = 2 << 10
 	// After a change, text is passed over: minPass bytes, and twice as many each time that no long stretch follows.
 	minPass = 128
 	maxPass = 16 << 10
@@ -42,11 +43,14 @@ func sameStretches(old, text string) iter.Seq[stretch] {
 			if at+anchorSize > len(text) {
 				return
 			}
-			// After a large change the texts are more likely to agree as their ends do.
 			anchor := text[at : at+anchorSize]
-			found := indexNear(old, anchor, at+shift)
+			found := indexNear(old, anchor, at+shift, usualShift)
 			if found < 0 {
-				found = indexNear(old, anchor, at+len(old)-len(text))
+				found = indexNear(old, anchor, at+shift, maxShift)
+			}
+			// After a large change the texts are more likely to agree as their ends do.
+			if atEnd := len(old) - len(text); found < 0 && max(atEnd-shift, shift-atEnd) > maxShift {
+				found = indexNear(old, anchor, at+atEnd, maxShift)
 			}
 			if aligned = found >= 0; aligned {
 				shift = found - at
@@ -55,21 +59,15 @@ func sameStretches(old, text string) iter.Seq[stretch] {
 	}
 }
 
-// indexNear returns the place of anchor in text that is nearest to an expected one, or -1.
-func indexNear(text, anchor string, expected int) int {
-	// Lines start alike more often than they go on alike, so two words are compared.
-	first, last := eight.Word(anchor), eight.Word(anchor[anchorSize-8:])
-	for step := range 2 * maxShift {
-		at := expected + step/2
-		if step%2 == 1 {
-			at = expected - step/2 - 1
-		}
-		if at < 0 || at+anchorSize > len(text) {
-			continue
-		}
-		if here := text[at : at+anchorSize]; eight.Word(here) == first && eight.Word(here[anchorSize-8:]) == last && here == anchor {
-			return at
-		}
+// indexNear returns a place of anchor in text that is within some distance of an expected one, or -1.
+func indexNear(text, anchor string, expected, distance int) int {
+	from, to := max(expected-distance, 0), min(expected+distance+anchorSize, len(text))
+	if from > to {
+		return -1
 	}
-	return -1
+	found := eight.Index(text[from:to], anchor)
+	if found < 0 {
+		return -1
+	}
+	return from + found
 }

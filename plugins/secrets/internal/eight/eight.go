@@ -66,3 +66,25 @@ func CommonPrefix(a, b string) int {
 	}
 	return at
 }
+
+// Index returns the first place of part in text, or -1. The part must not be empty.
+func Index(text, part string) int {
+	// Three bytes of the part are compared at eight places at once.
+	middle, end := len(part)/2, len(part)-1
+	a, b, c := uint64(part[0])*Each, uint64(part[middle])*Each, uint64(part[end])*Each
+	at := 0
+	for ; at+end+8 <= len(text); at += 8 {
+		marks := Zeros((Word(text[at:]) ^ a) | (Word(text[at+middle:]) ^ b) | (Word(text[at+end:]) ^ c))
+		for ; marks != 0; marks &= marks - 1 {
+			if place := at + bits.TrailingZeros64(marks)/8; text[place:place+len(part)] == part {
+				return place
+			}
+		}
+	}
+	for ; at+len(part) <= len(text); at++ {
+		if text[at:at+len(part)] == part {
+			return at
+		}
+	}
+	return -1
+}

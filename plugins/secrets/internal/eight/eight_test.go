@@ -19,6 +19,10 @@ func TestWordsGiveWhatBytesDo(t *testing.T) {
 			t.Fatalf("counted %d of %q in %q, want %d", got, c, text, want)
 		}
 		at := r.IntN(len(data))
+		part := text[at:min(at+1+r.IntN(5), len(text))] + string([]byte{c})[:r.IntN(2)]
+		if got, want := Index(text, part), strings.Index(text, part); got != want {
+			t.Fatalf("found %q at %d in %q, want %d", part, got, text, want)
+		}
 		data[at] ^= 1 << r.IntN(8)
 		if changed, cut := CommonPrefix(text, string(data)), CommonPrefix(text[:at], text); changed != at || cut != at {
 			t.Fatalf("got %d and %d for %q, want %d", changed, cut, text, at)
