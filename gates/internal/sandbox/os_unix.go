@@ -14,7 +14,6 @@ func reserve(size int) (reserved []byte, release func()) {
 	if err != nil {
 		return nil, nil
 	}
-	preferHugePages(reserved)
 	return reserved, func() { _ = syscall.Munmap(reserved) }
 }
 
