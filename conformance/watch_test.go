@@ -116,6 +116,22 @@ func TestAPersonAnswersRequestsOnTheScreen(t *testing.T) {
 	}
 }
 
+func TestARequestThatNeedsTwoApproversStaysOnTheScreen(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	s.enrol()
+	s.write(".uah/policies/two.rego", `package uah.tool
+
+ask contains {"rule": "two-people", "message": "A release needs two.", "approvers": 2} if "npm" in input.effects.programs
+`)
+	s.hears(asksPerson, "npm publish")
+	w := s.watch("COSIGN_PASSWORD=open sesame")
+	w.see("1 waiting")
+	w.press("a", `2\s+approvers`, "y approve once")
+	w.press("y", "Signed. ", "1 waiting")
+	s.hears(asksPerson, "npm publish")
+}
+
 func TestUnderTmuxOnlyATypedPassphraseApproves(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "")

@@ -62,6 +62,8 @@ type Reason struct {
 	Message string `json:"message"`
 	Level   int    `json:"level,omitempty"`
 	Layer   string `json:"layer,omitempty"`
+	// Approvers is how many distinct people must approve. Zero means one.
+	Approvers int `json:"approvers,omitempty"`
 }
 
 // Session is an agent's conversation, with its subagents.

@@ -66,6 +66,8 @@ func notesOn(request watched.Request, escaped bool) (notes []string) {
 	}
 	if request.Conceals {
 		notes = append(notes, "A redacted part holds more than a token, so it may hide part of what this does.")
+	} else if strings.Contains(request.Text, "[redacted:") {
+		notes = append(notes, "It has secrets that are redacted, and a yes covers whatever they are.")
 	}
 	if escaped {
 		notes = append(notes, "It holds characters that are hidden or not ASCII. They are shown as escapes.")

@@ -66,6 +66,9 @@ func (s *Stream) print(worktrees []watched.Worktree) error {
 		if worktree.Fault != "" {
 			worktree.Requests, worktree.Sessions = was.Requests, was.Sessions // they are unknown, not closed
 		}
+		if !now.Before(worktree.PausedUntil) {
+			worktree.PausedUntil = time.Time{} // so that its end is told once
+		}
 		requests = append(requests, requestChanges(base, was.Requests, worktree.Requests)...)
 		others = append(others, otherChanges(base, was, worktree)...)
 		s.told[worktree.Root] = worktree

@@ -127,7 +127,10 @@ func haltOf(halt watched.Halt) string {
 func ruleOf(reason watched.Reason) string {
 	rule := strings.TrimSpace(reason.Layer + " rule " + reason.Rule)
 	if reason.Level > 0 {
-		return fmt.Sprintf("%s, level %d", rule, reason.Level)
+		rule += fmt.Sprintf(", level %d", reason.Level)
+	}
+	if reason.Approvers > 1 {
+		rule += fmt.Sprintf(", %d approvers", reason.Approvers)
 	}
 	return rule
 }

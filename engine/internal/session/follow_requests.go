@@ -37,7 +37,7 @@ func (f *Follower) waiting(ctx context.Context, r journal.Reader, now time.Time)
 	requests := make([]watched.Request, len(pending))
 	for i, request := range pending {
 		isSame := func(known watched.Request) bool { return known.ID == request.ID && known.Time.Equal(request.Time) }
-		if known := slices.IndexFunc(f.requests, isSame); known >= 0 {
+		if known := slices.IndexFunc(f.requests, isSame); known >= 0 && f.requests[known].Partial == "" {
 			requests[i] = f.requests[known]
 		} else if requests[i], err = f.describe(ctx, r, request); err != nil {
 			return nil, err
@@ -55,7 +55,9 @@ func (f *Follower) describe(ctx context.Context, r journal.Reader, request journ
 		Effects: []watched.Effect{}, Reasons: []watched.Reason{},
 	}
 	for _, reason := range request.Reasons {
-		described.Reasons = append(described.Reasons, watched.Reason{Rule: reason.Rule, Message: reason.Message, Level: reason.Level, Layer: reason.Layer})
+		described.Reasons = append(described.Reasons, watched.Reason{
+			Rule: reason.Rule, Message: reason.Message, Level: reason.Level, Layer: reason.Layer, Approvers: reason.Approvers,
+		})
 	}
 	if request.Detail != "" {
 		if text, err := approval.ReadDetail(f.Sessions.Home.Path(), request.Detail); err == nil {
