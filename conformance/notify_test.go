@@ -314,3 +314,20 @@ func TestAnEventRunsNothingThatWasNotAgreed(t *testing.T) {
 		t.Error("the profile's destinations were told")
 	}
 }
+
+func TestAFloodThroughOneServerLosesNothing(t *testing.T) {
+	t.Parallel()
+	hook := newReceiver(t, nil)
+	s := newToldSite(t, hook, "notify: hook: per_minute: 60")
+	const calls = 20
+	for i := range calls {
+		s.expect("deny", fmt.Sprint("uah pause --reason ", i))
+	}
+	told := map[string]bool{}
+	for range calls {
+		told[hook.next().get("data.summary")] = true
+	}
+	if len(told) != calls {
+		t.Errorf("some were told twice: %v", told)
+	}
+}

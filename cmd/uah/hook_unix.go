@@ -5,7 +5,9 @@ package main
 import (
 	"time"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/notify"
 	"github.com/universal-agent-harness/uah/cmd/internal/server"
+	"github.com/universal-agent-harness/uah/internal/notice"
 )
 
 func init() {
@@ -19,5 +21,9 @@ type hookServerCmd struct {
 }
 
 func (c hookServerCmd) Run(in *invocation) error {
+	// A server outlives its answer, so the hook need not wait even for a sender to start.
+	var senders notify.Starter
+	defer senders.Flush()
+	notice.Listen(func(root string, events []int64) { go senders.Heard(root, events) })
 	return server.Serve(in.ctx, c.Root, c.Socket, c.Idle)
 }
