@@ -8,9 +8,9 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/cmd/internal/agreements"
 	"github.com/universal-agent-harness/uah/internal/encoded"
 	"github.com/universal-agent-harness/uah/internal/paths"
 )
@@ -29,7 +29,7 @@ func kept(place string) (string, error) {
 		}
 		return "", fmt.Errorf("%s is not set\nnext: set it where the agent is started, or keep the secret in a file", name)
 	}
-	path, err := secretFile(strings.TrimPrefix(place, "file://"))
+	path, err := agreements.SecretFile(place)
 	if err != nil {
 		return "", err
 	}
@@ -46,18 +46,6 @@ func kept(place string) (string, error) {
 		return "", fmt.Errorf("%s is larger than the limit of %d KiB", paths.ShortenHome(path), maxSecretFile>>10)
 	}
 	return strings.TrimSpace(string(encoded.Decode(text))), err
-}
-
-// secretFile takes a bare name to lie in the user's folder of secrets, which agents may not read.
-func secretFile(name string) (string, error) {
-	if below, inHome := strings.CutPrefix(name, "~/"); inHome {
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, below), err
-	}
-	if filepath.IsAbs(name) {
-		return name, nil
-	}
-	return paths.UserConfig(paths.Secrets, name)
 }
 
 // address returns a webhook's URL.
