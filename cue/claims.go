@@ -13,12 +13,15 @@ import (
 
 	"github.com/universal-agent-harness/uah/internal/checks"
 	"github.com/universal-agent-harness/uah/internal/encoded"
+	"github.com/universal-agent-harness/uah/internal/resources"
 )
 
 // Register says how far each capability has been proven. schema/claims.cue explains each field.
 type Register struct {
 	MaxAgeDays int              `json:"max_age_days"`
 	Claims     map[string]Claim `json:"claims"`
+	// Sources are MCP servers whose resources are assets.
+	Sources map[string]resources.Source `json:"sources,omitempty"`
 }
 
 // Claim is one capability of a [Register].
@@ -56,6 +59,11 @@ func LoadRegister(fsys fs.FS, file string, profile Profile) (Register, error) {
 	for id, claim := range register.Claims {
 		for i, gate := range claim.Gates {
 			faults = append(faults, profile.checkGateName(gate, place{"claims", id, "gates", i}, sources{written})...)
+		}
+	}
+	for name, source := range register.Sources {
+		if (source.URL == "") == (len(source.Command) == 0) || source.Token != "" && source.URL == "" {
+			faults = append(faults, sources{written}.fault(place{"sources", name}, "the source %s needs a command or a url, not both, and a token goes only with a url", name))
 		}
 	}
 	return register, join(faults)

@@ -26,14 +26,14 @@ func (w *Worktree) Assets(ctx context.Context) (*Library, error) {
 		return nil, err
 	}
 	_ = w.rooms().home.Create() // without it the index is kept in memory
-	return assets.Open(ctx, w.Repo.Root, w.rooms().home.Path(), profile.Assets)
+	return assets.Open(ctx, w.Repo.Root, w.rooms().home.Path(), profile.Assets, w.sources(profile))
 }
 
 // SearchAssets is quicker than [Worktree.Assets] for one search.
 func (w *Worktree) SearchAssets(ctx context.Context, query AssetQuery) (assets.Answer, error) {
 	_ = w.rooms().home.Create() // without it the index is kept in memory
-	return assets.Search(ctx, w.Repo.Root, w.rooms().home.Path(), func() (cue.Assets, error) {
+	return assets.Search(ctx, w.Repo.Root, w.rooms().home.Path(), func() (cue.Assets, assets.Sources, error) {
 		profile, err := w.Profile()
-		return profile.Assets, err
+		return profile.Assets, w.sources(profile), err
 	}, query)
 }

@@ -17,6 +17,7 @@ type assetsCmd struct {
 	List        assetsListCmd        `cmd:"" help:"List the assets."`
 	Search      assetsSearchCmd      `cmd:"" help:"Rank the assets for a query."`
 	Pack        assetsPackCmd        `cmd:"" help:"Print the context for a task, within a token budget."`
+	Fetch       assetsFetchCmd       `cmd:"" help:"Read the resources of the MCP servers that the register names."`
 	Eval        assetsEvalCmd        `cmd:"" help:"Answer golden tasks, as a run for the retrieval gate."`
 	Doctor      assetsDoctorCmd      `cmd:"" help:"Find stale and duplicate assets, and broken links."`
 	Consolidate assetsConsolidateCmd `cmd:"" help:"Merge assets into a new one that supersedes them."`
@@ -37,6 +38,7 @@ func (in *invocation) withLibrary(use func(*engine.Library) error) error {
 	if err != nil {
 		return err
 	}
+	in.renewSources(w)
 	library, err := w.Assets(in.ctx)
 	if err != nil {
 		return err
@@ -91,6 +93,7 @@ func (c assetsSearchCmd) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	in.renewSources(w)
 	answer, err := w.SearchAssets(in.ctx, engine.AssetQuery{Text: strings.Join(c.Query, " "), Limit: c.Limit, Filter: engine.AssetFilter(c.assetFilterFlags)})
 	if err != nil {
 		return err

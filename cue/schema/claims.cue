@@ -1,6 +1,6 @@
 package schema
 
-// The register, .uah/claims.cue, says how far each capability has been proven.
+// The register, .uah/claims.cue, says how far each capability has been proven, and names the sources of assets beyond files.
 #Register: {
 	// version is the register's format.
 	version: 1
@@ -30,5 +30,27 @@ package schema
 
 		// phrases are forbidden phrases that may be written while this claim is operational.
 		phrases: [...#Text]
+	}
+
+	// sources are MCP servers whose resources are searched and packed as assets. Each is used only after "uah agree".
+	sources: [#Name]: {
+		// command starts a server that speaks on its standard streams. No shell reads it. Give this or url.
+		command?: [#Text, ...string]
+
+		// url is a server's Streamable HTTP endpoint.
+		url?: =~"^(https://[^/@]+|http://(localhost|127\\.0\\.0\\.1|\\[::1\\])(:[0-9]+)?)(/.*)?$" |
+			error("a URL starts with https://, or with http:// for this machine, and holds no password")
+
+		// token names the variable that holds a bearer token for url.
+		token?: =~"^env://UAH_SOURCE_[A-Z0-9_]+$" | error("this is a secret, so say where it is kept: \"env://UAH_SOURCE_NAME\"")
+
+		// include keeps only the resources whose URI starts with one of these. By default all are kept.
+		include: [...#Text]
+
+		// max_age is how long what was fetched is used. After that the source is left out until it is fetched again.
+		max_age: #Duration | *"24h"
+
+		// timeout bounds one fetch of the whole source.
+		timeout: #Duration | *"30s"
 	}
 }

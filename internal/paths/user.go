@@ -27,6 +27,7 @@ const (
 const (
 	JournalHead = "journal-head"     // how far its journal had come
 	Origin      = "origin"           // the other worktree whose session was last at work in it
+	Sources     = "sources"          // its copies of MCP servers' resources
 	LargeFiles  = "large-files.json" // the hashes of its large untracked files
 )
 

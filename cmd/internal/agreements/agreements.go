@@ -6,6 +6,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/engine"
 	"github.com/universal-agent-harness/uah/internal/consent"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Of returns the state of each setting that needs the user's agreement. With an error, it returns those that could be read.
@@ -19,7 +20,9 @@ func Of(w *engine.Worktree) ([]consent.State, error) {
 	if item, needed := Collector(w, profile); needed {
 		items = append(items, item)
 	}
-	for _, item := range items {
+	sources := w.Own(own.Key{}).Sources()
+	err = sources.Err
+	for _, item := range append(items, sources.Items()...) {
 		state, unread := item.State()
 		if err = errors.Join(err, unread); unread == nil {
 			states = append(states, state)

@@ -2,8 +2,10 @@ package term
 
 import (
 	"strings"
+	"time"
 
 	"github.com/universal-agent-harness/uah/engine"
+	"github.com/universal-agent-harness/uah/internal/resources"
 )
 
 // AssetList is the result of "uah assets list".
@@ -43,10 +45,37 @@ func describeAsset(asset engine.Asset) string {
 	if runes := []rune(description); len(runes) > width {
 		description = string(runes[:width-1]) + "…"
 	}
+	if !asset.Fetched.IsZero() {
+		description = "(outside) " + description
+	}
 	if asset.Status != "current" {
 		return "(" + asset.Status + ") " + description
 	}
 	return description
+}
+
+// SourcesFetched is the result of "uah assets fetch".
+type SourcesFetched struct {
+	Versioned
+	Sources []resources.Fetched `json:"sources"`
+}
+
+// Print gives a line for each source, and one for each resource that was left out.
+func (v SourcesFetched) Print(out *Stream) {
+	for _, source := range v.Sources {
+		if source.Error != "" {
+			cause, next, _ := strings.Cut(source.Error, "\nnext: ")
+			out.Printf("%s: %s: %s\n", Strong.Of(source.Name), Bad.Of("not fetched"), cause)
+			if next != "" {
+				out.Printf("  next: %s\n", next)
+			}
+			continue
+		}
+		out.Printf("%s: assets fetched: %d, good until %s\n", Strong.Of(source.Name), source.Assets, source.Until.Local().Format(time.DateTime))
+		for _, skipped := range source.Skipped {
+			out.Printf("  %s %s: %s\n", Notice.Of("skipped"), skipped.URI, skipped.Why)
+		}
+	}
 }
 
 // AssetProblems is the result of "uah assets doctor".

@@ -46,6 +46,8 @@ type Asset struct {
 	SupersededBy  string   `json:"superseded_by,omitempty"`
 	Reviewed      string   `json:"reviewed,omitempty"`
 	Expires       string   `json:"expires,omitempty"`
+	// Fetched is when the asset was read from an MCP server. It is set only for such outside content, whose Path is a URI.
+	Fetched time.Time `json:"fetched,omitzero"`
 }
 
 // The statuses of an asset.
@@ -71,6 +73,9 @@ var kindOfFolder = map[string]string{
 
 // read returns a file's asset and its text below the front matter.
 func read(f file) (Asset, string, error) {
+	if f.copied {
+		return readCopied(f)
+	}
 	// A link must not turn some other file, such as a key, into context.
 	if target, err := filepath.EvalSymlinks(f.onDisk); err == nil && !isMarkdown(target) {
 		return Asset{}, "", errors.New("it is a link to a file that is not Markdown")
@@ -82,17 +87,24 @@ func read(f file) (Asset, string, error) {
 	if err != nil {
 		return Asset{}, "", cmp.Or(errors.Unwrap(err), err)
 	}
+	a, body, err := parse(raw)
+	if err != nil {
+		return Asset{}, "", err
+	}
+	a.Path, a.Library = f.path, f.library
+	a.fillIn(body)
+	return a, body, nil
+}
+
+// parse returns what a text's front matter says, and the text below it.
+func parse(raw []byte) (Asset, string, error) {
 	text := string(sdk.Text(raw))
 	if strings.ContainsRune(text, 0) {
 		return Asset{}, "", errors.New("it is not text")
 	}
 	a, body, err := parseFrontMatter(text)
-	if err != nil {
-		return Asset{}, "", err
-	}
-	a.Path, a.Library, a.SHA256 = f.path, f.library, fmt.Sprintf("%x", sha256.Sum256(raw))
-	a.fillIn(body)
-	return a, body, nil
+	a.SHA256 = fmt.Sprintf("%x", sha256.Sum256(raw))
+	return a, body, err
 }
 
 // fillIn takes from the file's place and text what its front matter leaves out.

@@ -32,6 +32,9 @@ func (l *Library) Consolidate(ctx context.Context, name string, sources []string
 		if err != nil || len(found) == 0 {
 			return "", errors.Join(err, fmt.Errorf("there is no asset %s: see uah assets list --historical", source))
 		}
+		if !found[0].Fetched.IsZero() {
+			return "", fmt.Errorf("%s is outside content, and a merged asset would pass for the repository's own", source)
+		}
 		a, body, err := read(l.file(found[0].Library, found[0].Path))
 		if err != nil {
 			return "", fmt.Errorf("read %s: %w", found[0].place(), err)

@@ -74,6 +74,9 @@ func (s allAssets) linkProblems(a Asset, body string) (problems []Problem) {
 		return problems
 	}
 	names := slices.Clone(a.Links)
+	if !a.Fetched.IsZero() {
+		body = "" // its links lead to no file here
+	}
 	for _, file := range linkedFiles(a.Path, body) {
 		if _, err := os.Stat(s.file(a.Library, file).onDisk); err != nil {
 			add("broken-link", "it links to %s, which does not exist", file)

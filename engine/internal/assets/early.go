@@ -9,14 +9,15 @@ import (
 
 // Search is [Open] and [Library.Search] in one. Looking at every file takes as long as all
 // the rest, so the index is searched meanwhile, and the answer kept only if no file has changed.
-func Search(ctx context.Context, root, state string, settings func() (cue.Assets, error), query Query) (answer Answer, err error) {
+func Search(ctx context.Context, root, state string, settings func() (cue.Assets, Sources, error), query Query) (answer Answer, err error) {
 	own := make(chan inventory, 1)
 	go func() { own <- newLibraryAt(root, state, cue.Assets{}).ownInventory() }()
-	config, err := settings()
+	config, sources, err := settings()
 	if err != nil {
 		return Answer{}, err
 	}
 	l := newLibraryAt(root, state, config)
+	l.takeCopies(sources)
 	answer, searched := l.searchAsIndexed(ctx, query)
 	found := l.withLibraries(<-own)
 	if searched == found.fingerprint() {

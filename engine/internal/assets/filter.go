@@ -49,7 +49,9 @@ func (l *Library) load(ctx context.Context, condition string, args ...any) ([]ca
 		}
 		err := json.Unmarshal(encoded, &c.Asset)
 		c.age(l.today, supersededBy)
-		loaded = append(loaded, c)
+		if l.dateCopied(&c.Asset) {
+			loaded = append(loaded, c)
+		}
 		return err
 	})
 	if err != nil {

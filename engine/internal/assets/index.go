@@ -38,6 +38,9 @@ type Library struct {
 	root, state string
 	config      cue.Assets
 	today       time.Time
+	// copies holds those of the sources that may be used, by their name as a library, and unavailable says why the others may not.
+	copies      map[string]*sourceCopy
+	unavailable []Problem
 	db          *sql.DB
 	// size is how many assets the index holds.
 	size int
@@ -45,8 +48,9 @@ type Library struct {
 
 // Open brings the index in the folder state up to date with the files. If the
 // index is damaged it is made again, and if it cannot be written it is kept in memory.
-func Open(ctx context.Context, root, state string, config cue.Assets) (*Library, error) {
+func Open(ctx context.Context, root, state string, config cue.Assets, sources Sources) (*Library, error) {
 	l := newLibraryAt(root, state, config)
+	l.takeCopies(sources)
 	if err := l.open(ctx, l.withLibraries(l.ownInventory())); err != nil {
 		return nil, err
 	}

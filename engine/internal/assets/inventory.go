@@ -33,6 +33,8 @@ var ownFolders = []string{
 type file struct {
 	library, path, onDisk string
 	size, modified        int64
+	// copied is true for the copy of an MCP server's resource.
+	copied bool
 }
 
 // inventory is what one walk found. Every search walks, so it opens no file and lists no skill's folder.
@@ -56,11 +58,14 @@ func (l *Library) withLibraries(found inventory) inventory {
 		}
 		found.visit(top, 0)
 	}
-	return found
+	return l.withCopies(found)
 }
 
 // file locates a path of the repository or of a library.
 func (l *Library) file(library, path string) file {
+	if c, ok := l.copies[library]; ok {
+		return c.file(path)
+	}
 	dir := l.config.Libraries[library]
 	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
 		home, _ := os.UserHomeDir() // without one, the library is reported as missing

@@ -28,6 +28,8 @@ type Pack struct {
 	// FallbackUsed is true when the configured embeddings failed, and Fallback says how.
 	FallbackUsed bool   `json:"fallback_used"`
 	Fallback     string `json:"fallback,omitempty"`
+	// Unavailable names the sources that were left out, and why.
+	Unavailable []Problem `json:"unavailable,omitempty"`
 }
 
 // Packed is one asset of a pack.
@@ -53,6 +55,7 @@ func (l *Library) Pack(ctx context.Context, query Query, modeName string, budget
 		return Pack{}, err
 	}
 	pack := Pack{Version: 1, Mode: modeName, Budget: cmp.Or(budget, mode.Tokens), Assets: []Packed{}, FallbackUsed: answer.Fallback != "", Fallback: answer.Fallback}
+	pack.Unavailable = l.unavailable
 	chosen := l.confident(answer.Results, mode.Assets)
 	for i, result := range chosen {
 		// Each may take two thirds of what is left, so the best gets most and the rest get something.
@@ -85,7 +88,7 @@ func (l *Library) add(pack *Pack, result Result, query string, share, room int) 
 		return
 	}
 	result.SHA256 = now.SHA256 // provenance names the bytes that were packed
-	header, _ := secrets.Redact(fmt.Sprintf("<!-- %s %s: %s -->\n%s\n\n", result.Status, result.Kind, result.place(), result.Description))
+	header, _ := secrets.Redact(fmt.Sprintf("<!-- %s %s: %s%s -->\n%s\n\n", result.Status, result.Kind, result.place(), result.origin(), result.Description))
 	if countTokens(header) > room {
 		return
 	}
@@ -96,6 +99,9 @@ func (l *Library) add(pack *Pack, result Result, query string, share, room int) 
 }
 
 func (l *Library) clarify(answer Answer) string {
+	if len(l.unavailable) > 0 {
+		return fmt.Sprintf("Nothing at hand matches well, and %s was left out: %s.", l.unavailable[0].Path, l.unavailable[0].Message)
+	}
 	if l.size == 0 {
 		return "There are no assets yet: add one as .uah/assets/NAME/SKILL.md."
 	}

@@ -39,7 +39,7 @@ func newLibrary(t *testing.T, files ...string) *Library {
 
 func reopen(t *testing.T, l *Library, files ...string) *Library {
 	write(t, l.root, files...)
-	l, err := Open(t.Context(), l.root, l.state, l.config)
+	l, err := Open(t.Context(), l.root, l.state, l.config, Sources{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +110,7 @@ func TestAnEarlyAnswerIsKeptOnlyWhileNoFileHasChanged(t *testing.T) {
 	l := newLibrary(t, "skills/a/SKILL.md", "Rotate the keys.", "skills/bad/SKILL.md", "---\n[\n---\n")
 	expect := func(want string) {
 		t.Helper()
-		answer, err := Search(t.Context(), l.root, l.state, func() (cue.Assets, error) { return l.config, nil }, Query{Text: "rotate", Limit: 5})
+		answer, err := Search(t.Context(), l.root, l.state, func() (cue.Assets, Sources, error) { return l.config, Sources{}, nil }, Query{Text: "rotate", Limit: 5})
 		if err != nil || len(answer.Results) != 1 || answer.Results[0].ID != want || len(answer.Skipped) != 1 {
 			t.Errorf("want %s and one skipped file, got %+v, %v", want, answer, err)
 		}

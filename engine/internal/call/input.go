@@ -113,6 +113,7 @@ func (d *Decider) input(ctx context.Context, call Call, inForce *rules.Rules, no
 	if in.ApprovedPrograms, err = d.approvedPrograms(ctx, in, inForce.Profile.Approvals); err != nil {
 		return nil, err
 	}
+	d.noteCopies(call, &in.Effects, now)
 	in.redact(call, machine)
 	in.Dependencies = d.checkPackages(ctx, in.Effects.Runs, inForce.Profile, machine.Home)
 	return in, nil

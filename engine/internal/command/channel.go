@@ -12,9 +12,12 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/call"
 	"github.com/universal-agent-harness/uah/engine/internal/plan"
+	"github.com/universal-agent-harness/uah/engine/internal/session"
 	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/launch"
 	"github.com/universal-agent-harness/uah/policies"
@@ -55,6 +58,9 @@ func (v *serving) serveUah(ctx context.Context) (launch.Order, error) {
 	if err != nil {
 		return launch.Order{}, err
 	}
+	if err := v.noteOutside(ctx); err != nil {
+		return launch.Order{}, err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return launch.Order{}, err
@@ -63,6 +69,15 @@ func (v *serving) serveUah(ctx context.Context) (launch.Order, error) {
 	order.Set = append(order.Set, fmt.Sprintf("%s=%d:%s", launch.CallerVariable, v.caller.Seq, v.Home.Repo.Root))
 	order.Outputs = rewritten.outputs
 	return order, err
+}
+
+// noteOutside tells the caller's session of the outside content that the command will print. No hook sees a script's commands.
+func (v *serving) noteOutside(ctx context.Context) error {
+	var sources []string
+	for _, source := range gjson.GetBytes(v.judged.Input, "effects.outside.sources").Array() {
+		sources = append(sources, source.Str)
+	}
+	return v.Sessions.NoteOutside(ctx, session.Caller{Runtime: v.caller.Runtime, Session: v.caller.Session}, sources)
 }
 
 func withSubcommand(args []string) []string {

@@ -80,7 +80,7 @@ func (s *Sessions) injection(ctx context.Context, from Caller) string {
 	}
 	config := rules.Profile.Assets
 	config.Embeddings = nil // no hook waits on the network
-	library, err := assets.Open(ctx, s.Home.Repo.Root, s.Home.Path(), config)
+	library, err := assets.Open(ctx, s.Home.Repo.Root, s.Home.Path(), config, assets.Sources{})
 	if err != nil {
 		return ""
 	}

@@ -14,7 +14,7 @@ channel_commands := {
 
 persons_commands := {
 	"approve", "review", "pause", "init", "uninstall", "doctor", "run", "watch", "agree",
-	"key generate", "log prune", "log recover", "session halt",
+	"key generate", "assets fetch", "log prune", "log recover", "session halt",
 }
 
 # What each flag takes. The engine copies a file in or out for the caller, under the caller's own plan.

@@ -19,6 +19,7 @@ test_any_other_command_does_not if {
 	refusals(uah("uah gate checks")) == {"not-listed"}
 	refusals(uah("uah watch")) == {"not-listed", "persons-command"}
 	refusals(uah("uah session halt one --lift")) == {"not-listed", "persons-command"}
+	refusals(uah("uah assets fetch")) == {"not-listed", "persons-command"}
 	refusals(uah("uah approve")) == {"not-listed", "persons-command"}
 	refusals(array.concat(uah("uah undo"), [{"program": {"outcome": "ask"}}])) == {"not-allowed"}
 }
