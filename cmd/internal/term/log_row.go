@@ -87,7 +87,7 @@ func (r logRow) describe(kind string) (Styled, string) {
 		}
 		return Strong.Of(kind), joined(r.Action, r.Note)
 	}
-	return Strong.Of(kind), joined(r.Grant.Approver, cmp.Or(r.Grant.Text, r.Text, r.Note, r.Summary))
+	return Strong.Of(kind), joined(cmp.Or(r.Grant.Approver, r.Approver), cmp.Or(r.Grant.Text, r.Text, r.Note, r.Summary))
 }
 
 func (r logRow) describeCall(call string) (Styled, string) {
