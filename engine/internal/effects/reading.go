@@ -84,7 +84,8 @@ func (a *Analysis) setsNothing(place places.Place) bool {
 		return false
 	}
 	text, ok := peek(place.Path)
-	return ok && len(text) <= maxCommandBytes && !strings.Contains(text, "=") && a.places.IsCommitted(place.Name)
+	text = strings.ReplaceAll(text, "# shellcheck shell=", "") // The linter needs this, since the file has no #! line.
+	return ok && len(text) < maxCommandBytes/2 && !strings.Contains(text, "=") && a.places.IsCommitted(place.Name)
 }
 
 // readResponseFiles notes a secret file that is given as @FILE. A compiler or a linker takes
