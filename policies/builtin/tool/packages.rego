@@ -41,7 +41,7 @@ warn contains object.remove(package_objection(finding), ["level"]) if {
 warn contains {
 	"rule": "no-advisories",
 	"message": sprintf(
-		"uah did not look for malware or vulnerabilities in these packages, because it has no advisories for %s.",
+		"These packages were not checked for malware or vulnerabilities, because there are no advisories for %s.",
 		[concat(", ", uncovered)],
 	),
 	"next": "carry on; a person can see how to get them with: uah advisories fetch --help",

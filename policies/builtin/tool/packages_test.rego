@@ -55,3 +55,9 @@ test_missing_advisories_are_said_of_an_install if {
 	rulings({"edition": 2, "dependencies": {"uncovered": ["npm"]}}) == {"no-advisories": "warn"}
 	rulings({"edition": 1, "dependencies": {"uncovered": ["npm"]}}) == {}
 }
+
+test_missing_advisories_do_not_hold_the_agent_up if {
+	some reason in decided({"edition": 2, "dependencies": {"uncovered": ["npm"]}}).warn
+	contains(reason.message, "not checked for malware or vulnerabilities")
+	startswith(reason.next, "carry on")
+}
