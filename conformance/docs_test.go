@@ -45,6 +45,10 @@ func TestEveryCommandInTheDocsIsRunByACase(t *testing.T) {
 			run[words(m[1])] = true
 		}
 	}
+	// TestTheWalkThroughAndTheReadmeShowRealOutput, in outside, runs the whole of this page.
+	for line := range strings.Lines(readAll(t, "docs/walkthrough.md")["docs/walkthrough.md"]) {
+		run[words(strings.TrimPrefix(line, "$ "))] = true
+	}
 	shown := regexp.MustCompile(`(?m)^(?:\$ )?(uah(?:-hook)? .*)`)
 	for name, page := range readAll(t, pages) {
 		for _, block := range harness.Blocks(page) {
@@ -60,6 +64,7 @@ func TestEveryCommandInTheDocsIsRunByACase(t *testing.T) {
 
 func TestEveryLinkInTheDocsLeadsToAFile(t *testing.T) {
 	for name, page := range readAll(t, pages) {
+		page = regexp.MustCompile("`[^`\n]+`").ReplaceAllString(page, "") // Code only looks like a link.
 		for _, m := range regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`).FindAllStringSubmatch(page, -1) {
 			if _, err := fs.Stat(os.DirFS(harness.Root()), path.Join(path.Dir(name), m[1])); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, m[1])
