@@ -206,6 +206,89 @@ claims: {
 		]
 	}
 
+	watch: {
+		says:   "One live screen shows and answers the sessions of every repository."
+		status: "validated offline"
+		gates: ["tests"]
+		tests: [
+			"TestAPersonAnswersRequestsOnTheScreen",
+			"TestRecordedTextHidesNothingOnTheScreen",
+			"TestAPersonInspectsUndoesAndHaltsASession",
+			"TestWatchStreamsToAPipe",
+			"TestCases/watch/agents",
+			"TestCases/watch/halt",
+			"TestCases/watch/refuse",
+			"TestCases/watch/repositories",
+		]
+	}
+
+	notify: {
+		says:    "A person is told of waiting approvals, level 4 refusals and unverified stops."
+		status:  "validated offline"
+		missing: "Slack itself, a real desktop."
+		gates: ["tests"]
+		tests: [
+			"TestEachDestinationIsToldAndNoneObeysTheAgentsText",
+			"TestAReceiverThatNeverAnswersDelaysNoWayIn",
+			"TestTheLimitHoldsAcrossProcessesAndCountsTheRest",
+			"TestAnEventRunsNothingThatWasNotAgreed",
+			"TestCases/notify/agree",
+			"TestCases/notify/settings",
+		]
+	}
+
+	"remote-approvals": {
+		says:   "A grant that was signed elsewhere lets one call through, once."
+		status: "validated offline"
+		gates: ["tests"]
+		tests: [
+			"TestCases/grants/carry",
+			"TestCases/grants/shown",
+			"TestCases/grants/added-key",
+			"TestCases/grants/two",
+			"TestCases/run/wait",
+			"TestAGrantIsImportedOnlyAsItsRequestWasExported",
+		]
+	}
+
+	"fleet-telemetry": {
+		says:    "Heartbeats show machines with old rules, no confinement or silent hooks."
+		status:  "validated offline"
+		missing: "A real fleet."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestTheFleetsQueriesListTheRightMachines",
+			"TestCases/observability/heartbeat",
+			"TestCases/fleet/pause",
+		]
+	}
+
+	packages: {
+		says:    "uah installs without Go."
+		status:  "validated offline"
+		missing: "A published release, and a run of the Action on GitHub."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestNpmInstallsForAUser",
+			"TestNpmInstallsForAProject",
+			"TestTheActionChecksAChangeWithARelease",
+			"TestCases/install/missing",
+		]
+	}
+
+	upgrade: {
+		says:   "What release 1 set up and stored keeps working."
+		status: "validated offline"
+		gates: ["tests"]
+		tests: [
+			"TestCases/install/upgrade",
+			"TestCases/release1/stored",
+			"TestCases/release1/json",
+			"TestAProgramWrittenAgainstRelease1StillRuns",
+			"TestAnUpgradeGetsANewServerAndTheOldOneLeaves",
+		]
+	}
+
 	"other-kernels": {
 		says:    "Commands are confined in Docker, on Ubuntu 24.04 and on older kernels."
 		status:  "partially integrated"
