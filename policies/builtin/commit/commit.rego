@@ -76,11 +76,6 @@ warn contains {"rule": "agent-unconfined", "message": message} if {
 	message := unconfined_message(found.record.runtime)
 }
 
-# A bare "uah exec" has no runtime, and no session whose calls could be counted.
-unconfined_message("") := "nothing shows that all of its commands ran confined"
-
-unconfined_message(runtime) := sprintf("the %s session ran a command unconfined", [runtime]) if runtime != ""
-
 # METADATA
 # title: agent-unchecked
 # description: No bundle and no record gives the gates' verdict on an agent's work.
@@ -120,3 +115,8 @@ warn contains {"rule": "rules-changed", "message": message} if {
 	count(input.changed_rules) > 0
 	message := sprintf("it changes %s", [concat(", ", input.changed_rules)])
 }
+
+# A bare "uah exec" has no runtime, and no session whose calls could be counted.
+unconfined_message("") := "nothing shows that all of its commands ran confined"
+
+unconfined_message(runtime) := sprintf("the %s session ran a command unconfined", [runtime]) if runtime != ""
