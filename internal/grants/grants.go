@@ -115,6 +115,7 @@ func decodeRequest(text string) (Request, error) {
 	if err := decode(text, requestFile, &r); err != nil {
 		return Request{}, err
 	}
+	r.Asked = r.Asked.UTC() // a tool that rewrites JSON may give the same moment in its own zone
 	if sealed := r.Sealed(); sealed.SHA256 != r.SHA256 || r.SHA256 == "" {
 		return Request{}, errors.New("it is not as it was exported: it was edited, or a mail or chat program reworded it" + sendAsFile)
 	}
@@ -159,12 +160,15 @@ func ReadGrant(data []byte) (Grant, error) {
 	if err := decode(strings.Join(trimmed(lines), ""), grantFile, &g); err != nil {
 		return Grant{}, err
 	}
+	g.Issued, g.Expires = g.Issued.UTC(), g.Expires.UTC()
 	for _, field := range []struct {
 		name  string
 		sound bool
 	}{
-		{"request", g.Request != ""}, {"event", g.Event != ""}, {"shown", g.Shown != ""},
-		{"issued", !g.Issued.IsZero()}, {"expires", !g.Expires.IsZero()}, {"rollback", len(g.Rollback) <= MaxRollback},
+		// A refusal repeats the id in a command to paste.
+		{"request", g.Request != "" && strings.Trim(g.Request, "0123456789abcdef") == ""},
+		{"event", g.Event != ""}, {"shown", g.Shown != ""},
+		{"issued", inRange(g.Issued)}, {"expires", inRange(g.Expires)}, {"rollback", len(g.Rollback) <= MaxRollback},
 		{"nonce", len(g.Nonce) >= minNonce && len(g.Nonce) <= maxNonce && strings.Trim(g.Nonce, nonceLetters) == ""},
 		{"key", g.Key != ""}, {"signature", len(g.Signature) > 0},
 	} {
@@ -174,6 +178,9 @@ func ReadGrant(data []byte) (Grant, error) {
 	}
 	return g, nil
 }
+
+// inRange is false for a time that Rego, which counts nanoseconds, could not compare.
+func inRange(t time.Time) bool { return time.Unix(0, t.UnixNano()).Equal(t) }
 
 // Person is who holds the key with this name. The keys "ana/laptop" and "Ana/token" are both ana's.
 func Person(keyName string) string {

@@ -45,7 +45,8 @@ func TestAFileReadsTheSameHoweverItTravelled(t *testing.T) {
 		"BOM": marked(encoded.UTF8), "UTF-16LE": marked(encoded.UTF16LE), "UTF-16BE": marked(encoded.UTF16BE),
 		"folded": replace(`(.{40})`, "$1\n"), "wrapped at spaces": replace(`(.{30,60}) `, "$1\n"), "flowed": replace(`(.{30,60}) `, "$1 \n"),
 		"quoted": replace(`(?m)^`, "> > "), "one line": replace(`\n *`, " "), "no-break margin": replace(`(?m)^  `, "\u00a0 "),
-		"in a chat": func(text string) string { return "Here it is:\n```json\n" + text + "```\nThanks!\n" },
+		"another zone": replace(`T12:00:00Z`, "T17:30:00+05:30"),
+		"in a chat":    func(text string) string { return "Here it is:\n```json\n" + text + "```\nThanks!\n" },
 	} {
 		if got, err := ReadRequest([]byte(change(asked))); err != nil || !reflect.DeepEqual(got, request) {
 			t.Errorf("%s: got %+v, %v", name, got, err)
@@ -86,6 +87,8 @@ func TestAChangedFileIsRefusedWithItsCause(t *testing.T) {
 		{asked, "it is a request"}, {granted + granted, "more follows"},
 		{edit(granted, `"nonce":`, `"Nonce":`), "is not spelt"},
 		{edit(granted, `"nonce":`, `"reusable": true, "nonce":`), "unknown field"},
+		{edit(granted, request.ID, "1; reboot"), `"request" is missing or damaged`},
+		{edit(granted, "2030", "9999"), `"issued" is missing or damaged`},
 		{edit(granted, nonceLetters, ""), `"nonce" is missing`},
 		{edit(granted, `"2030-01-01T13:00:00Z"`, "null"), `"expires" is missing`},
 	} {
