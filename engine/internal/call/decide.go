@@ -49,6 +49,8 @@ type judgement struct {
 	input   *toolInput
 	inCycle *cycle.Call
 	session session.Summary
+	// overtaken names the session's refusals that it need no longer hear of.
+	overtaken []string
 	// snapshots holds one for each worktree that the call may change, and that could be recorded.
 	snapshots []*undo.Snapshot
 
@@ -108,6 +110,9 @@ func (d *Decider) gatherFacts(ctx context.Context, j *judgement) (err error) {
 	j.input.Cycle = j.inCycle.Cycle
 	summary, err := d.Sessions.Of(ctx, j.from, j.event.Time)
 	if err != nil {
+		return err
+	}
+	if j.overtaken, err = d.overtakenRefusals(ctx, summary); err != nil {
 		return err
 	}
 	j.setSession(summary)

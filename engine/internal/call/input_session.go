@@ -35,6 +35,9 @@ type sessionInput struct {
 
 // setSession puts a session's summary into the input. A call that names no session, outside a cycle, has none.
 func (j *judgement) setSession(summary session.Summary) {
+	for _, request := range j.overtaken {
+		summary.Told(request)
+	}
 	j.session = summary
 	if summary.ID == "" && j.inCycle.Session == nil {
 		return

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/universal-agent-harness/uah/engine/internal/approval"
+	"github.com/universal-agent-harness/uah/engine/internal/session"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -38,14 +39,33 @@ func (j *judgement) holdToHalt(ctx context.Context, record policies.Record) (pol
 	return own, nil
 }
 
-// noteTold takes from the session each refusal that this call's answer passes on. Only a call that is allowed shows its warnings.
+// overtakenRefusals names the requests that a person turned down, and that have since been approved or asked for again, or have lapsed.
+func (d *Decider) overtakenRefusals(ctx context.Context, summary session.Summary) (requests []string, err error) {
+	for _, refusal := range summary.TurnedDown {
+		store, err := d.Home.Journal(ctx)
+		if err != nil {
+			return nil, err
+		}
+		standing, err := approval.Refused(ctx, store.Reader, refusal.Request, refusal.Digest, summary.Last)
+		if err != nil {
+			return nil, err
+		}
+		if standing == nil {
+			requests = append(requests, refusal.Request)
+		}
+	}
+	return requests, nil
+}
+
+// noteTold takes from the session each refusal that this call's denial passes on, or that no longer stands.
 func (j *judgement) noteTold() {
-	if j.input.Session == nil {
+	for _, request := range j.overtaken {
+		j.session.Told(request)
+	}
+	if j.input.Session == nil || j.event.Outcome != policies.Deny {
 		return
 	}
 	for _, refusal := range j.input.Session.TurnedDown {
-		if j.event.Outcome == policies.Allow || refusal.Request == j.event.Request {
-			j.session.Told(refusal.Request)
-		}
+		j.session.Told(refusal.Request)
 	}
 }

@@ -24,6 +24,7 @@ const (
 // TurnedDown is a refusal that the session has yet to hear of.
 type TurnedDown struct {
 	Request string `json:"request"`
+	Digest  string `json:"digest"`
 	Text    string `json:"text"`
 	By      string `json:"by"`
 	Reason  string `json:"reason"`
@@ -74,7 +75,8 @@ func leaveRefusal(ctx context.Context, tx *journal.Tx, refusal approval.Refusal)
 		return err
 	}
 	summary.Told(refusal.Request)
-	summary.TurnedDown = latest(append(summary.TurnedDown, TurnedDown{refusal.Request, refusal.Text, refusal.By, refusal.Reason}), maxTurnedDown)
+	unheard := TurnedDown{refusal.Request, refusal.Digest, refusal.Text, refusal.By, refusal.Reason}
+	summary.TurnedDown = latest(append(summary.TurnedDown, unheard), maxTurnedDown)
 	return summary.Keep(ctx, tx)
 }
 

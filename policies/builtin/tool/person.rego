@@ -29,14 +29,16 @@ deny contains {
 
 # METADATA
 # title: turned-down-earlier
-# description: An agent that has gone on to other work hears why a person turned down what it asked for.
+# description: An agent that has gone on to other work is stopped once to hear the reason, since not all clients warn.
 # scope: rule
-warn contains {
+deny contains {
 	"rule": "turned-down-earlier",
 	"message": sprintf("Your request for %q was turned down by %s: %s", [refusal.text, refusal.by, refusal.reason]),
+	"next": "this call was stopped only so that you read that; make it again if it still fits what they say",
 } if {
 	refusals := input.session.turned_down
 	some refusal in refusals
+	refusal.reason != object.get(input, ["turned_down", "reason"], "")
 }
 
 # In some clients an agent or a subagent cannot finish without one of these.

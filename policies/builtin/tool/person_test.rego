@@ -51,8 +51,10 @@ test_it_may_ask_again_a_minute_after_it_was_told if {
 
 test_any_other_call_hears_the_reason_too if {
 	refusal := {"request": "7f3a9c21", "text": "Bash: npm publish", "by": "sam", "reason": "not today"}
-	decided({"session": {"turned_down": [refusal]}}).warn == {{
+	decided({"session": {"turned_down": [refusal]}}).deny == {{
 		"rule": "turned-down-earlier",
 		"message": `Your request for "Bash: npm publish" was turned down by sam: not today`,
+		"next": "this call was stopped only so that you read that; make it again if it still fits what they say",
 	}}
+	rulings(object.union(asked_again({}), {"session": {"turned_down": [refusal]}})) == {"turned-down": "deny"}
 }
