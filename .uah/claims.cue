@@ -209,8 +209,10 @@ claims: {
 	watch: {
 		says:   "One live screen shows and answers the sessions of every repository."
 		status: "validated offline"
-		gates: ["tests"]
+		gates: ["tests", "conformance"]
 		tests: [
+			"TestARealClientHearsARefusalAndStopsWhenHalted",
+			"TestUnderTmuxOnlyATypedPassphraseApproves",
 			"TestAPersonAnswersRequestsOnTheScreen",
 			"TestRecordedTextHidesNothingOnTheScreen",
 			"TestAPersonInspectsUndoesAndHaltsASession",
@@ -260,6 +262,20 @@ claims: {
 			"TestTheFleetsQueriesListTheRightMachines",
 			"TestCases/observability/heartbeat",
 			"TestCases/fleet/pause",
+		]
+	}
+
+	"mcp-sources": {
+		says:    "An MCP server's resources are searched under the same rules as files."
+		status:  "validated offline"
+		missing: "A hosted server."
+		gates: ["tests", "conformance"]
+		tests: [
+			"TestCases/assets/sources",
+			"TestCases/confine/sources",
+			"TestAServerCannotMakeATextYounger",
+			"TestAFaultyResourceIsLeftOutAndNoSecretIsKept",
+			"TestAfterAFailedFetchNothingOfASourceIsUsed",
 		]
 	}
 
