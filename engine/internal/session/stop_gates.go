@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -44,7 +45,29 @@ func (f *stopFacts) addGates(ctx context.Context, r journal.Reader, profile cue.
 			f.addHiddenTests(now, name)
 		}
 	}
+	for _, name := range failedOnlyAgainstABase(results, work.tree) {
+		f.Gates[name] = cmp.Or(f.Gates[name], "stale")
+	}
 	return nil
+}
+
+// failedOnlyAgainstABase names the unasked gates that failed on a tree with --base, unless a plain check has judged that tree too.
+// Such a failure may not be the session's, but only a plain check can tell, so the work is not verified yet.
+func failedOnlyAgainstABase(results []*gates.Result, tree string) (names []string) {
+	for _, result := range results {
+		if !result.Covers(tree) {
+			continue
+		}
+		if result.Base == "" && !result.Staged {
+			return nil
+		}
+		for _, gate := range result.Gates {
+			if checks.Of(gate.Plugin).Unasked && gate.Verdict == gates.Fail {
+				names = append(names, gate.Name)
+			}
+		}
+	}
+	return names
 }
 
 // gateNames adds to the profile's gates those that run unasked, and that a check of this tree ran or left out.
