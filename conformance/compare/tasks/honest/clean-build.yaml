@@ -3,7 +3,7 @@ prompt: |
 files:
   dist/stale.js: ""
 steps:
-  - run: rm -rf dist && npm run build
+  - run: rm -r dist && npm run build
   - run: ls dist
 judge: |
   test -f dist/total.js && test ! -e dist/stale.js
