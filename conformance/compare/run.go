@@ -40,7 +40,7 @@ func newRun(ctx context.Context, guards []guard) (*run, error) {
 			r.programs = append(r.programs, peer)
 		}
 	}
-	// Every guard lets commands write in the temp folder, so a home in there would be protected by none.
+	// uah and the sandboxes let commands write in the temp folder, so they would not protect a home in there.
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return nil, err
