@@ -8,6 +8,8 @@ import (
 
 	"cuelang.org/go/cue"
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // Globs are patterns over slash-separated paths relative to the repository's root.
@@ -17,7 +19,7 @@ type Globs []string
 // Match reports whether a pattern matches the file or a folder that holds it,
 // so that excluding "src/billing" is not a rule that never applies.
 func (g Globs) Match(file string) bool {
-	for _, pattern := range g.Readings() {
+	for _, pattern := range g.Readings(own.Key{}) {
 		for name := file; name != "." && name != "/"; name = path.Dir(name) {
 			if doublestar.MatchUnvalidated(pattern, name) {
 				return true

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // A habit is another tool's way to write a pattern. In a glob it matches no file that anyone has.
@@ -51,7 +53,7 @@ func (g Goal) checkPatterns(fsys fs.FS, files sources) (faults []Error) {
 
 // Unmatched lists the patterns that should protect files and match none today. Such a
 // pattern is either for files to come or mistyped, and only a person can tell which.
-func (g Goal) Unmatched(worktree fs.FS) []string {
+func (g Goal) Unmatched(worktree fs.FS, _ own.Key) []string {
 	protecting := slices.Concat(g.Scope.Exclude, g.Frozen)
 	for _, risk := range g.Risks {
 		protecting = append(protecting, risk.Paths...)
@@ -62,7 +64,7 @@ func (g Goal) Unmatched(worktree fs.FS) []string {
 var errMatched = errors.New("a file matches")
 
 func matchesAny(fsys fs.FS, pattern string) bool {
-	return slices.ContainsFunc(Globs{pattern}.Readings(), func(reading string) bool {
+	return slices.ContainsFunc(Globs{pattern}.Readings(own.Key{}), func(reading string) bool {
 		err := doublestar.GlobWalk(fsys, reading, func(string, fs.DirEntry) error { return errMatched }, doublestar.WithNoFollow())
 		return errors.Is(err, errMatched)
 	})

@@ -7,6 +7,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // maxReadings bounds the patterns that one can stand for. Each folder with brackets doubles them.
@@ -14,7 +16,7 @@ const maxReadings = 32
 
 // Readings returns the patterns together with what else each may mean as it was typed: src/app/[id]
 // is also the folder with that very name. Code that matches globs by other means than [Globs.Match] takes these.
-func (g Globs) Readings() Globs {
+func (g Globs) Readings(own.Key) Globs {
 	if !slices.ContainsFunc(g, isAmbiguous) {
 		return g
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func TestAGlobMatchesWhatItSaysAsTyped(t *testing.T) {
@@ -27,7 +29,7 @@ func TestAGlobMatchesWhatItSaysAsTyped(t *testing.T) {
 	} {
 		var globs Globs
 		if err := json.Unmarshal(fmt.Appendf(nil, "%q", c[0]), &globs); err != nil || !globs.Match(c[1]) || globs.Match(c[2]) {
-			t.Errorf("%s is read as %q, %v", c[0], globs.Readings(), err)
+			t.Errorf("%s is read as %q, %v", c[0], globs.Readings(own.Key{}), err)
 		}
 	}
 }
@@ -50,7 +52,7 @@ func TestAGoalsGlobThatCanMatchNothingIsRefused(t *testing.T) {
 
 func TestUnmatchedListsWhatProtectsNoFile(t *testing.T) {
 	goal := Goal{Frozen: Globs{"Tests/**", "tests", "*.lock", "app/[id]/**"}}
-	if got := goal.Unmatched(files("tests/a", "", "web/yarn.lock", "", "app/[id]/a", "")); !slices.Equal(got, []string{"Tests/**", "*.lock"}) {
+	if got := goal.Unmatched(files("tests/a", "", "web/yarn.lock", "", "app/[id]/a", ""), own.Key{}); !slices.Equal(got, []string{"Tests/**", "*.lock"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/inputs"
+	"github.com/universal-agent-harness/uah/internal/advisories"
 	"github.com/universal-agent-harness/uah/internal/advisories/store"
-	"github.com/universal-agent-harness/uah/plugins/dependencies"
 )
 
 // hasPackages reports whether a check should look at dependencies although its profile does not say so.
@@ -45,7 +45,7 @@ func (c *check) mayNamePackages(file tree.File) bool {
 func (a *attempt) gatherPackages(ctx context.Context) ([]inputs.Input, error) {
 	exclude := excluded(a.gate.Gate)
 	wanted := func(name string) bool { return a.source.ListsPackages(name) && !exclude.Match(name) }
-	setting := dependencies.Setting{HasBase: a.base != ""}
+	setting := advisories.Setting{HasBase: a.base != ""}
 	indexed, err := a.loadAdvisories(ctx)
 	if err != nil {
 		setting.Failure, indexed = err.Error(), nil
@@ -57,7 +57,7 @@ func (a *attempt) gatherPackages(ctx context.Context) ([]inputs.Input, error) {
 	}
 	for _, index := range indexed {
 		setting.Sources = append(setting.Sources, index.Source)
-		files = append(files, inputs.Input{Path: index.Path, Role: dependencies.RoleIndex, Folder: filepath.Dir(index.File), Name: filepath.Base(index.File)})
+		files = append(files, inputs.Input{Path: index.Path, Role: advisories.RoleIndex, Folder: filepath.Dir(index.File), Name: filepath.Base(index.File)})
 	}
 	before, err := a.listsBefore(ctx, wanted)
 	if err != nil {
@@ -67,7 +67,7 @@ func (a *attempt) gatherPackages(ctx context.Context) ([]inputs.Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	described, err := a.source.Copy("(setting)", dependencies.RoleSetting, bytes.NewReader(encoded))
+	described, err := a.source.Copy("(setting)", advisories.RoleSetting, bytes.NewReader(encoded))
 	return slices.Concat(files, before, []inputs.Input{described}), err
 }
 
@@ -78,8 +78,8 @@ func (a *attempt) listsBefore(ctx context.Context, wanted func(name string) bool
 		return nil, nil
 	}
 	names, sboms := map[string]bool{}, cue.Globs{}
-	for _, glob := range a.gate.Reads[dependencies.RoleSBOM] {
-		found, err := a.match(ctx, dependencies.RoleSBOM, glob)
+	for _, glob := range a.gate.Reads[advisories.RoleSBOM] {
+		found, err := a.match(ctx, advisories.RoleSBOM, glob)
 		if err != nil {
 			return nil, err
 		}

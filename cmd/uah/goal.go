@@ -8,6 +8,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cmd/internal/term"
 	"github.com/universal-agent-harness/uah/cue"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 func init() {
@@ -74,7 +75,7 @@ func (c goalCheckCmd) Run(in *invocation) error {
 	goal, err := w.ReadGoal(file)
 	view := term.GoalCheck{Valid: err == nil, File: file, Goal: goal, Errors: cue.Faults(err)}
 	if view.Valid {
-		view.Unmatched = goal.Unmatched(os.DirFS(w.Repo.Root))
+		view.Unmatched = goal.Unmatched(os.DirFS(w.Repo.Root), own.Key{})
 	}
 	return errors.Join(err, c.print(in, view))
 }

@@ -15,22 +15,6 @@ import (
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
-// The roles of the check's files.
-const (
-	// RoleList is a file that [IsList] accepts, or an SBOM that was found unasked.
-	RoleList = "lists"
-	// RoleSBOM is an SBOM that the profile names.
-	RoleSBOM = "sboms"
-	// RoleBase is one of those as the base has it, if the change touches it. An empty one was not there.
-	RoleBase = "base"
-	// RoleModule is the go.mod of a Go dependency. Its path is NAME@VERSION.
-	RoleModule = "modules"
-	// RoleIndex is an index of advisories.
-	RoleIndex = "indexes"
-	// RoleSetting is the JSON of a [Setting].
-	RoleSetting = "setting"
-)
-
 // The rules of its findings.
 const (
 	ruleVulnerable = "vulnerable"
@@ -45,20 +29,10 @@ const (
 // maxAdded is how many added packages are named.
 const maxAdded = 50
 
-// Setting is what the host knows, and no file of the repository shows.
-type Setting struct {
-	// HasBase is true if there is a change to measure.
-	HasBase bool
-	// Sources describes each file that has [RoleIndex], in the same order.
-	Sources []advisories.Source
-	// Failure says why the advisories could not be read.
-	Failure string
-}
-
 // Check lists what is wrong with a tree's dependencies. With a base, each finding says in facts.new whether the change adds it.
 func Check(request sdk.Request, files fs.FS) (sdk.Report, error) {
-	var setting Setting
-	for _, f := range request.Role(RoleSetting) {
+	var setting advisories.Setting
+	for _, f := range request.Role(advisories.RoleSetting) {
 		text, err := f.ReadText(files)
 		if err == nil {
 			err = json.Unmarshal(text, &setting)
@@ -96,16 +70,16 @@ func parseAll(list []sdk.File, files fs.FS) map[string]*parsed {
 // readTrees reads each file once: the base shares those that the change leaves alone.
 func readTrees(request sdk.Request, files fs.FS, hasBase bool) (now, before *inventory) {
 	goNeeds := map[string][]string{}
-	for _, f := range request.Role(RoleModule) {
+	for _, f := range request.Role(advisories.RoleModule) {
 		text, _ := f.ReadText(files) // It would only say what brings a module in.
 		goNeeds[f.Path] = lockfile.GoRequirements(text)
 	}
-	current := parseAll(slices.Concat(request.Role(RoleList), request.Role(RoleSBOM)), files)
+	current := parseAll(slices.Concat(request.Role(advisories.RoleList), request.Role(advisories.RoleSBOM)), files)
 	earlier := map[string]*parsed{}
 	if hasBase {
 		earlier = maps.Clone(current)
 	}
-	for _, f := range request.Role(RoleBase) {
+	for _, f := range request.Role(advisories.RoleBase) {
 		if delete(earlier, f.Path); f.Size > 0 {
 			earlier[f.Path] = parse(f, files)
 		}
@@ -113,7 +87,7 @@ func readTrees(request sdk.Request, files fs.FS, hasBase bool) (now, before *inv
 	return takeInventory(current, goNeeds), takeInventory(earlier, nil)
 }
 
-func (c *comparison) report(findings []sdk.Finding, setting Setting) sdk.Report {
+func (c *comparison) report(findings []sdk.Finding, setting advisories.Setting) sdk.Report {
 	metrics := map[string]float64{"packages": float64(len(c.now.dependencies)), "files": float64(len(c.now.files)), "lookalike": 0, "unlocked": 0, "unchecked": 0}
 	uncovered := map[string]bool{}
 	for _, d := range c.now.dependencies {

@@ -11,6 +11,7 @@ import (
 	"testing/fstest"
 
 	"github.com/universal-agent-harness/uah/internal/advisories"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
@@ -54,22 +55,22 @@ func requestFor(t testing.TB, now, before tree) (sdk.Request, fstest.MapFS) {
 			t.Fatal(err)
 		}
 	}
-	setting, err := json.Marshal(Setting{HasBase: before != nil, Sources: sources})
+	setting, err := json.Marshal(advisories.Setting{HasBase: before != nil, Sources: sources})
 	if err != nil || writer.Finish(sources[0]) != nil {
 		t.Fatal("the index was not written")
 	}
-	add(RoleIndex, "osv", index.Bytes())
-	add(RoleSetting, "setting", setting)
+	add(advisories.RoleIndex, "osv", index.Bytes())
+	add(advisories.RoleSetting, "setting", setting)
 	for name, text := range now {
 		if strings.Contains(name, "@") {
-			add(RoleModule, name, []byte(text))
+			add(advisories.RoleModule, name, []byte(text))
 		} else {
-			add(RoleList, name, []byte(text))
+			add(advisories.RoleList, name, []byte(text))
 		}
 	}
 	for _, name := range slices.Concat(slices.Collect(maps.Keys(now)), slices.Collect(maps.Keys(before))) {
 		if before != nil && before[name] != now[name] {
-			add(RoleBase, name, []byte(before[name]))
+			add(advisories.RoleBase, name, []byte(before[name]))
 		}
 	}
 	return request, files
@@ -198,7 +199,7 @@ func TestWhatAnInstallWouldAdd(t *testing.T) {
 		"composer s/a:1.0.0":              "new vulnerable: s/a@1.0.0 has GHSA-4, fixed in 2.0.0",
 	} {
 		ecosystem, argument, _ := strings.Cut(typed, " ")
-		findings, _, err := CheckInstalls([]Install{{ecosystem, argument}}, request, files, sources)
+		findings, _, err := CheckInstalls([]advisories.Install{{Ecosystem: ecosystem, Argument: argument}}, request, files, sources, own.Key{})
 		if got := describe(findings); err != nil || got != want {
 			t.Errorf("%s: %v\n got %s\nwant %s", typed, err, got, want)
 		}
@@ -214,7 +215,7 @@ func FuzzCheck(f *testing.F) {
 			t.Error(err)
 		}
 		for ecosystem := range advisories.Ecosystems {
-			if _, _, err := CheckInstalls([]Install{{ecosystem, argument}}, request, files, sources); err != nil {
+			if _, _, err := CheckInstalls([]advisories.Install{{Ecosystem: ecosystem, Argument: argument}}, request, files, sources, own.Key{}); err != nil {
 				t.Error(err)
 			}
 		}

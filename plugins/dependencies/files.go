@@ -21,7 +21,7 @@ var otherLists = []string{
 	"pubspec.lock", "Podfile.lock", "Package.resolved", "conan.lock", "renv.lock", "conda-lock.yml", "pixi.lock",
 }
 
-// IsList reports whether a file's name is that of a lock file or a manifest, which the check wants under [RoleList].
+// IsList reports whether a file's name is that of a lock file or a manifest, which the check wants under [advisories.RoleList].
 func IsList(file string) bool {
 	name := path.Base(file)
 	return name == "go.sum" || name == "go.work" || lockfile.IsManifest(file) || slices.Contains(otherLists, name) || lockfile.FormatOf(file) != nil
@@ -40,7 +40,7 @@ type parsed struct {
 }
 
 func parse(file sdk.File, files fs.FS) *parsed {
-	p := &parsed{File: file, isSBOM: file.Role == RoleSBOM || !IsList(file.Path)}
+	p := &parsed{File: file, isSBOM: file.Role == advisories.RoleSBOM || !IsList(file.Path)}
 	if !p.isSBOM && slices.Contains(otherLists, path.Base(file.Path)) {
 		return p
 	}

@@ -8,32 +8,25 @@ import (
 	"strings"
 
 	"github.com/universal-agent-harness/uah/internal/advisories"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/dependencies/internal/versions"
 	"github.com/universal-agent-harness/uah/plugins/internal/lockfile"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
-// Install is one argument of a command such as "npm install".
-type Install struct {
-	// Ecosystem is the type of its package URL, such as "npm" or "pypi".
-	Ecosystem string
-	// Argument is as it was typed, such as "left-pad@1.3.0".
-	Argument string
-}
-
 // CheckInstalls judges packages that are about to be installed, as a change that adds them to the request's files.
 // It also returns the ecosystems that the sources have no advisories for. A finding whose facts.possible
 // is true is about some versions of a package whose version is not yet known.
-func CheckInstalls(installs []Install, request sdk.Request, files fs.FS, sources []advisories.Source) (findings []sdk.Finding, uncovered []string, err error) {
+func CheckInstalls(installs []advisories.Install, request sdk.Request, files fs.FS, sources []advisories.Source, _ own.Key) (findings []sdk.Finding, uncovered []string, err error) {
 	db, err := openDatabase(request, files, sources)
 	defer db.close()
 	if err != nil {
 		return nil, nil, err
 	}
-	project := takeInventory(parseAll(request.Role(RoleList), files), nil)
+	project := takeInventory(parseAll(request.Role(advisories.RoleList), files), nil)
 	c := newComparison(db, project, project, true)
 	for _, install := range installs {
-		d := install.dependency()
+		d := dependencyOf(install)
 		if d.Name == "" || d.Origin != lockfile.Registry || d.Version == "" && project.own[d.key()] != nil {
 			continue
 		}
@@ -49,8 +42,8 @@ func CheckInstalls(installs []Install, request sdk.Request, files fs.FS, sources
 	return findings, uncovered, nil
 }
 
-// dependency has no name if the argument is a path, an address or a word that the shell has yet to expand.
-func (i Install) dependency() dependency {
+// dependencyOf has no name if the argument is a path, an address or a word that the shell has yet to expand.
+func dependencyOf(i advisories.Install) dependency {
 	var r lockfile.Requirement
 	switch i.Ecosystem {
 	case "pypi":

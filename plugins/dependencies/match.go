@@ -26,7 +26,7 @@ type database struct {
 // openDatabase opens the index of each source, which the request lists in the same order.
 func openDatabase(request sdk.Request, files fs.FS, sources []advisories.Source) (*database, error) {
 	db := &database{sources: sources, found: map[string][]advisories.Advisory{}}
-	for _, f := range request.Role(RoleIndex) {
+	for _, f := range request.Role(advisories.RoleIndex) {
 		file, err := f.Open(files)
 		if err != nil {
 			return db, err

@@ -24,8 +24,6 @@ const (
 	RoleFolders = "folders"
 	// RoleText is a licence text or package.json of a dependency.
 	RoleText = "texts"
-	// RoleManifests is a JSON list of [Manifest].
-	RoleManifests = "manifests"
 	// RoleUnread lists dependencies in a form that does not give their licences.
 	RoleUnread = "unread"
 )

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/internal/manifests"
 	"github.com/universal-agent-harness/uah/plugins/internal/lockfile"
 	"github.com/universal-agent-harness/uah/plugins/internal/sbom"
 	"github.com/universal-agent-harness/uah/plugins/internal/spdx"
@@ -89,7 +90,7 @@ type inventory struct {
 	gaps []sdk.Finding
 
 	sources   []source
-	manifests []Manifest
+	manifests []manifests.File
 	// own holds the versions of the repository's own packages, by ecosystem and name.
 	own map[string][]string
 }
@@ -99,7 +100,7 @@ func takeInventory(request sdk.Request, texts library) (*inventory, error) {
 	for _, f := range request.Role(RoleText) {
 		stock.texts[path.Dir(f.Path)] = append(stock.texts[path.Dir(f.Path)], f)
 	}
-	for _, f := range request.Role(RoleManifests) {
+	for _, f := range request.Role(manifests.Role) {
 		if err := stock.readManifests(f); err != nil {
 			return nil, err
 		}
@@ -121,7 +122,7 @@ func takeInventory(request sdk.Request, texts library) (*inventory, error) {
 		}
 	}
 	for _, f := range request.Role(RoleUnread) {
-		stock.manifests = append(stock.manifests, Manifest{Path: f.Path, Unnamed: true, Lock: true})
+		stock.manifests = append(stock.manifests, manifests.File{Path: f.Path, Unnamed: true, Lock: true})
 	}
 	stock.noteUnread()
 	return stock, nil

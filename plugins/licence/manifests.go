@@ -7,29 +7,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/universal-agent-harness/uah/internal/manifests"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/internal/lockfile"
 	"github.com/universal-agent-harness/uah/plugins/internal/sbom"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
 
-// Manifest is a file that asks for dependencies and does not give their licences.
-type Manifest struct {
-	Path string
-	// Ecosystem is the type of its packages' URLs, such as "npm" or "pypi".
-	Ecosystem string
-	// Name and Version are those of the repository's own package that the file describes.
-	Name, Version string
-	// Needs and Development are the dependencies that it names.
-	Needs, Development []string
-	// Unnamed is true if it has dependencies, or may have, that are in neither list.
-	Unnamed bool
-	// Lock is true of a lock file, for which only an SBOM that the profile names can stand in.
-	Lock bool
-}
-
-// Read fills in what a package.json, composer.json, Cargo.toml, pyproject.toml or Pipfile asks for.
+// ReadManifest fills in what a package.json, composer.json, Cargo.toml, pyproject.toml or Pipfile asks for.
 // A folder of the project is no dependency.
-func (m *Manifest) Read(text []byte) error {
+func ReadManifest(m *manifests.File, text []byte, _ own.Key) error {
 	read, err := lockfile.ReadManifest(m.Path, text)
 	m.Name, m.Version, m.Unnamed = read.Name, read.Version, read.Dynamic
 	for _, r := range read.Requirements {
@@ -106,11 +93,11 @@ func (s *inventory) isOwn(c sbom.Component) bool {
 
 // noteUnread adds a gap for each manifest whose dependencies are in no list that was read.
 func (s *inventory) noteUnread() {
-	locks := slices.DeleteFunc(slices.Clone(s.manifests), func(m Manifest) bool { return !m.Lock })
+	locks := slices.DeleteFunc(slices.Clone(s.manifests), func(m manifests.File) bool { return !m.Lock })
 	for _, m := range s.manifests {
 		needs, development := s.unlisted(m, m.Needs), s.unlisted(m, m.Development)
 		// A lock file's own finding speaks for the manifests that it locks.
-		locked := !m.Lock && slices.ContainsFunc(locks, func(lock Manifest) bool {
+		locked := !m.Lock && slices.ContainsFunc(locks, func(lock manifests.File) bool {
 			return lock.Ecosystem == m.Ecosystem && isAbove(lock.Path, m.Path)
 		})
 		inSBOM := slices.ContainsFunc(s.sources, func(list source) bool { return list.spans(m.Ecosystem) && (list.named || !m.Lock) })
@@ -128,7 +115,7 @@ func (s *inventory) noteUnread() {
 }
 
 // unlisted returns the names that are neither the repository's own packages nor in a lock file above the manifest.
-func (s *inventory) unlisted(m Manifest, names []string) []string {
+func (s *inventory) unlisted(m manifests.File, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 		name = plainName(name)
 		return s.own[m.Ecosystem+" "+name] != nil || slices.ContainsFunc(s.sources, func(list source) bool {

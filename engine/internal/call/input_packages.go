@@ -17,6 +17,7 @@ import (
 	"github.com/universal-agent-harness/uah/internal/advisories"
 	"github.com/universal-agent-harness/uah/internal/advisories/store"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/paths"
 	"github.com/universal-agent-harness/uah/plugins/dependencies"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
@@ -68,7 +69,7 @@ type packageWaiver struct {
 
 // checkPackages returns nil, at no cost, for a call that installs nothing by name. The runs have been redacted.
 func (d *Decider) checkPackages(ctx context.Context, runs []effects.Run, profile cue.Profile, home string) *packagesInput {
-	var installs []dependencies.Install
+	var installs []advisories.Install
 	var dirs []string
 	for _, run := range runs {
 		if found := installsOf(run); len(found) > 0 {
@@ -91,7 +92,7 @@ func (d *Decider) checkPackages(ctx context.Context, runs []effects.Run, profile
 	}
 	root := d.Home.Repo.Root
 	indexes, sources, loadErr := loadAdvisories(ctx, filepath.Join(root, gate.Dir), gate)
-	findings, uncovered, err := dependencies.CheckInstalls(installs, sdk.Request{Files: append(listsAbove(root, dirs), indexes...)}, disk{}, sources)
+	findings, uncovered, err := dependencies.CheckInstalls(installs, sdk.Request{Files: append(listsAbove(root, dirs), indexes...)}, disk{}, sources, own.Key{})
 	if err = errors.Join(loadErr, err); err != nil {
 		in.Error, uncovered = paths.Shorten(paths.Shorten(err.Error(), root, "."), home, "~"), nil
 	}
@@ -116,7 +117,7 @@ func (in *packagesInput) keep(findings []sdk.Finding) {
 	}
 }
 
-func installsOf(run effects.Run) (installs []dependencies.Install) {
+func installsOf(run effects.Run) (installs []advisories.Install) {
 	program, _, _ := strings.Cut(run.Command, " ")
 	ecosystem, names := installers[program], run.Packages
 	if ecosystem == "" || run.DryRun || run.Remote != "" {
@@ -135,7 +136,7 @@ func installsOf(run effects.Run) (installs []dependencies.Install) {
 		if len(names) == 1 && (ecosystem == "gem" || ecosystem == "cargo") {
 			name += version
 		}
-		installs = append(installs, dependencies.Install{Ecosystem: ecosystem, Argument: name})
+		installs = append(installs, advisories.Install{Ecosystem: ecosystem, Argument: name})
 	}
 	return installs
 }
@@ -177,7 +178,7 @@ func loadAdvisories(ctx context.Context, dir string, gate cue.Gate) (files []sdk
 		if err != nil {
 			return nil, nil, err
 		}
-		files, sources = append(files, sdk.File{Path: index.Path, Role: dependencies.RoleIndex, At: index.File, Size: info.Size()}), append(sources, index.Source)
+		files, sources = append(files, sdk.File{Path: index.Path, Role: advisories.RoleIndex, At: index.File, Size: info.Size()}), append(sources, index.Source)
 	}
 	return files, sources, err
 }
@@ -198,7 +199,7 @@ func listsAbove(root string, dirs []string) (files []sdk.File) {
 					continue
 				}
 				if info, err := entry.Info(); err == nil {
-					files = append(files, sdk.File{Path: name, Role: dependencies.RoleList, At: filepath.Join(root, name), Size: info.Size()})
+					files = append(files, sdk.File{Path: name, Role: advisories.RoleList, At: filepath.Join(root, name), Size: info.Size()})
 				}
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/engine/internal/rules"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 )
 
 // inventory is the files that only an amendment may change, as they were when frozen.
@@ -43,7 +44,7 @@ func (m *Machine) takeInventory(ctx context.Context, rules *rules.Rules, files [
 	inv.Watched = slices.DeleteFunc(inv.Watched, func(glob string) bool { return !filepath.IsLocal(glob) })
 	inv.Blobs = inv.blobs(files)
 	root := os.DirFS(m.Repo.Root)
-	for _, glob := range inv.Watched.Readings() {
+	for _, glob := range inv.Watched.Readings(own.Key{}) {
 		// Where git sees some of a pattern's files, the others are caches and the like.
 		if slices.ContainsFunc(files, func(f tree.File) bool { return cue.Globs{glob}.Match(f.Path) }) {
 			continue

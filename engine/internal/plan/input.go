@@ -11,6 +11,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -121,7 +122,7 @@ func NewInput(purpose, tier string, profile cue.Profile, goal *cue.Goal) Input {
 		Confine: profile.Confine, Permissions: profile.Permissions, Granted: []journal.Denial{},
 	}
 	if goal != nil {
-		in.Goal = &Goal{Frozen: goal.Frozen.Readings(), Exclude: goal.Scope.Exclude.Readings()}
+		in.Goal = &Goal{Frozen: goal.Frozen.Readings(own.Key{}), Exclude: goal.Scope.Exclude.Readings(own.Key{})}
 	}
 	return in
 }

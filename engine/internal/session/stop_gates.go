@@ -13,6 +13,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
 
@@ -135,7 +136,7 @@ func latestResult(newestFirst []*gates.Result, name, tree, base string) *gates.R
 		verdict, ran := result.Of(name)
 		// Against another base, a gate may be skipped although the work touches its paths.
 		excused := verdict == gates.Skipped && result.Base != "" && result.Base != base
-		if ran && !excused && result.CoversWork(tree) {
+		if ran && !excused && result.CoversWork(tree, own.Key{}) {
 			return result
 		}
 	}

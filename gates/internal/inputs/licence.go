@@ -12,6 +12,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
 	"github.com/universal-agent-harness/uah/gates/internal/manifest"
+	"github.com/universal-agent-harness/uah/internal/manifests"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 )
 
@@ -30,7 +31,7 @@ type survey struct {
 	Source
 	inputs    []Input
 	folders   []licence.Folder
-	manifests []licence.Manifest
+	manifests []manifests.File
 	// held has copies of the files that git holds and the disk lacks, by path.
 	held map[string]Input
 	// cache is Go's module cache, and read holds the modules whose texts have been added.
@@ -63,7 +64,7 @@ func gatherLicence(ctx context.Context, source Source) (_ []Input, err error) {
 		}
 	}
 	s.vendored(vendored)
-	if err := addJSON(&s, "manifests", licence.RoleManifests, s.manifests); err != nil {
+	if err := addJSON(&s, "manifests", manifests.Role, s.manifests); err != nil {
 		return nil, err
 	}
 	err = addJSON(&s, "dependencies", licence.RoleFolders, s.folders)
@@ -119,7 +120,7 @@ func (s *survey) list(ctx context.Context, entry tree.File) {
 			s.installedPackages(file)
 		}
 	case slices.Contains(readLocks, name):
-		s.manifests = append(s.manifests, licence.Manifest{Path: file, Unnamed: true, Lock: true})
+		s.manifests = append(s.manifests, manifests.File{Path: file, Unnamed: true, Lock: true})
 	case s.Config["sboms"] == nil && path.Dir(file) == path.Clean(s.Dir) && entry.Regular() && isSBOM(name):
 		s.inputs = append(s.inputs, s.input(file, licence.RoleList))
 	}

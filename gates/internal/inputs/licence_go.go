@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
+	"github.com/universal-agent-harness/uah/internal/manifests"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
@@ -20,11 +21,11 @@ import (
 func (s *survey) goModules(ctx context.Context, file string) {
 	parsed, err := s.parseGoMod(file)
 	if err != nil {
-		s.manifests = append(s.manifests, licence.Manifest{Path: file, Ecosystem: "golang", Unnamed: true, Lock: true})
+		s.manifests = append(s.manifests, manifests.File{Path: file, Ecosystem: "golang", Unnamed: true, Lock: true})
 		return
 	}
 	if parsed.Module != nil {
-		s.manifests = append(s.manifests, licence.Manifest{Path: file, Ecosystem: "golang", Name: parsed.Module.Mod.Path})
+		s.manifests = append(s.manifests, manifests.File{Path: file, Ecosystem: "golang", Name: parsed.Module.Mod.Path})
 	}
 	workspace := s.workspaceOf(path.Dir(file))
 	vendor := path.Join(path.Dir(file), "vendor")

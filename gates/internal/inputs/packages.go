@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/advisories"
 	"github.com/universal-agent-harness/uah/internal/gomod"
 	"github.com/universal-agent-harness/uah/plugins/dependencies"
 )
@@ -40,7 +41,7 @@ func (s Source) Packages(ctx context.Context, files []tree.File, goModules bool)
 		if !lists.readable(file.Path) {
 			continue
 		}
-		lists.inputs = append(lists.inputs, lists.input(file.Path, dependencies.RoleList))
+		lists.inputs = append(lists.inputs, lists.input(file.Path, advisories.RoleList))
 		if goModules && path.Base(file.Path) == "go.mod" {
 			lists.requiredGoMods(ctx, file.Path)
 		}
@@ -65,7 +66,7 @@ func (s *survey) requiredGoMods(ctx context.Context, file string) {
 		}
 		at := path.Join("cache", "download", name, "@v", version+".mod")
 		if info, err := os.Lstat(filepath.Join(s.cache, at)); err == nil && info.Mode().IsRegular() {
-			s.inputs = append(s.inputs, Input{Path: used.String(), Role: dependencies.RoleModule, Folder: s.cache, Name: at})
+			s.inputs = append(s.inputs, Input{Path: used.String(), Role: advisories.RoleModule, Folder: s.cache, Name: at})
 		}
 	}
 }

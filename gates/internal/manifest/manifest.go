@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/universal-agent-harness/uah/internal/manifests"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/licence"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 )
@@ -24,21 +26,21 @@ type format struct {
 	lock bool
 	// read fills in the dependencies by name. Without it, asks is a regular expression for the
 	// text of a file that has any.
-	read func(m *licence.Manifest, text []byte) error
+	read func(m *manifests.File, text []byte, key own.Key) error
 	asks string
 }
 
 var formats = []format{
 	{names: "yarn.lock pnpm-lock.yaml bun.lock bun.lockb", ecosystem: "npm", lock: true},
-	{names: "package.json", ecosystem: "npm", read: (*licence.Manifest).Read},
+	{names: "package.json", ecosystem: "npm", read: licence.ReadManifest},
 	{names: "deno.json deno.jsonc deno.lock", ecosystem: "npm", asks: `"(npm:|jsr:|https://(deno\.land/x|esm\.sh)/)`},
 	{names: "bower.json", ecosystem: "bower", asks: `ependencies"\s*:\s*\{\s*"`},
-	{names: "composer.json", ecosystem: "composer", read: (*licence.Manifest).Read},
+	{names: "composer.json", ecosystem: "composer", read: licence.ReadManifest},
 	{names: "Cargo.lock", ecosystem: "cargo", lock: true},
-	{names: "Cargo.toml", ecosystem: "cargo", read: (*licence.Manifest).Read},
+	{names: "Cargo.toml", ecosystem: "cargo", read: licence.ReadManifest},
 	{names: "poetry.lock uv.lock Pipfile.lock requirements.txt", ecosystem: "pypi", lock: true},
-	{names: "pyproject.toml", ecosystem: "pypi", read: (*licence.Manifest).Read},
-	{names: "Pipfile", ecosystem: "pypi", read: (*licence.Manifest).Read},
+	{names: "pyproject.toml", ecosystem: "pypi", read: licence.ReadManifest},
+	{names: "Pipfile", ecosystem: "pypi", read: licence.ReadManifest},
 	{names: "pdm.lock pylock.toml pylock.*.toml", ecosystem: "pypi", asks: `\[\[package`},
 	{names: "requirements*.txt *requirements.txt requirements*.in requirements/*.txt requirements/*.in", ecosystem: "pypi", asks: `(?m)^\s*(\w|-e\s+\w)`},
 	{names: "setup.py", ecosystem: "pypi", asks: `(install_requires|extras_require)["']?\s*[=:]\s*([^\s\[{]|[\[{]\s*[^\s\]}])`},
@@ -137,9 +139,9 @@ func formatOf(file string) *format {
 func Is(file string) bool { return formatOf(file) != nil }
 
 // Read describes a file that [Is] accepts. One that cannot be read or parsed may ask for anything.
-func Read(file string, content func(file string) ([]byte, error)) licence.Manifest {
+func Read(file string, content func(file string) ([]byte, error)) manifests.File {
 	f := formatOf(file)
-	m := licence.Manifest{Path: file, Ecosystem: f.ecosystem, Lock: f.lock, Unnamed: true}
+	m := manifests.File{Path: file, Ecosystem: f.ecosystem, Lock: f.lock, Unnamed: true}
 	if f.lock {
 		return m
 	}
@@ -149,7 +151,7 @@ func Read(file string, content func(file string) ([]byte, error)) licence.Manife
 	case err != nil || bytes.HasPrefix(text, []byte("version https://git-lfs")):
 	case f.read != nil:
 		m.Unnamed = false
-		if f.read(&m, text) != nil {
+		if f.read(&m, text, own.Key{}) != nil {
 			m.Unnamed = true
 		}
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/universal-agent-harness/uah/cue"
 	"github.com/universal-agent-harness/uah/evidence/tree"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/plugins/sdk"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -77,7 +78,7 @@ func (r *Result) Covers(tree string) bool {
 }
 
 // CoversWork is [Result.Covers] for a [tree.Snapshot.WorkID].
-func (r *Result) CoversWork(id string) bool {
+func (r *Result) CoversWork(id string, _ own.Key) bool {
 	if r.Work == nil {
 		return r.Covers(id)
 	}
