@@ -61,10 +61,18 @@ func (u update) logUndo(plan *Plan) (Point, error) {
 			return point, errors.Join(fmt.Errorf("%s could not be kept as it is, so nothing was undone", step.Path), err)
 		}
 	}
-	return point, u.log(point.Session, record{Points: []Point{point}, Changes: changes})
+	if err := u.log(point.Session, record{Points: []Point{point}, Changes: changes}); err != nil || len(u.Open) == 0 {
+		return point, err
+	}
+	// This is saved at once, so that it holds if the undo is killed.
+	for _, change := range changes {
+		u.Undone = append(u.Undone, change.Place)
+	}
+	return point, u.saveCalls()
 }
 
 // hideFromOpenCalls keeps the undo's own changes from being put down to a call, such as the one that ran it.
+// Whatever else has changed meanwhile is still put down to the calls that are running.
 func (u update) hideFromOpenCalls(ctx context.Context) error {
 	if len(u.Open) == 0 {
 		return nil
@@ -77,12 +85,8 @@ func (u update) hideFromOpenCalls(ctx context.Context) error {
 			}
 		}
 	}
-	scanned, err := u.scan(ctx)
-	if err != nil {
-		return err
-	}
-	u.Edited = nil
-	return scanned.save()
+	_, err := u.observe(ctx, nil)
+	return err
 }
 
 // applyToFiles takes the steps, which are sorted by path, and goes on past one that fails.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 )
 
@@ -46,10 +47,10 @@ func (u update) observe(ctx context.Context, ending *openCall) (*scan, error) {
 		return nil, err
 	}
 	u.Used += scanned.written.Load()
-	if err := u.attribute(u.withoutEdits(scanned.changes), ending); err != nil {
+	if err := u.attribute(u.withoutUndone(u.withoutEdits(scanned.changes)), ending); err != nil {
 		return nil, err
 	}
-	u.Edited = nil
+	u.Edited, u.Undone = nil, nil
 	for _, call := range u.Open {
 		call.Passed = call.Passed || u.clock().Sub(call.Time) > longestCall && call.Reach != Edit
 	}
@@ -68,6 +69,21 @@ func (u update) withoutEdits(changes []Change) []Change {
 		rest = append(rest, change)
 	}
 	return rest
+}
+
+// withoutUndone takes out of a scan's changes those that an undo made, even one that was killed half way.
+func (u update) withoutUndone(changes []Change) []Change {
+	if len(u.Undone) == 0 {
+		return changes
+	}
+	undone := map[Place]bool{}
+	for _, place := range u.Undone {
+		undone[place] = true
+		for _, folder := range place.Path.folders() {
+			undone[Place{place.Area, folder}] = true
+		}
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return undone[c.Place] || path.Base(string(c.Path)) == partial })
 }
 
 func (u update) attribute(changes []Change, ending *openCall) error {
@@ -127,10 +143,12 @@ func blame(change Change, session Session, suspects map[Session][]*openCall, end
 			if other == session {
 				break
 			}
-			if rival.names(change) && (!rival.Passed || rival == ending) {
+			// A rival that seems to have ended may be running still. Only a script is as likely to have made the change.
+			named := rival.names(change)
+			if named && (!rival.Passed || rival == ending || call.Reach == Command) {
 				return r, false
 			}
-			if rival.Reach == Script {
+			if named || rival.Reach == Script {
 				r.Rivals = append(r.Rivals, rival.ID)
 			}
 		}

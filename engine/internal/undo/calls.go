@@ -29,6 +29,8 @@ type calls struct {
 	Open    []*openCall `json:"open,omitempty"`
 	// Edited holds what edits have left at each path since the last scan, so that no open script is blamed for it.
 	Edited map[Path]Version `json:"edited,omitempty"`
+	// Undone holds the places that an undo has set about changing since the last scan, for the same reason.
+	Undone []Place `json:"undone,omitempty"`
 	// LastLimits and LastHide are the last call's, for the work that is done with no profile at hand.
 	LastLimits cue.Undo `json:"limits"`
 	LastHide   []string `json:"hide,omitempty"`
@@ -62,7 +64,7 @@ var lastSaved atomic.Pointer[savedCalls]
 
 func (c *calls) clone() *calls {
 	copied := *c
-	copied.Edited, copied.Open = maps.Clone(c.Edited), nil
+	copied.Edited, copied.Undone, copied.Open = maps.Clone(c.Edited), slices.Clone(c.Undone), nil
 	for _, call := range c.Open {
 		call := *call
 		call.Seen = maps.Clone(call.Seen)
@@ -109,13 +111,17 @@ func (s Store) update(ctx context.Context, work func(update) error) error {
 			return err
 		}
 		u.forgetOld()
-		text, err := json.Marshal(state)
-		if err != nil {
-			return err
-		}
-		lastSaved.Store(&savedCalls{text, state.clone()})
-		return s.replace(callsFile, text)
+		return u.saveCalls()
 	})
+}
+
+func (u update) saveCalls() error {
+	text, err := json.Marshal(u.calls)
+	if err != nil {
+		return err
+	}
+	lastSaved.Store(&savedCalls{text, u.clone()})
+	return u.replace(callsFile, text)
 }
 
 func (u update) forgetOld() {
@@ -126,7 +132,7 @@ func (u update) forgetOld() {
 		}
 	}
 	if !slices.ContainsFunc(u.Open, func(call *openCall) bool { return call.Reach != Edit }) {
-		u.Edited = nil
+		u.Edited, u.Undone = nil, nil
 	}
 }
 
