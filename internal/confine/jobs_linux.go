@@ -63,8 +63,9 @@ func (s *supervisor) waitForCommand(command int) syscall.WaitStatus {
 
 // finish reports how the command ended, and stays for as long as its background jobs need their calls answered.
 func (s *supervisor) finish(status syscall.WaitStatus) {
-	for s.Plan.EndJobs && jobsRemain() {
-		killJobs()
+	// A command that was cut off with its caller has left no job on purpose.
+	for (s.Plan.EndJobs || s.abandoned.Load()) && jobsRemain() {
+		killDescendants(func(processStat) bool { return true })
 		time.Sleep(time.Millisecond)
 	}
 	ended := report{Status: status, Jobs: jobsRemain(), Moved: s.takeMoved()}
@@ -101,10 +102,13 @@ func jobsRemain() bool {
 	}
 }
 
-func killJobs() {
+// killDescendants kills the processes below this one that match, and reports whether any was still alive.
+func killDescendants(matches func(processStat) bool) (killed bool) {
 	for _, pid := range allProcesses() {
-		if ancestorOf(pid, func(ancestor int) bool { return ancestor == os.Getpid() }) != 0 {
-			_ = unix.Kill(pid, unix.SIGKILL)
+		stat, err := statOf(pid)
+		if err == nil && matches(stat) && ancestorOf(pid, func(ancestor int) bool { return ancestor == os.Getpid() }) != 0 {
+			killed = unix.Kill(pid, unix.SIGKILL) == nil && stat.state != "Z" || killed
 		}
 	}
+	return killed
 }

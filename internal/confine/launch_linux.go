@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,6 +26,9 @@ type launch struct {
 	pid   int
 	order order
 	watch watch
+	// alone is true if this program exists only to run the command. The command then waits for mayBegin to close.
+	alone    bool
+	mayBegin <-chan struct{}
 }
 
 // newLaunch starts a supervisor with cmd's folder, streams and attributes. It then waits for its command.
@@ -46,9 +50,29 @@ func (l *launch) start(command *exec.Cmd, plan Plan) (*Process, error) {
 	command.Process = l.cmd.Process
 	if err := l.begin(o); err != nil {
 		l.dismiss()
+		l.endOrphans()
 		return nil, err
 	}
 	return &Process{Pid: l.pid, signal: l.signal, accept: l.accept, wait: l.wait}, nil
+}
+
+// startAlone is start for a program that has no other work. It adopts what a killed supervisor would leave behind.
+func (l *launch) startAlone(command *exec.Cmd, plan Plan, mayBegin <-chan struct{}) (*Process, error) {
+	l.alone, l.mayBegin = true, mayBegin
+	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // Without it, orphans run on, and are still confined.
+	return l.start(command, plan)
+}
+
+// endOrphans kills the command's processes if their supervisor did not end in order.
+// It spares other sessions, since the engine's server has one.
+func (l *launch) endOrphans() {
+	if !l.alone || l.cmd.ProcessState == nil || l.cmd.ProcessState.Success() {
+		return
+	}
+	session, _ := unix.Getsid(0)
+	for killDescendants(func(p processStat) bool { return p.session == session }) {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func (l *launch) dismiss() {
@@ -108,6 +132,9 @@ func (l *launch) begin(o order) (err error) {
 	if err != nil {
 		return fmt.Errorf("confine %s: %w", o.Path, err)
 	}
+	if l.alone {
+		<-l.mayBegin
+	}
 	var started report
 	if err = l.line.sendOrder(o); err == nil {
 		started, err = l.line.receiveReport()
@@ -154,6 +181,7 @@ func (l *launch) outcome() (Result, error) {
 			// The supervisor was killed, as by a time limit, and the command must not go on without it.
 			_ = unix.Kill(l.pid, unix.SIGKILL)
 			result, err := waitPlain(l.cmd)
+			l.endOrphans()
 			if result.Signal == 0 {
 				return Result{Code: 128 + int(unix.SIGKILL), Signal: unix.SIGKILL}, errors.Join(errors.New("the supervisor failed"), err)
 			}

@@ -24,4 +24,8 @@ func newLaunch(*exec.Cmd, Tier) (*launch, error) { return nil, errors.New(onlyLi
 
 func (*launch) start(*exec.Cmd, Plan) (*Process, error) { return nil, errors.New(onlyLinux) }
 
+func (*launch) startAlone(*exec.Cmd, Plan, <-chan struct{}) (*Process, error) {
+	return nil, errors.New(onlyLinux)
+}
+
 func (*launch) dismiss() {}

@@ -11,16 +11,16 @@ import (
 
 // processStat is part of /proc/PID/stat.
 type processStat struct {
-	state                        string
-	parent, group, terminalGroup int
+	state                                 string
+	parent, group, session, terminalGroup int
 }
 
 func statOf(pid int) (processStat, error) {
 	line := readSmall("/proc/" + strconv.Itoa(pid) + "/stat")
 	var p processStat
-	var session, terminal int
+	var terminal int
 	// The name before the bracket is the process's own choice.
-	_, err := fmt.Sscan(line[strings.LastIndexByte(line, ')')+1:], &p.state, &p.parent, &p.group, &session, &terminal, &p.terminalGroup)
+	_, err := fmt.Sscan(line[strings.LastIndexByte(line, ')')+1:], &p.state, &p.parent, &p.group, &p.session, &terminal, &p.terminalGroup)
 	return p, err
 }
 

@@ -57,13 +57,21 @@ func (p *Process) Accept(paths ...string) { p.accept(paths) }
 // Run starts the command and waits for it, passing on the signals that this program gets meanwhile.
 // Each of started is given the process first.
 func Run(cmd *exec.Cmd, plan Plan, tier Tier, started ...func(*Process)) (Result, error) {
-	return run(started, func() (*Process, error) { return Start(cmd, plan, tier) })
+	return run(started, func(caught <-chan struct{}) (*Process, error) {
+		<-caught
+		return Start(cmd, plan, tier)
+	})
 }
 
-func run(started []func(*Process), start func() (*Process, error)) (Result, error) {
-	signals := make(chan os.Signal, 16)
-	go catch(signals, passedOn) // Catching takes a while, and so does starting.
-	p, err := start()
+// run catches signals while start prepares the command, since both take a while. The command must not begin
+// until caught is closed, or a signal that is meant for it would end this program instead.
+func run(started []func(*Process), start func(caught <-chan struct{}) (*Process, error)) (Result, error) {
+	signals, caught := make(chan os.Signal, 16), make(chan struct{})
+	go func() {
+		catch(signals, passedOn)
+		close(caught)
+	}()
+	p, err := start(caught)
 	if err != nil {
 		return Result{}, err
 	}

@@ -26,14 +26,16 @@ func StandBy(tier Tier) *Standby {
 }
 
 // Run is like the package's Run, for a command that has this process's folder and streams.
+// If the supervisor is killed, so are this process's other children, unless they have a session of their own.
 func (s *Standby) Run(cmd *exec.Cmd, plan Plan, tier Tier, started ...func(*Process)) (Result, error) {
-	return run(started, func() (*Process, error) {
+	return run(started, func(caught <-chan struct{}) (*Process, error) {
 		l := <-s.loaded
 		if l == nil || tier != s.tier || cmd.Err != nil {
 			l.dismiss()
+			<-caught
 			return Start(cmd, plan, tier)
 		}
-		return l.start(cmd, plan)
+		return l.startAlone(cmd, plan, caught)
 	})
 }
 

@@ -18,7 +18,7 @@ func testJobs(t *testing.T) {
 	for name, test := range map[string]func(*world){
 		"death by a signal": deathBySignal, "a signal to the launcher": signalToLauncher, "a killed launcher": killedLauncher,
 		"ignored signals": ignoredSignals, "its own group": ownGroup, "a background job": backgroundJob, "ending jobs": endingJobs,
-		"a dev server": devServer, "a terminal": inTerminal,
+		"a killed supervisor": killedSupervisor, "a dev server": devServer, "a terminal": inTerminal,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t)) })
 	}
@@ -60,12 +60,24 @@ func signalToLauncher(w *world) {
 }
 
 func killedLauncher(w *world) {
-	cmd := w.launcher("unseen write .git/commondir; echo $$ >pid; exec sleep 120")
+	cmd := w.launcher("unseen write .git/commondir; setsid sleep 120 & echo $! >job; echo $$ >pid; exec sleep 120")
 	must(w.t, cmd.Start())
 	pid := w.awaitFile("pid")
 	_, _ = cmd.Process.Kill(), cmd.Wait()
 	w.awaitEnd(pid)
+	w.awaitEnd(w.awaitFile("job"))
 	w.await("the protected name to be moved", func() bool { return !exists(w.path("work/.git/commondir")) })
+}
+
+func killedSupervisor(w *world) {
+	cmd := w.launcher("(sleep 120 & echo $! >job; wait) & echo $PPID >supervisor; wait")
+	must(w.t, cmd.Start())
+	job := w.awaitFile("job")
+	must(w.t, syscall.Kill(number(w.awaitFile("supervisor")), syscall.SIGKILL))
+	if err := cmd.Wait(); statusOf(cmd).Signal() != syscall.SIGKILL {
+		w.t.Errorf("the launcher ended with %v", err)
+	}
+	w.awaitEnd(job)
 }
 
 func ignoredSignals(w *world) {
