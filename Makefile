@@ -36,8 +36,9 @@ race:
 	@! cat bin/race.* 2>/dev/null
 
 CALLS ?= 100000
+ROUNDS ?= 100
 soak:
-	go test -tags soak -count 1 -timeout 2h -v ./conformance -run TestSoak -calls $(CALLS)
+	go test -tags soak -count 1 -timeout 2h -v ./conformance -run TestSoak -calls $(CALLS) -rounds $(ROUNDS)
 
 lint:
 	go vet -tags conformance,dist,soak ./...

@@ -21,7 +21,10 @@ import (
 	"github.com/universal-agent-harness/uah/policies"
 )
 
-var soakCalls = flag.Int("calls", 100_000, "how many calls the soak sends")
+var (
+	soakCalls  = flag.Int("calls", 100_000, "how many calls the soak sends")
+	soakRounds = flag.Int("rounds", 100, "how many changes each agent makes in the soak of work, which needs Linux")
+)
 
 const (
 	soakAgents = 16
