@@ -33,13 +33,20 @@ type checker struct {
 	bare *Fault
 }
 
+// maxFaults keeps a file that is no table at all from giving a message many times its size.
+const maxFaults = 100
+
 func (c *checker) fault(column int, format string, args ...any) {
-	c.faults = append(c.faults, Fault{c.file, c.line, column, fmt.Sprintf(format, args...)})
+	if len(c.faults) < maxFaults {
+		c.faults = append(c.faults, Fault{c.file, c.line, column, fmt.Sprintf(format, args...)})
+	}
 }
 
 func (c *checker) lines(text string) {
 	for line := range strings.Lines(text) {
-		c.line++
+		if c.line++; len(c.faults) >= maxFaults {
+			return
+		}
 		line = withoutComment(line)
 		words := strings.Fields(line)
 		if len(words) == 0 {
@@ -173,7 +180,7 @@ func (c *checker) meaning(column int, word string) {
 }
 
 func (c *checker) known(column int, kind, word string, words []string) {
-	if slices.Contains(words, word) {
+	if slices.Contains(words, word) || len(c.faults) >= maxFaults {
 		return
 	}
 	if i := slices.IndexFunc(words, func(meant string) bool { return strings.EqualFold(word, meant) || isSlip(word, meant) }); i >= 0 {

@@ -62,3 +62,11 @@ func FuzzTeamTable(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileThatIsNoTableGivesAShortError(t *testing.T) {
+	for _, text := range []string{strings.Repeat("a b\n", 100_000), strings.Repeat("a ", 100_000)} {
+		if _, err := Parse([]File{{"programs.txt", text}}); err == nil || strings.Count(err.Error(), "programs.txt:1:") == 0 || strings.Count(err.Error(), "\n") > maxFaults {
+			t.Errorf("got %.200v", err)
+		}
+	}
+}
