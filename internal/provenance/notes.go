@@ -19,6 +19,8 @@ const FetchNext = "git fetch origin " + Ref + ":" + Ref
 type notes struct {
 	tip   string
 	lines map[string][][]byte
+	// cut holds the commits whose notes are past the limit, and were read only up to it.
+	cut []string
 }
 
 // readNotes reads the notes of the commits that are wanted.
@@ -47,6 +49,9 @@ func readNotes(ctx context.Context, root, ref string, wanted func(commit string)
 		if err != nil {
 			return n, fmt.Errorf("read the note of %s: %w", commit, err)
 		}
+		if len(note) > maxNoteBytes {
+			n.cut = append(n.cut, commit)
+		}
 		n.lines[commit] = append(n.lines[commit], noteLines(note)...)
 	}
 	return n, nil
@@ -74,6 +79,9 @@ func appendTo(ctx context.Context, root, ref string, lines map[string][][]byte) 
 		had := distinct(old.lines[commit])
 		if all := distinct(slices.Concat(had, lines[commit])); len(all) > len(had) {
 			note := append(bytes.Join(all, []byte("\n")), '\n')
+			if slices.Contains(old.cut, commit) {
+				return 0, fmt.Errorf("the note of %s is larger than the limit of %d MiB, and adding to it would lose its end\nnext: git notes --ref %s edit %[1]s", commit, maxNoteBytes>>20, ref)
+			}
 			fmt.Fprintf(&script, "N inline %s\ndata %d\n%s", commit, len(note), note)
 			added += len(all) - len(had)
 		}
