@@ -93,3 +93,11 @@ func FuzzDamagedIndex(f *testing.F) {
 		}
 	})
 }
+
+func TestSpaceRoundANameDoesNotHideARecord(t *testing.T) {
+	want, _ := advisoriesIn([]byte(record("A")))
+	typed := strings.NewReplacer(`"PyPI"`, `" pypi. "`, `"Py_Yaml"`, `"Py_Yaml "`).Replace(record("A"))
+	if got, err := advisoriesIn([]byte(typed)); len(want) != 1 || asJSON(got) != asJSON(want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -66,7 +66,7 @@ func advisoriesOf(record *osvschema.Vulnerability) []advisories.Advisory {
 		if ecosystem == "" {
 			continue
 		}
-		common.Key = advisories.Key(ecosystem, affected.GetPackage().GetName())
+		common.Key = advisories.Key(ecosystem, strings.TrimSpace(affected.GetPackage().GetName()))
 		if _, listed := positions[common.Key]; !listed {
 			positions[common.Key], all = len(all), append(all, common)
 		}
@@ -91,6 +91,7 @@ func lists(list *structpb.Value, word string) bool {
 // typeOf returns the type of package URL for one of OSV's ecosystems, which may name a registry after a colon.
 func typeOf(ecosystem string) string {
 	ecosystem, _, _ = strings.Cut(ecosystem, ":")
+	ecosystem = strings.Trim(ecosystem, " \t.") // Any other ecosystem is passed over, so a slip in a team's own record would go unseen.
 	for kind, name := range advisories.Ecosystems {
 		if strings.EqualFold(name, ecosystem) {
 			return kind

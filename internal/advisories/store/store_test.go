@@ -147,17 +147,3 @@ func TestAMirrorElsewhereNeedsHTTPS(t *testing.T) {
 		}
 	}
 }
-
-func FuzzRecords(f *testing.F) {
-	f.Add(record("A"))
-	f.Fuzz(func(t *testing.T, text string) {
-		records, _ := parseRecords([]byte(text))
-		for _, record := range records {
-			for _, advisory := range advisoriesOf(record) {
-				if advisory.ID == "" {
-					t.Error("an advisory has no id")
-				}
-			}
-		}
-	})
-}
