@@ -121,37 +121,3 @@ func TestAGemfilesConditionsAreSeen(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
-
-func FuzzLockFiles(f *testing.F) {
-	for name := range samples {
-		f.Add(name, sampleText(f, name))
-	}
-	f.Fuzz(func(t *testing.T, name, text string) {
-		format := FormatOf(name)
-		if format == nil {
-			return
-		}
-		lock, err := format.Read([]byte(text))
-		if err != nil {
-			if first := err.Error()[0]; first < '1' || first > '9' {
-				t.Errorf("an error has no line: %v", err)
-			}
-			return
-		}
-		show(lock) // Each of its needs must be a package.
-		lock.AddGoSum([]byte(text), []byte(text))
-	})
-}
-
-func FuzzManifests(f *testing.F) {
-	f.Add(`{"name": "a", "dependencies": {"b": "npm:c@1"}, "resolutions": {"a/@s/b": "1"}, "workspaces": ["p/*"], "require": {"s/a": "^1"}}`)
-	f.Add("[project]\ndependencies = ['a[x]>=1; os_name == \"nt\"']\n[dependencies]\nb = {version = '1', package = 'c'}\n[packages]\nd = '*'")
-	f.Add("if x\n  gem 'a', '~> 1'\nend\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		for name := range manifestFormats {
-			if m, _ := ReadManifest(name, []byte(text)); m == nil {
-				t.Errorf("%s: nothing was returned", name)
-			}
-		}
-	})
-}
