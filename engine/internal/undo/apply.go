@@ -22,6 +22,7 @@ const (
 // Apply carries out a plan, unless the worktree has changed since it was made. What it replaces
 // is kept and logged first, as a change of the same session, so that it can be undone in turn.
 func (s Store) Apply(ctx context.Context, plan *Plan) error {
+	s.patience = longPatience
 	return s.update(ctx, func(u update) error {
 		current, err := u.plan(ctx, plan.request)
 		if err != nil {

@@ -65,11 +65,14 @@ func (s Store) Plan(ctx context.Context, request Request) (plan *Plan, err error
 	for _, name := range request.Paths {
 		request.paths = append(request.paths, Path(name))
 	}
-	if err := s.catchUp(ctx); err != nil {
+	s.patience = longPatience
+	if err := s.catchUp(ctx, func(Session) bool { return false }); err != nil {
 		return nil, err
 	}
 	err = s.update(ctx, func(u update) error {
-		plan, err = u.plan(ctx, request)
+		if plan, err = u.plan(ctx, request); err == nil {
+			u.takeAsEnded(func(session Session) bool { return session == plan.Calls[0].Session })
+		}
 		return err
 	})
 	return plan, err
@@ -77,7 +80,7 @@ func (s Store) Plan(ctx context.Context, request Request) (plan *Plan, err error
 
 // list returns the points of the sessions whose ids start with the prefix, oldest first.
 func (s Store) list(ctx context.Context, session string) (points []Point, err error) {
-	if err := s.catchUp(ctx); err != nil {
+	if err := s.catchUp(ctx, func(listed Session) bool { return strings.HasPrefix(listed.ID, session) }); err != nil {
 		return nil, err
 	}
 	histories, err := s.histories()
@@ -92,20 +95,24 @@ func (s Store) list(ctx context.Context, session string) (points []Point, err er
 	return points, err
 }
 
-// catchUp records what the calls whose results have not come have changed so far.
-func (s Store) catchUp(ctx context.Context) error {
+// catchUp records what the calls whose results have not come have changed so far, and takes those of the shown sessions to have ended.
+func (s Store) catchUp(ctx context.Context, shown func(Session) bool) error {
 	state, err := s.loadCalls()
 	if err != nil || !slices.ContainsFunc(state.Open, func(call *openCall) bool { return !call.Passed }) {
 		return err
 	}
 	return s.update(ctx, func(u update) error {
 		_, err := u.observe(ctx, nil)
-		for _, call := range u.Open {
-			// If it is running still, its result will say so.
-			call.Passed = call.Passed || call.Logged
-		}
+		u.takeAsEnded(shown)
 		return err
 	})
+}
+
+// takeAsEnded keeps later changes from the calls that a person is being shown. If one is running still, its result will say so.
+func (u update) takeAsEnded(shown func(Session) bool) {
+	for _, call := range u.Open {
+		call.Passed = call.Passed || call.Logged && shown(call.Session)
+	}
 }
 
 // allowed reports whether a call that runs "uah undo" has been let through, and has not ended.

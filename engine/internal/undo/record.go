@@ -131,6 +131,7 @@ func (s Store) Finish(ctx context.Context, reported Call) error {
 	if state, err := s.loadCalls(); err != nil || state.find(reported) == nil {
 		return err
 	}
+	s.patience = longPatience
 	return s.update(ctx, func(u update) (err error) {
 		call := u.find(reported)
 		if call == nil {

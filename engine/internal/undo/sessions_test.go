@@ -52,3 +52,13 @@ func TestACommandIsNotCreditedWithWhatASlowRivalNamed(t *testing.T) {
 	one.undo(Request{Session: "one"})
 	one.prints("cat src/lib.py docs/guide.md", "lib\ntwo")
 }
+
+func TestAnUndoDoesNotTakeAnotherSessionsCommandToHaveEnded(t *testing.T) {
+	one, two, _ := twoSessions(t)
+	two.sh("echo begun > docs/guide.md")
+	one.undo(Request{Session: "one"})
+	two.sh("echo two > docs/guide.md") // and its result is lost
+
+	two.undo(Request{Session: "two"})
+	one.prints("cat docs/guide.md", "guide")
+}

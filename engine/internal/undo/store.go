@@ -51,6 +51,8 @@ const (
 
 	// lockPatience outlasts another process's scan, and ends before the hook's own deadline.
 	lockPatience = 4 * time.Second
+	// longPatience is for a call's result, which comes only once, and for a person's undo. No call waits for either.
+	longPatience = 10 * time.Second
 )
 
 // Store is one worktree's snapshots. It holds no open file, and is safe for concurrent use, also across processes.
@@ -62,6 +64,8 @@ type Store struct {
 	Limits cue.Undo
 	Hide   cue.Globs
 
+	// patience is how long the lock is waited for, if that is not lockPatience.
+	patience time.Duration
 	// now is the clock, if it is not the real one.
 	now func() time.Time
 }
@@ -121,7 +125,7 @@ func (s Store) locked(ctx context.Context, work func() error) error {
 	}
 	guard := flock.New(s.path(lockFile))
 	defer guard.Close()
-	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	patience, cancel := context.WithTimeout(ctx, cmp.Or(s.patience, lockPatience))
 	defer cancel()
 	if _, err := guard.TryLockContext(patience, time.Millisecond); err != nil {
 		return fmt.Errorf("lock %s: %w", guard.Path(), err)
