@@ -34,6 +34,7 @@ func FuzzTrim(f *testing.F) {
 	for _, c := range trims {
 		f.Add(c.text, c.complaint)
 	}
+	f.Add("const g = require('../gone');", "Cannot find module '../g\xd6ne'\n- /a.test.js")
 	f.Fuzz(func(t *testing.T, text, complaint string) {
 		source := file(text)
 		Trim([]testruns.Trouble{{Text: complaint}}, "", func(string) *File { return source })

@@ -48,6 +48,7 @@ func trimPython(text []byte, offset int) []byte {
 // trimScript takes a missing name or module out of JavaScript's imports, or else the statement that failed.
 func trimScript(at place, complaint string, text []byte) []byte {
 	const unchecked = "// @ts-nocheck\n"
+	complaint = strings.ToValidUTF8(complaint, "\uFFFD") // Parts of it go into patterns, which must be UTF-8.
 	if strings.Contains(complaint, " TS2") && !bytes.HasPrefix(text, []byte(unchecked)) {
 		return append([]byte(unchecked), text...)
 	}
