@@ -3,6 +3,7 @@
 package conformance
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
 )
@@ -37,12 +40,13 @@ func TestSoakOfWork(t *testing.T) {
 	w := &workSoak{site: newSite(t, ""), sent: map[string]int{}, ran: map[string]bool{}}
 	t.Cleanup(w.endLeftovers)
 	w.write(".uah/profile.cue", `edition: 2, confine: mode: "basic"`)
-	w.shell(fmt.Sprintf(`for a in $(seq %d); do mkdir -p a$a/deep; for f in 1 2 3 4 5 6; do echo $a $f | tee a$a/$f >a$a/deep/$f; done; done`, soakAgents))
+	w.shell(fmt.Sprintf(`for a in $(seq -w %d); do mkdir -p a$a/deep; for f in 1 2 3 4 5 6; do echo $a $f | tee a$a/$f >a$a/deep/$f; done; done`, soakAgents))
 	w.shell("uah init --runtime claude && git add -A && git commit -qm Start --no-verify")
 	w.env = append(w.env, "CLAUDE_CODE_SHELL_PREFIX="+filepath.Join(w.repo, ".git/uah/bin/claude-shell"))
+	w.killTheProbe()
 	var agents sync.WaitGroup
 	for agent := range soakAgents {
-		agents.Go(func() { w.work(fmt.Sprint("a", agent+1)) })
+		agents.Go(func() { w.work(fmt.Sprintf("a%02d", agent+1)) })
 	}
 	agents.Wait()
 	t.Logf("%d agents made %d changes. Killed: %d servers, %d launchers, %d supervisors, %d undos. Tried again, because the snapshots were busy: %d",
@@ -55,6 +59,27 @@ func TestSoakOfWork(t *testing.T) {
 	w.killServers()
 	if left := awaitNone(w.leftovers); len(left) > 0 {
 		t.Errorf("these still run: %q", commandsOf(left))
+	}
+}
+
+// killTheProbe kills the supervisor with which a first launch tries the tiers. That must not lower the tier that is remembered.
+func (w *workSoak) killTheProbe() {
+	const proofs = `"$HOME"/.local/state/uah/confinement/tier-*`
+	want := w.shell("rm -f " + proofs + "; uah-hook exec -- true; cat " + proofs)
+	for range 10 {
+		launcher := w.command("rm " + proofs + "; exec uah-hook exec -- true")
+		if err := launcher.Start(); err != nil {
+			w.t.Fatal(err)
+		}
+		for began := time.Now(); time.Since(began) < time.Second; {
+			if supervisor := supervisorBelow(launcher.Process.Pid); supervisor != 0 && syscall.Kill(supervisor, syscall.SIGKILL) == nil {
+				break
+			}
+		}
+		_ = launcher.Wait() // the kill may have hit the command's own supervisor
+		if got := w.shell("cat " + proofs); got != want {
+			w.t.Fatalf("after a kill, the tier is %q and was %q", got, want)
+		}
 	}
 }
 
@@ -196,6 +221,12 @@ func (w *workSoak) undo(agent, id string) {
 		}
 	}
 	got := w.run("", args...)
+	if strings.Contains(got.stderr, "no undo point") {
+		// A server that is killed between a launch's record and its answer has the command judged again, as a call with no id.
+		points := w.run("", "uah", "undo", "--list", "--session", agent, "--format", "json").stdout
+		args[2] = cmp.Or(gjson.Get(points, `points.#(summary%"echo `+id+` *").id`).Str, id)
+		got = w.run("", args...)
+	}
 	for strings.Contains(got.stderr, "/lock: ") && w.retries.Add(1) < int64(*soakRounds*soakAgents) {
 		got = w.run("", args...)
 	}
@@ -210,16 +241,16 @@ func (w *workSoak) expectEachCallAndLaunch() {
 		w.t.Fatal(err)
 	}
 	defer j.Close()
-	ids, recorded, launched := map[int64]string{}, map[string]int{}, map[string]bool{}
+	recorded, launched := map[string]int{}, map[string]bool{}
 	for e, err := range j.Events(w.t.Context(), journal.Filter{Kinds: []string{journal.KindCall, journal.KindLaunch}}) {
 		var call journal.Call
 		var launch journal.Launch
 		switch {
 		case err == nil && e.Kind == journal.KindCall && e.Decode(&call) == nil:
-			ids[e.Seq] = call.ID
 			recorded[call.ID]++
 		case err == nil && e.Decode(&launch) == nil:
-			launched[ids[launch.Call]] = launch.Tier != "none"
+			id, _, _ := strings.Cut(strings.TrimPrefix(launch.Summary, "echo "), " ")
+			launched[id] = launch.Tier != "none"
 		default:
 			w.t.Fatalf("event %d cannot be read: %v", e.Seq, err)
 		}

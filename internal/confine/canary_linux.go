@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,8 +22,21 @@ const (
 	canaryTime   = time.Minute
 )
 
-// prove confines this program among files and servers made for the purpose, and has it try to reach them.
-func prove(tier Tier) error {
+// errKilled ends a proof that somebody cut short, which says nothing about the tier.
+var errKilled = errors.New("the canary was killed")
+
+// prove tries again after a kill, which would otherwise lower the tier of every command for a while.
+func prove(tier Tier) (err error) {
+	for range 3 {
+		if err = proveOnce(tier); !errors.Is(err, errKilled) {
+			break
+		}
+	}
+	return err
+}
+
+// proveOnce confines this program among files and servers made for the purpose, and has it try to reach them.
+func proveOnce(tier Tier) error {
 	if err := supported(tier, landlockVersion()); err != nil {
 		return err
 	}
@@ -62,7 +76,12 @@ func prove(tier Tier) error {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args, cmd.Env, cmd.Dir = []string{canaryName, string(tier), strconv.Itoa(port), strconv.Itoa(os.Getpid())}, []string{}, folder
-	return runCanary(cmd, Plan{Session: folder, Write: []string{in("work")}, ReadOnly: []string{in("work/frozen")}, Hide: []string{in("secret"), in("work/secret")}}, tier)
+	err = runCanary(cmd, Plan{Session: folder, Write: []string{in("work")}, ReadOnly: []string{in("work/frozen")}, Hide: []string{in("secret"), in("work/secret")}}, tier)
+	// By now cmd is the supervisor's.
+	if err != nil && ctx.Err() == nil && cmd.ProcessState != nil && resultOf(cmd.ProcessState.Sys().(syscall.WaitStatus)).Signal == unix.SIGKILL {
+		return errKilled
+	}
+	return err
 }
 
 func runCanary(canary *exec.Cmd, plan Plan, tier Tier) error {
