@@ -34,7 +34,7 @@ func DraftPrograms(r *Rules, recorded []policies.Record) ([]own.ProgramDraft, er
 	drafts := []own.ProgramDraft{}
 	for _, program := range slices.Sorted(maps.Keys(runs)) {
 		if entry := programs.Draft(program, runs[program]); entry != "" {
-			drafts = append(drafts, own.ProgramDraft{program, len(runs[program]), entry})
+			drafts = append(drafts, own.ProgramDraft{Program: program, Count: len(runs[program]), Entry: entry})
 		}
 	}
 	slices.SortStableFunc(drafts, func(a, b own.ProgramDraft) int { return cmp.Compare(b.Count, a.Count) })
