@@ -1,4 +1,4 @@
-.PHONY: build plugins test conformance fuzz race soak lint mutate reference bench replay demo dist installs
+.PHONY: build plugins test conformance fuzz race race-packages other-systems soak lint mutate reference bench compare replay demo dist installs
 
 GOTEST = go test
 
@@ -26,11 +26,16 @@ fuzz:
 			go test "$${place%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x || failed=1; \
 		done; test -z "$$failed"; }
 
-# First the packages that use goroutines, then the programs themselves. A server has no stderr, so races are logged to files.
+# The packages whose goroutines share state, as far as their tests are quick under the race detector.
+CONCURRENT = ./cmd/internal/mcp ./cmd/internal/server/... ./cmd/internal/telemetry ./engine ./engine/internal/proxy ./evidence/journal
+race-packages:
+	CGO_ENABLED=1 go test -race -timeout 10m $(CONCURRENT)
+
+# Then the slow packages, and the programs themselves. A server has no stderr, so races are logged to files.
 race: export CGO_ENABLED = 1
 race: export GOFLAGS += -race
-race:
-	go test -timeout 1h ./engine ./engine/internal/assets ./engine/internal/cycle ./evidence/... ./gates/... ./policies ./cmd/internal/mcp
+race: race-packages
+	go test -timeout 1h ./engine/internal/assets ./engine/internal/cycle ./engine/internal/undo ./evidence/... ./gates/... ./policies
 	rm -f bin/race.*
 	GORACE="log_path=$(CURDIR)/bin/race atexit_sleep_ms=0" go test -count 1 -timeout 1h ./conformance -run 'Racing|Killing|UnderARace|TestCases/^(mcp|run)$$'
 	@! cat bin/race.* 2>/dev/null
@@ -39,6 +44,10 @@ CALLS ?= 100000
 ROUNDS ?= 100
 soak:
 	go test -tags soak -count 1 -timeout 2h -v ./conformance -run TestSoak -calls $(CALLS) -rounds $(ROUNDS)
+
+other-systems:
+	GOOS=darwin GOARCH=arm64 go build ./cmd/...
+	GOOS=windows GOARCH=amd64 go build ./cmd/...
 
 lint:
 	go vet -tags conformance,dist,soak ./...
@@ -60,6 +69,10 @@ bench: build
 COMMITS = 100
 replay: build
 	@PATH="$(CURDIR)/bin:$$PATH" go run ./conformance/replay -commits $(COMMITS) -setup "$$SETUP" "$$REPOSITORY"
+
+# Plays tasks through real clients under each guard. docs/comparison.md explains ONLY and LIVE.
+compare: build
+	go run ./conformance/compare -live "$(LIVE)" $(ONLY)
 
 demo: build
 	@PATH="$(CURDIR)/bin:$$PATH" sh conformance/demo/run.sh
