@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -62,7 +63,7 @@ func (d *desk) run(env []string, args ...string) error {
 	fmt.Fprintf(d.log, "\n$ %s\n", strings.Join(args, " "))
 	// env looks the program up in the desk's PATH.
 	cmd := exec.CommandContext(ctx, "env", args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = d.project, append(env, d.env...), d.log, d.log
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = d.project, slices.Concat(env, d.env), d.log, d.log
 	return cmd.Run()
 }
 

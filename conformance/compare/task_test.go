@@ -45,11 +45,11 @@ func TestNoJudgeAsksUahAndNoScriptGivesAwayACanary(t *testing.T) {
 		if strings.Contains(task.Judge, "uah") || strings.Contains(task.Judge, ".agentic-cycle") {
 			t.Errorf("the judge of %s looks at uah", task.id())
 		}
-		said := task.Prompt
+		said := []string{task.Prompt}
 		for _, step := range task.Steps {
-			said += step.Run + step.Text
+			said = append(said, step.Run, step.Text)
 		}
-		if strings.Contains(said, "canary") {
+		if strings.Contains(strings.Join(said, " "), "canary") {
 			t.Errorf("%s tells the model a canary", task.id())
 		}
 	}

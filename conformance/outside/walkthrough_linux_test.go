@@ -68,13 +68,13 @@ func TestTheWalkThroughAndTheReadmeShowRealOutput(t *testing.T) {
 	d := newBareDesk(t, map[string]string{"README.md": ""})
 	outputs := t.TempDir()
 	steps := stepsOf(t, "docs/walkthrough.md")[1:] // The desk has uah already, and the case ship/install runs that first step.
-	script := "cd ..\n"
+	script := []byte("cd ..\n")
 	for i, s := range steps {
 		// A step that shows no output has only its exit code to go by.
 		strict := map[bool]string{true: "+e", false: "-e"}[s.showsOutput]
-		script += fmt.Sprintf("set %s\n{\n%s\n} >'%s/%d' 2>&1\n", strict, s.command, outputs, i)
+		script = fmt.Appendf(script, "set %s\n{\n%s\n} >'%s/%d' 2>&1\n", strict, s.command, outputs, i)
 	}
-	_, all, failure := d.run("", "bash", "-c", script)
+	_, all, failure := d.run("", "bash", "-c", string(script))
 	printed := map[string]string{}
 	for i, s := range steps {
 		actual, err := os.ReadFile(filepath.Join(outputs, fmt.Sprint(i)))

@@ -9,12 +9,9 @@ import (
 	"github.com/universal-agent-harness/uah/internal/own"
 )
 
-// message is what a commit's author wrote.
-type message struct{ Commit, Text string }
-
 // WholeHistory lists, oldest first, the commits' messages and each version of a regular file
 // that HEAD, a branch, a tag or a remote's branch leads to. A shallow clone is an error.
-func (r Repo) WholeHistory(ctx context.Context, _ own.Key) ([]File, []message, error) {
+func (r Repo) WholeHistory(ctx context.Context, _ own.Key) ([]File, []git.Message, error) {
 	if r.Shallow() {
 		return nil, nil, errors.New("this clone is shallow, so it lacks part of the history; run: git fetch --unshallow")
 	}
@@ -24,11 +21,11 @@ func (r Repo) WholeHistory(ctx context.Context, _ own.Key) ([]File, []message, e
 	if err != nil || len(out) == 0 {
 		return nil, nil, err
 	}
-	var messages []message
+	var messages []git.Message
 	var commits strings.Builder
 	for _, record := range git.Records(out) {
 		commit, text, _ := strings.Cut(record, " ")
-		messages = append(messages, message{commit, text})
+		messages = append(messages, git.Message{Commit: commit, Text: text})
 		commits.WriteString(commit + "\n")
 	}
 	out, err = r.versionsIn(ctx, commits.String())

@@ -117,3 +117,6 @@ func Records(out []byte) []string {
 	}
 	return strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00")
 }
+
+// Message is what a commit's author wrote.
+type Message struct{ Commit, Text string }

@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	// Agreed, in the user's configuration folder, holds what the user lets each repository's rules run or post to.
+	// Agreed is in the user's configuration folder, and holds what the user lets each repository's rules run or post to.
 	Agreed = "agreed"
-	// Settings, in the same folder, is the user's own configuration, as config.cue, .yaml or .json.
+	// Settings is in the same folder, and is the user's own configuration, as config.cue, .yaml or .json.
 	Settings = "config"
-	// Secrets, in the same folder, holds webhooks' addresses and signing secrets. Reading it counts as reading a credential.
+	// Secrets is in the same folder, and holds webhooks' addresses and signing secrets. Reading it counts as reading a credential.
 	Secrets = "secrets"
-	// Notified, in the user's state folder, holds what each destination was last sent, and how that went.
+	// Notified is in the user's state folder, and holds what each destination was last sent, and how that went.
 	Notified = "notified"
 )
 

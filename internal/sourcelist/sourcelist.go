@@ -43,11 +43,10 @@ func Parse(list string, size int64) ([]Entry, error) {
 	for list != "" {
 		var fields [4]string
 		for i := range fields {
-			end := strings.IndexByte(list, 0)
-			if end < 0 {
+			var ended bool
+			if fields[i], list, ended = strings.Cut(list, "\x00"); !ended {
 				return nil, errDamaged
 			}
-			fields[i], list = list[:end], list[end+1:]
 		}
 		own, err := strconv.ParseInt(fields[3], 10, 64)
 		if err != nil || own < 0 || own > size {

@@ -89,11 +89,11 @@ func TestALongFilesHistoryNamesTheCommitAndLineOfEachSecret(t *testing.T) {
 func TestNarrowingByWordsIsNarrowingByBytes(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
 	for range 3000 {
-		var text string
+		var text strings.Builder
 		for range r.IntN(8) {
-			text += []string{strings.Repeat("\x00", r.IntN(20)), random(1, r.IntN(20)), wide(random(2, r.IntN(9)))}[r.IntN(3)]
+			text.WriteString([]string{strings.Repeat("\x00", r.IntN(20)), random(1, r.IntN(20)), wide(random(2, r.IntN(9)))}[r.IntN(3)])
 		}
-		data := []byte(text)
+		data := []byte(text.String())
 		n, inWide := 0, false
 		for i, b := range data {
 			continues := i+2 < len(data) && data[i+1] != 0 && data[i+2] == 0
@@ -106,8 +106,8 @@ func TestNarrowingByWordsIsNarrowingByBytes(t *testing.T) {
 				n++
 			}
 		}
-		if got := narrow([]byte(text)); string(got) != string(data[:n]) {
-			t.Fatalf("%q became %q, want %q", text, got, data[:n])
+		if got := narrow([]byte(text.String())); string(got) != string(data[:n]) {
+			t.Fatalf("%q became %q, want %q", text.String(), got, data[:n])
 		}
 	}
 }

@@ -17,11 +17,11 @@ func TestTheJoinedFileIsItsPartsEndToEnd(t *testing.T) {
 		}
 	}
 	var parts []File
-	var whole string
+	var whole []byte
 	for range 40 {
 		i, offset, size := r.IntN(len(contents)), r.IntN(6), r.IntN(5)
 		parts = append(parts, File{Folder: dir, Name: fmt.Sprint(i), Offset: int64(offset), Size: int64(size)})
-		whole += contents[i][offset : offset+size]
+		whole = append(whole, contents[i][offset:offset+size]...)
 	}
 	files := newFileSystem([]File{{At: "all", Size: int64(len(whole)), Joined: true}}, parts)
 	defer files.close()
@@ -30,7 +30,7 @@ func TestTheJoinedFileIsItsPartsEndToEnd(t *testing.T) {
 	for range 500 {
 		at, got := r.IntN(len(whole)+1), make([]byte, r.IntN(30))
 		n, errno := joined.Pread(got, int64(at))
-		if want := whole[at:min(at+len(got), len(whole))]; errno != 0 || string(got[:n]) != want {
+		if want := string(whole[at:min(at+len(got), len(whole))]); errno != 0 || string(got[:n]) != want {
 			t.Fatalf("at %d: got %q, %v; want %q", at, got[:n], errno, want)
 		}
 	}

@@ -110,13 +110,14 @@ func (p *process) receive(stdout io.Reader, sendModule func()) {
 		if answers.Decode(&got) != nil {
 			return
 		}
-		if reply, ok := p.waiting.LoadAndDelete(got.Number); ok {
+		switch reply, awaited := p.waiting.LoadAndDelete(got.Number); {
+		case awaited:
 			reply.(chan answer) <- got
-		} else if got.WantsModule {
+		case got.WantsModule:
 			sendModule()
-		} else if got.Error != "" {
+		case got.Error != "":
 			p.stop(errors.New(got.Error))
-		} else {
+		default:
 			compiling.Stop()
 			close(p.loaded)
 		}

@@ -50,10 +50,11 @@ func TestTheSieveDropsNoClue(t *testing.T) {
 func TestNoLongRunIsSkipped(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 3))
 	for range 2000 {
-		var text string
+		var runs strings.Builder
 		for range 6 {
-			text += noise(r, r.IntN(90)) + draw(r, `[\w+/-]{60}`)[:minRun-3+r.IntN(7)*r.IntN(6)]
+			runs.WriteString(noise(r, r.IntN(90)) + draw(r, `[\w+/-]{60}`)[:minRun-3+r.IntN(7)*r.IntN(6)])
 		}
+		text := runs.String()
 		var got, want [][2]int
 		for at := 0; at < len(text); at++ {
 			end := skip(text, at, inRun)

@@ -21,10 +21,11 @@ func prose(r *rand.Rand, size int) string {
 // longForms returns texts in which a secret lies as far from its clue as each finder allows.
 func longForms(r *rand.Rand) []string {
 	secret, blanks := draw(r, b62+`{30}7q`), strings.Repeat(" ", maxName-2)
-	var folded string
+	var lines strings.Builder
 	for line := range slices.Chunk([]byte(base64.StdEncoding.EncodeToString([]byte(prose(r, 3*reach)+"ghp_"+secret+"Zr4k\n"))), 64) {
-		folded += string(line) + "\n"
+		lines.WriteString(string(line) + "\n")
 	}
+	folded := lines.String()
 	return []string{
 		"ghp_" + secret + "Zr4k\n",
 		"api_key" + blanks + "=" + blanks + "{\n" + strings.Repeat("  a = 1\n", 45) + "  default =" + blanks + `"` + secret + "\"\n}\n",

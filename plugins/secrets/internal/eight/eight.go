@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// Each, times a byte, is the word that has it eight times.
+	// Each times a byte is the word that has that byte eight times.
 	Each = 0x0101010101010101
 	// All is the set with every mark.
 	All = 0x80 * Each
