@@ -13,6 +13,7 @@ import (
 	"github.com/universal-agent-harness/uah/evidence/journal"
 	"github.com/universal-agent-harness/uah/gates"
 	"github.com/universal-agent-harness/uah/internal/checks"
+	"github.com/universal-agent-harness/uah/internal/git"
 	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -30,6 +31,9 @@ func (f *stopFacts) addGates(ctx context.Context, r journal.Reader, profile cue.
 			return fmt.Errorf("read the gates' results: %w", err)
 		}
 		results = append(results, &event.Result)
+	}
+	if profile.Edition >= 2 {
+		results = slices.DeleteFunc(results, func(result *gates.Result) bool { return work.isPartlyBehindBaseOf(ctx, result) })
 	}
 	f.Gates, f.FailedBefore = map[string]string{}, []string{}
 	for _, name := range gateNames(profile, results, work.tree) {
@@ -50,6 +54,16 @@ func (f *stopFacts) addGates(ctx context.Context, r journal.Reader, profile cue.
 		f.Gates[name] = cmp.Or(f.Gates[name], "stale")
 	}
 	return nil
+}
+
+// isPartlyBehindBaseOf is true of a check whose base holds some of the work, as HEAD does after a commit.
+// Such a check has not judged that part, so it proves nothing of the whole.
+func (w surveyed) isPartlyBehindBaseOf(ctx context.Context, result *gates.Result) bool {
+	if result.Base == "" || result.Base == w.base || !result.CoversWork(w.tree, own.Key{}) {
+		return false
+	}
+	common, _ := git.Git{Root: w.root}.Lookup(ctx, "merge-base", "--end-of-options", result.Base, w.base) // an error proves nothing either
+	return common != result.Base
 }
 
 // failedOnlyAgainstABase names the unasked gates that failed on a tree with --base, unless a plain check has judged that tree too.

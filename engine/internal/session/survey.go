@@ -10,7 +10,7 @@ import (
 
 // surveyed is the work so far.
 type surveyed struct {
-	base, tree string
+	root, base, tree string
 	// changed holds the files that differ from the base. A deleted one has no blob.
 	changed []tree.ChangedFile
 }
@@ -26,7 +26,7 @@ func (s *Sessions) survey(ctx context.Context, repo tree.Repo, profile cue.Profi
 	}
 	defer snapshot.Close()
 	changed, err := snapshot.ChangedFiles(ctx, base)
-	return surveyed{base: base, tree: snapshot.WorkID, changed: changed}, err
+	return surveyed{root: repo.Root, base: base, tree: snapshot.WorkID, changed: changed}, err
 }
 
 // stopBase is the cycle's base, or else the merge base. With no other branch to
