@@ -74,3 +74,38 @@ func TestARequestThatIsMadeAgainCarriesTheLastReason(t *testing.T) {
 		t.Errorf("got %v", objections)
 	}
 }
+
+func TestACallThatIsMadeAgainGetsNoEarlierAnswerFromEitherHook(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	d := newDecider(t)
+	throughHooks := func(line string, hooks ...string) (verdicts []Verdict) {
+		for _, via := range hooks {
+			verdicts = append(verdicts, decideAs(t, d, session.Caller{Runtime: "gemini", Session: "one", Via: via}, line))
+		}
+		return verdicts
+	}
+	asked := throughHooks("npm publish", "project", "user")[0]
+	store, err := d.Home.Journal(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var request journal.Request
+	for e, err := range store.Events(t.Context(), journal.Filter{Kinds: []string{journal.KindRequest}, Key: asked.Request}) {
+		if err != nil || e.Decode(&request) != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := d.Sessions.Refuse(t.Context(), request, "sam", "Not today."); err != nil {
+		t.Fatal(err)
+	}
+	for _, verdict := range throughHooks("ls", "project", "user") {
+		if verdict.Outcome != policies.Deny {
+			t.Errorf("the call that carries the reason got %v", verdict.Outcome)
+		}
+	}
+	for _, verdict := range throughHooks("ls", "user", "project") {
+		if verdict.Outcome != policies.Allow {
+			t.Errorf("the same call, made again, got %v", verdict.Deny)
+		}
+	}
+}

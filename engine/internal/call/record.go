@@ -29,7 +29,7 @@ func (d *Decider) record(ctx context.Context, j *judgement) error {
 		if err := j.inCycle.Recheck(ctx, tx); err != nil {
 			return err
 		}
-		if first, found, err := j.decidedAlready(ctx, tx.Reader); err != nil || found {
+		if first, found, err := j.decidedAlready(ctx, tx); err != nil || found {
 			j.event = first
 			return err
 		}
@@ -61,8 +61,8 @@ func (d *Decider) appendCall(ctx context.Context, tx *journal.Tx, j *judgement) 
 
 // decidedAlready finds the event of a call that arrives for the second time. It
 // counts only while the rules still say what they said then, so no answer is stale.
-func (j *judgement) decidedAlready(ctx context.Context, r journal.Reader) (first journal.Call, found bool, err error) {
-	e, found, err := session.Earlier(ctx, r, j.from, j.event.Request, journal.KindCall)
+func (j *judgement) decidedAlready(ctx context.Context, tx *journal.Tx) (first journal.Call, found bool, err error) {
+	e, found, err := session.Earlier(ctx, tx, j.from, j.event.Request, journal.KindCall)
 	if err != nil || !found {
 		return first, false, err
 	}
@@ -104,7 +104,7 @@ func (d *Decider) Finish(ctx context.Context, from session.Caller, call Call, fa
 	result.Cycle = d.liveCycle(ctx)
 	d.finishSnapshot(ctx, call, described)
 	return d.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		if _, found, err := session.Earlier(ctx, tx.Reader, from, result.Request, journal.KindResult); err != nil || found {
+		if _, found, err := session.Earlier(ctx, tx, from, result.Request, journal.KindResult); err != nil || found {
 			return err
 		}
 		if err := d.accountForLaunch(ctx, tx, from, call, result); err != nil {

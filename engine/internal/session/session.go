@@ -74,7 +74,7 @@ func (s *Sessions) End(ctx context.Context, from Caller) error {
 // recordOnceAnd is [Sessions.RecordOnce] for an event that also changes the session's summary.
 func (s *Sessions) recordOnceAnd(ctx context.Context, from Caller, kind, key string, payload any, change func(*journal.Tx, *Summary) error) error {
 	return s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		if _, found, err := Earlier(ctx, tx.Reader, from, key, kind); err != nil || found {
+		if _, found, err := Earlier(ctx, tx, from, key, kind); err != nil || found {
 			return err
 		}
 		if err := update(ctx, tx, from, func(summary *Summary) error { return change(tx, summary) }); err != nil {

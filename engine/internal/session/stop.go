@@ -164,7 +164,7 @@ func (s *Sessions) recordStop(ctx context.Context, from Caller, set *policies.Se
 		kind = journal.KindUnverified
 	}
 	return s.Home.Update(ctx, journal.Crash, func(tx *journal.Tx) error {
-		first, found, err := Earlier(ctx, tx.Reader, from, event.Tree, journal.KindStop, journal.KindUnverified)
+		first, found, err := Earlier(ctx, tx, from, event.Tree, journal.KindStop, journal.KindUnverified)
 		if err != nil {
 			return err
 		}
