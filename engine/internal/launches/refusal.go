@@ -161,9 +161,15 @@ func profileLines(decided *plan.Decided, denials []journal.Denial) (lines []stri
 	return lines
 }
 
-// folderToGrant prefers a file's folder, since a program seldom writes one file only. It never offers a whole home.
+// sharedFolders hold the files of many programs, some of which are later run or trusted.
+const sharedFolders = "{~/.local/*,~/Library/*,/usr/*,/usr/local/*,/var/*,/home/*}"
+
+// folderToGrant prefers a file's folder, since a program seldom writes one file only.
+// It never offers a whole home, or a folder that many programs share.
 func folderToGrant(name string) string {
-	if dir := filepath.Dir(name); strings.HasPrefix(dir, "~/") && !strings.HasPrefix(dir, "~/.") || strings.Count(dir, "/") > 1 {
+	dir := filepath.Dir(name)
+	narrow := strings.HasPrefix(dir, "~/") && !strings.HasPrefix(dir, "~/.") || strings.Count(dir, "/") > 1
+	if narrow && !doublestar.MatchUnvalidated(sharedFolders, dir) {
 		return dir
 	}
 	return name
