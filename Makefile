@@ -27,7 +27,8 @@ fuzz:
 		done; test -z "$$failed"; }
 
 # The packages whose goroutines share state, as far as their tests are quick under the race detector.
-CONCURRENT = ./cmd/internal/mcp ./cmd/internal/server/... ./cmd/internal/telemetry ./engine ./engine/internal/proxy ./evidence/journal
+CONCURRENT = ./cmd/internal/mcp ./cmd/internal/notify ./cmd/internal/server/... ./cmd/internal/telemetry ./cmd/internal/watch \
+	./engine ./engine/internal/proxy ./evidence/journal
 race-packages:
 	CGO_ENABLED=1 go test -race -timeout 10m $(CONCURRENT)
 
