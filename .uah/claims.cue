@@ -293,13 +293,15 @@ claims: {
 	}
 
 	upgrade: {
-		says:   "What release 1 set up and stored keeps working."
+		says:   "What each release set up, stored and promised keeps working."
 		status: "validated offline"
 		gates: ["tests"]
 		tests: [
 			"TestCases/install/upgrade",
 			"TestCases/release1/stored",
 			"TestCases/release1/json",
+			"TestCases/release2/stored",
+			"TestCases/release2/json",
 			"TestAProgramWrittenAgainstRelease1StillRuns",
 			"TestAnUpgradeGetsANewServerAndTheOldOneLeaves",
 		]

@@ -3,7 +3,7 @@ extends: "software"
 gates: {
 	tests: config: reports: ["bin/tests.json"]
 	conformance: {plugin: "tests", config: {reports: ["bin/conformance.json"], thresholds: skipped: max: 0}}
-	// What release 1 stored includes a made-up token, and can never be edited.
-	secrets: config: exclude: ["conformance/release1/stored.tar.gz"]
+	// What each release stored includes throwaway keys or a made-up token, and can never be edited.
+	secrets: config: exclude: ["conformance/release*/stored.tar.gz"]
 	demo: {plugin: "command", command: ["make", "demo"]}
 }

@@ -16,7 +16,12 @@ import (
 	"github.com/universal-agent-harness/uah/conformance/internal/reference"
 )
 
-func TestRelease1GoAPI(t *testing.T) {
+func TestRelease1GoAPI(t *testing.T) { keepsAPI(t, "release1", "api.txt") }
+
+// Release 2 names some types that release 1 left unnamed, which changes how other lines are spelt. So its list is whole.
+func TestRelease2GoAPI(t *testing.T) { keepsAPI(t, "release2", "whole-api.txt") }
+
+func keepsAPI(t *testing.T, release, list string) {
 	if _, err := harness.Bin(); err != nil { // it ties this test's cached result to the sources
 		t.Fatal(err)
 	}
@@ -37,11 +42,17 @@ func TestRelease1GoAPI(t *testing.T) {
 		}
 		packages = append(packages, pkg)
 	}
-	// A type that gains a name later is still the type that release 1 left unnamed.
-	promised, err := os.ReadFile(filepath.Join("release1", "api.txt"))
-	keeps(t, "api.txt", reference.API(module, packages, func(name string) bool {
-		return err != nil || strings.Contains("\n"+string(promised), "\n"+name+" names ")
-	}))
+	promised, err := harness.Promised(release, list)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A type that gains a name later is still the type that this release left unnamed.
+	wasNamed := func(name string) bool {
+		return promised == nil || slices.ContainsFunc(promised, func(line string) bool { return strings.HasPrefix(line, name+" names ") })
+	}
+	if err := harness.Keep(release, list, reference.API(module, packages, wasNamed)); err != nil {
+		t.Error(err)
+	}
 }
 
 // The program in testdata/release1 uses only public packages, and output.txt is what it printed under release 1.

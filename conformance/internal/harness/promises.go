@@ -13,20 +13,42 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Keep fails unless the product still offers each line of a list in conformance/release1.
-// With UPDATE=1, a list that does not exist is written. One that exists is never changed.
-func Keep(list string, offered []string) error {
-	file := filepath.Join(Root(), "conformance", "release1", list)
-	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) && os.Getenv("UPDATE") != "" {
-		return os.WriteFile(file, []byte(strings.Join(without(offered, nil), "\n")+"\n"), 0o644)
+// Latest is the newest release whose promises are frozen.
+const Latest = "release2"
+
+// releases names the folders of conformance that hold promises, oldest first. A later one lists only what it added.
+var releases = []string{"release1", Latest}
+
+// Promised returns the lines of a list in each release up to the given one. A release that added none has no such list.
+func Promised(release, list string) (lines []string, err error) {
+	for _, earlier := range releases[:slices.Index(releases, release)+1] {
+		text, err := os.ReadFile(filepath.Join(Root(), "conformance", earlier, list))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		lines = append(lines, strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })...)
 	}
+	return lines, nil
+}
+
+// Keep fails unless the product still offers each line that a list promises, up to a release.
+// With FREEZE set to that release, it first writes what is new, unless the release has the list already.
+func Keep(release, list string, offered []string) error {
+	promised, err := Promised(release, list)
 	if err != nil {
 		return err
 	}
-	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	file := filepath.Join(Root(), "conformance", release, list)
+	added := without(offered, promised)
+	if _, missing := os.Stat(file); missing != nil && os.Getenv("FREEZE") == release && len(added) > 0 {
+		if err := os.WriteFile(file, []byte(strings.Join(added, "\n")+"\n"), 0o644); err != nil {
+			return err
+		}
+	} else if len(promised) == 0 {
+		return fmt.Errorf("no release has the list %s", list)
+	}
 	if broken := without(promised, offered); len(broken) > 0 {
-		return fmt.Errorf("release1/%s promises these, and they are gone or have changed:\n%s", list, strings.Join(broken, "\n"))
+		return fmt.Errorf("a release's %s promises these, and they are gone or have changed:\n%s", list, strings.Join(broken, "\n"))
 	}
 	return nil
 }
@@ -49,7 +71,7 @@ func promised(ts *testscript.TestScript, negated bool, args []string) {
 		return true
 	})
 	usage(ts, len(offered) > 0, "promised NAME, after a command that prints JSON")
-	ts.Check(Keep("json/"+args[0]+".txt", offered))
+	ts.Check(Keep(Latest, "json/"+args[0]+".txt", offered))
 }
 
 func fields(at string, value gjson.Result) (lines []string) {
@@ -60,7 +82,7 @@ func fields(at string, value gjson.Result) (lines []string) {
 		}
 		return append(lines, at+" list")
 	case strings.HasSuffix(at, ".input"):
-		return []string{at + " object"} // release1/inputs.txt has its fields
+		return []string{at + " object"} // inputs.txt has its fields
 	case value.IsObject():
 		for name, member := range value.Map() {
 			lines = append(lines, fields(at+"."+name, member)...)

@@ -15,7 +15,7 @@ import (
 
 func keeps(t *testing.T, list string, offered []string) {
 	t.Helper()
-	if err := harness.Keep(list, offered); err != nil {
+	if err := harness.Keep(harness.Latest, list, offered); err != nil {
 		t.Error(err)
 	}
 }
@@ -40,9 +40,9 @@ func commandLines(t *testing.T) (lines []string) {
 	return lines
 }
 
-func TestRelease1Commands(t *testing.T) { keeps(t, "commands.txt", commandLines(t)) }
+func TestReleasedCommands(t *testing.T) { keeps(t, "commands.txt", commandLines(t)) }
 
-func TestRelease1RegoInputs(t *testing.T) {
+func TestReleasedRegoInputs(t *testing.T) {
 	sections, err := reference.Inputs(harness.Root())
 	if err != nil {
 		t.Fatal(err)
@@ -57,7 +57,7 @@ func TestRelease1RegoInputs(t *testing.T) {
 }
 
 // Profiles, waivers and scripts name rules by their ids.
-func TestRelease1RuleIDs(t *testing.T) {
+func TestReleasedRuleIDs(t *testing.T) {
 	rules, err := policies.New().Rules()
 	if err != nil {
 		t.Fatal(err)
@@ -69,7 +69,7 @@ func TestRelease1RuleIDs(t *testing.T) {
 	keeps(t, "rules.txt", lines)
 }
 
-func TestRelease1SchemaFields(t *testing.T) {
+func TestReleasedSchemaFields(t *testing.T) {
 	definitions, err := reference.Definitions(harness.Root())
 	if err != nil {
 		t.Fatal(err)
@@ -89,8 +89,11 @@ func TestRelease1SchemaFields(t *testing.T) {
 
 // listsThatGrew returns each promised list of choices, such as the rules that a profile can name, whose every choice is still offered.
 func listsThatGrew(t *testing.T, offered []string) (kept []string) {
-	const file = "conformance/release1/schemas.txt"
-	for promise := range strings.SplitSeq(readAll(t, file)[file], "\n") {
+	promises, err := harness.Promised(harness.Latest, "schemas.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, promise := range promises {
 		field, list, isList := strings.Cut(promise, " takes [")
 		offers := func(line string) bool {
 			lacks := func(choice string) bool { return !strings.Contains(line, choice) }
@@ -103,7 +106,7 @@ func listsThatGrew(t *testing.T, offered []string) (kept []string) {
 	return kept
 }
 
-func TestRelease1PluginProtocol(t *testing.T) {
+func TestReleasedPluginProtocol(t *testing.T) {
 	keeps(t, "plugin.txt", append(wireFields("request", reflect.TypeFor[sdk.Request]()), wireFields("report", reflect.TypeFor[sdk.Report]())...))
 }
 
