@@ -156,7 +156,7 @@ func (f *Follower) current(ctx context.Context, r journal.Reader, now time.Time)
 				return nil, err
 			}
 		}
-		if now.Sub(session.Last) > watched.Span && session.Halt == nil {
+		if isProbe(id) || now.Sub(session.Last) > watched.Span && session.Halt == nil {
 			delete(f.sessions, id)
 			continue
 		}

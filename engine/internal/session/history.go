@@ -84,14 +84,16 @@ func history(ctx context.Context, h *home.Home) ([]Overview, error) {
 	}
 	all := []Overview{}
 	for _, session := range byID {
-		// The calls with which "uah doctor" tests a hook are no agent's session.
-		if !strings.HasPrefix(session.ID, own.ProbeSession) {
+		if !isProbe(session.ID) {
 			all = append(all, *session)
 		}
 	}
 	slices.SortFunc(all, func(a, b Overview) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(b.after, a.after)) })
 	return all, err
 }
+
+// isProbe is true of the calls with which "uah doctor" tests a hook, which are no agent's session.
+func isProbe(id string) bool { return strings.HasPrefix(id, own.ProbeSession) }
 
 func (o *Overview) count(e journal.Event) {
 	o.Last, o.Ended = gjson.GetBytes(e.Payload, "time").Time(), e.Kind == journal.KindSessionEnd
