@@ -107,6 +107,20 @@ func TestAPathLimitsTheUndo(t *testing.T) {
 	f.prints("ls", "src")
 }
 
+func TestAnUndoOfAPathReportsOnlyTheCallsThatChangedIt(t *testing.T) {
+	f := start(t)
+	f.script("echo 1 > a.txt")
+	f.script("echo 1 > b.txt")
+	f.script("echo 2 > a.txt")
+	points, err := f.List(t.Context(), "")
+	must(t, err)
+	calls := f.undo(Request{From: points[0].ID, Paths: []string{"a.txt"}}).report().Calls
+	if len(calls) != 2 || calls[0].ID != points[0].ID || calls[1].ID != points[2].ID {
+		t.Errorf("of %+v, it reports %+v", points, calls)
+	}
+	f.prints("cat a.txt b.txt 2>/dev/null || true", "1")
+}
+
 func TestACallWithNoResultEndsAtTheSessionsNextSign(t *testing.T) {
 	f := start(t)
 	first := f.begin(Script)
