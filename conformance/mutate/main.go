@@ -41,7 +41,7 @@ func run(ctx context.Context, only []string) (map[fate]int, error) {
 		}
 		for _, file := range slices.Sorted(maps.Keys(s)) {
 			chosen := len(only) == 0 || slices.ContainsFunc(only, func(part string) bool { return strings.Contains(file, part) })
-			if !chosen || strings.HasSuffix(file, testSuffix) {
+			if !chosen || filepath.Dir(file) != folder || strings.HasSuffix(file, testSuffix) {
 				continue
 			}
 			for m := range mutants(s[file]) {

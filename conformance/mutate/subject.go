@@ -23,14 +23,16 @@ const (
 	invalid
 )
 
-// A subject is one folder's rules and tests, by file.
+// A subject is one folder's rules and tests, with the shared rules that they may import, by file.
 type subject map[string]*ast.Module
 
 // load refuses a subject whose tests fail as it is, since they would seem to kill every mutant.
 func load(ctx context.Context, folder string) (subject, error) {
 	files, _ := filepath.Glob(filepath.Join(folder, "*.rego"))
+	shared, _ := filepath.Glob(filepath.Join(filepath.Dir(folder), "shared", "*.rego"))
+	shared = slices.DeleteFunc(shared, func(file string) bool { return strings.HasSuffix(file, testSuffix) })
 	s := subject{}
-	for _, file := range files {
+	for _, file := range append(files, shared...) {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			return nil, err
