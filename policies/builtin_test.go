@@ -7,14 +7,23 @@ import (
 )
 
 func TestBuiltinRego(t *testing.T) {
-	results, err := tester.Run(t.Context(), ".")
-	if err != nil || len(results) == 0 {
-		t.Fatalf("%d tests: %v", len(results), err)
+	modules, store, err := tester.Load([]string{"."}, nil)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, result := range results {
-		if !result.Pass() {
+	// A decision fails on a built-in function's error, so a test must not take that for "undefined".
+	results, err := tester.NewRunner().SetModules(modules).SetStore(store).RaiseBuiltinErrors(true).RunTests(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran := false
+	for result := range results {
+		if ran = true; !result.Pass() {
 			t.Errorf("%s: %s %v", result.Location, result, result.Error)
 		}
+	}
+	if !ran {
+		t.Error("no test was found")
 	}
 }
 

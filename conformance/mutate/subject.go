@@ -75,7 +75,7 @@ func (s subject) narrowed(keep string) subject {
 func (s subject) test(ctx context.Context) fate {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	results, err := tester.NewRunner().SetModules(s).SetParallel(1).RunTests(ctx, nil)
+	results, err := tester.NewRunner().SetModules(s).RaiseBuiltinErrors(true).SetParallel(1).RunTests(ctx, nil)
 	if err != nil {
 		return invalid
 	}

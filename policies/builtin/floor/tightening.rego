@@ -111,7 +111,7 @@ tightens(d) if {
 
 tightens(d) if {
 	d.field in {"approvals.ttl", "pause.max"}
-	time.parse_duration_ns(d.profile) < time.parse_duration_ns(d.floor)
+	amount(d.profile) < amount(d.floor)
 }
 
 # A session's limit may be set, or lowered.
