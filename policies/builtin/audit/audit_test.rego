@@ -4,7 +4,7 @@ import data.uah.builtin.audit
 
 test_bundles_that_speak_for_nothing_are_named if {
 	bundles := [
-		{"file": "good", "authentic": true, "commits": 1},
+		{"file": "good", "authentic": true, "commits": 1, "problem": ""},
 		{"file": "spare", "authentic": true, "commits": 0},
 		{"file": "bad", "authentic": false, "commits": 0, "problem": "changed"},
 	]

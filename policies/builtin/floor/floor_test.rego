@@ -59,6 +59,11 @@ tightenings := [
 	["notify.team", null, {"to": "desktop"}],
 	["memory.min_quality", 0.5, 0.8],
 	["policies.sources.more", null, {"url": "a"}],
+	["policies.packs", ["cloud"], ["cloud", "database"]],
+	["session.check_stop", false, true],
+	["session.limits.calls", null, 100],
+	["session.limits.calls", 100, 50],
+	["session.limits.time", "2h", "90m"],
 ]
 
 test_tightening_is_allowed[i] if {
@@ -124,4 +129,8 @@ test_what_guards_nothing_is_free[field] if {
 
 test_a_waiver_that_is_not_needed_is_not_mentioned if {
 	rules.decision.warn == set() with input as object.union(waived({}), {"open": ["gates"]})
+}
+
+test_how_much_undo_keeps_is_the_repositorys_business if {
+	rules.decision.deny == set() with input as question("undo.max_days", 14, 7)
 }

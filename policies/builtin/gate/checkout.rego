@@ -22,7 +22,6 @@ skips contains {"rule": "not-checked-out", "message": absence(absent)} if {
 # description: A command that ran without some of the repository's files may have missed something in them.
 warn contains {"rule": "partly-checked-out", "message": absence(absent)} if {
 	some absent in input.absent
-	not absent.whole
 	not needed(absent)
 	worth_telling(absent)
 }

@@ -1,5 +1,7 @@
 package uah.builtin.gate_test
 
+import data.uah.builtin.gate
+
 lacking(detected, fields) := judged({"detected": detected, "absent": [object.union(
 	{"cause": "sparse", "path": "a/b", "files": 1, "tests": 0, "changed": 0, "named": false, "whole": false},
 	fields,
@@ -45,4 +47,9 @@ test_a_changed_pointer_is_only_a_warning if {
 	decision := lacking(false, {"cause": "lfs", "named": true, "changed": 1, "tests": 1})
 	decision.warn == {{"rule": "partly-checked-out", "message": "only a Git LFS pointer is checked out for a/b"}}
 	decision.detail.verdict == "pass"
+}
+
+test_a_project_that_is_needed_is_never_skipped if {
+	facts := {"detected": true, "absent": [{"cause": "sparse", "path": "a", "files": 1, "changed": 1, "whole": true}]}
+	gate.skips == set() with input as facts
 }

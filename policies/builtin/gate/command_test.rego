@@ -43,3 +43,8 @@ test_a_denial_is_shown_though_the_command_passes if {
 	decision := judged({"plugin": "command", "command": {"args": ["make"], "exit": 0, "refused": "reading .env"}})
 	[decision.detail.verdict, decision.warn] == ["pass", {{"rule": "command-refused", "message": "reading .env"}}]
 }
+
+test_a_command_whose_project_is_not_checked_out_is_skipped if {
+	absent := {"cause": "sparse", "path": "a", "files": 1, "changed": 0, "whole": true}
+	verdict_on({"plugin": "command", "detected": true, "absent": [absent]}) == "skipped"
+}

@@ -32,7 +32,7 @@ warn contains unread_advisories if not advisories_are_needed
 # title: dependency-warning
 # description: What does not fail the gate is still said, once for each rule.
 warn contains {"rule": rule, "message": concat("", [place(first), first.message, more(count(positions) - 1)])} if {
-	some rule in {input.findings[i].rule | some i in dependency_warnings}
+	some rule in {input.findings[i].rule | some i in dependency_warnings} # for speed
 	positions := [i | some i in dependency_warnings; input.findings[i].rule == rule]
 	first := input.findings[min(positions)]
 }

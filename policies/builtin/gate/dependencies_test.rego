@@ -100,3 +100,25 @@ test_other_gates_have_no_dependency_rules if {
 	package_ruling({"rule": "unreadable"}, {"plugin": "secrets", "details": {"uncovered": ["npm"]}})[1] == set()
 	count(gate.dependency_rules_that_fail) == 0 with input as packages_with({}, {"plugin": "secrets"})
 }
+
+test_a_warning_counts_only_its_own_rules_open_findings if {
+	findings := [
+		{"rule": "vulnerable", "message": "old", "facts": {"new": false}},
+		{"rule": "unlocked", "message": "loose", "facts": {}},
+		{"rule": "vulnerable", "message": "new", "facts": {}},
+	]
+	warnings := gate.warn with input as packages_with({}, {"edition": 1, "findings": findings})
+	warnings == {{"rule": "unlocked", "message": "loose"}, {"rule": "vulnerable", "message": "new"}}
+}
+
+test_an_expired_waiver_silences_no_warning if {
+	expired := {"edition": 1, "waivers": [{"reason": "r", "expires": "2029-01-01"}]}
+	package_ruling({}, expired) == ["pass", {"vulnerable", "waiver-expired"}]
+}
+
+test_another_plugins_details_and_settings_mean_nothing_here if {
+	other := {"plugin": "own.wasm", "metrics": {"files": 0}, "details": {"advisories_error": "e"}}
+	package_ruling({}, object.union(other, {"findings": []})) == ["pass", set()]
+	facts := packages_with({}, {"plugin": "own.wasm", "config": {"fail_on": ["vulnerable"]}})
+	count(gate.dependency_rules_that_fail) == 0 with input as facts
+}

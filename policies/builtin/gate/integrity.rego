@@ -61,21 +61,20 @@ integrity_warnings := {
 # METADATA
 # title: tests-changed
 # description: What does not fail the gate is shown to the reviewer, under its own rule.
-warn contains {"rule": rule, "message": sprintf(wording, [integrity_names(found)])} if {
+warn contains {"rule": rule, "message": sprintf(wording, [names])} if {
 	some rule, wording in integrity_warnings
-	found := [finding | some i, finding in integrity_open; finding.rule == rule; not i in failing]
-	count(found) > 0
+	names := integrity_names([finding | some i, finding in integrity_open; finding.rule == rule; not i in failing])
 	not rule in {error.rule | some error in unmeasured}
 }
 
 # METADATA
 # title: tests-accepted
 # description: A person has agreed to the changed tests, and that is still shown.
-warn contains {"rule": "tests-accepted", "message": sprintf("a person accepted %s", [integrity_names(found)])} if {
-	found := [finding | some i, finding in input.findings; i in integrity_accepted]
-	count(found) > 0
+warn contains {"rule": "tests-accepted", "message": sprintf("a person accepted %s", [names])} if {
+	names := integrity_names([finding | some i, finding in input.findings; i in integrity_accepted])
 }
 
+# With no finding there are no names, and so no warning.
 integrity_names(found) := concat("", [first, more(count(found) - 1)]) if {
 	first := object.get(found[0], ["facts", "test"], found[0].message)
 }

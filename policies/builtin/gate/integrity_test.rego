@@ -56,3 +56,13 @@ test_another_plugins_findings_are_not_about_integrity if {
 	integrity_outcome("test-dropped", {"plugin": "command", "command": {"exit": 0, "args": []}}) == ["pass", set()]
 	gate.advice == set() with input as {"plugin": "command"}
 }
+
+test_a_strict_gate_does_not_count_a_missing_run_as_a_failed_test if {
+	gate.failing == set() with input as tests_changed("not-run", {"config": {"strict": true}})
+}
+
+test_only_the_accepted_tests_are_remembered if {
+	findings := [{"rule": "test-dropped", "message": "m", "fingerprint": id} | some id in ["f1", "f2"]]
+	facts := tests_changed("test-dropped", {"accepted": {"tests": ["f1"]}, "findings": findings})
+	gate.details == {"accepted": {"f1"}} with input as facts
+}

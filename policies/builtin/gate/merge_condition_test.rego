@@ -9,6 +9,7 @@ session_commit(tier, commands) := {
 	"paths": ["a.py", "pay.py"],
 	"records": [{
 		"status": "verified",
+		"problem": "",
 		"record": {"runtime": "claude", "tier": tier, "commands": commands, "files": [{"path": "a.py"}]},
 	}],
 }
@@ -22,6 +23,8 @@ declared_commit := object.union(unknown_commit, {"origin": "declared", "declared
 forged_commit := object.union(unknown_commit, {"records": [{"status": "forged", "problem": "why"}]})
 
 reviewed_as(status) := {"reviews": [{"commit": "0123456789ab", "status": status}]}
+
+reviewed_again := {"reviews": array.concat(reviewed_as("stale").reviews, reviewed_as("verified").reviews)}
 
 # Each case is the settings, a commit, more of the change, and the rules that fire.
 merge_cases := [
@@ -45,6 +48,7 @@ merge_cases := [
 	[{"review_paths": ["a.py"]}, confined_commit, reviewed_as("verified"), []],
 	[{"review_paths": ["a.py"]}, confined_commit, reviewed_as("stale"), ["review-rejected", "review-required"]],
 	[{"review_paths": ["a.py"]}, confined_commit, reviewed_as("untrusted"), ["review-rejected", "review-required"]],
+	[{"review_paths": ["a.py"]}, confined_commit, reviewed_again, []],
 	[{}, unknown_commit, {"records_unfetched": true}, ["records-not-fetched"]],
 	[{}, unknown_commit, {"shallow": true}, ["commits-not-fetched"]],
 ]

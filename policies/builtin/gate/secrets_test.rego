@@ -38,3 +38,8 @@ verdict_in(edition, finding) := detail.verdict if {
 	facts := {"plugin": "secrets", "edition": edition, "config": {}, "findings": [finding]}
 	detail := gate.decision.detail with input as facts
 }
+
+test_another_plugins_moved_file_is_no_submodule if {
+	finding := {"rule": "note", "path": "a", "message": "m", "facts": {"moved": true}}
+	gate.unmeasured == set() with input as {"plugin": "own.wasm", "edition": 2, "findings": [finding]}
+}

@@ -118,3 +118,8 @@ test_a_missing_loader_is_no_failed_test if {
 	verdict_on(after_results(1, failed, "Cannot find package 'tsx' imported from")) == "fail"
 	verdict_on(after_results(0, failed, "sh: 1: jq: not found")) == "fail"
 }
+
+test_another_plugin_has_no_coverage_and_no_loader if {
+	judged(object.union(with_coverage_findings(0, 1), {"plugin": "own.wasm"})).warn == set()
+	verdict_on(object.union(after_results(0, [], "Cannot find package 'tsx'"), {"plugin": "own.wasm"})) == "fail"
+}

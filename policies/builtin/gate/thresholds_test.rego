@@ -26,3 +26,10 @@ test_a_threshold_on_changed_lines_needs_a_change if {
 	judged(facts).deny == {{"rule": "no-change", "message": "diff_coverage needs a change to measure: add --base"}}
 	{reason.rule | some reason in judged(object.union(facts, {"change": {}})).deny} == {"unknown-metric"}
 }
+
+test_no_other_threshold_needs_a_change if {
+	every case in [["tests", "coverage"], ["own.wasm", "diff_size"]] {
+		decision := judged({"plugin": case[0], "config": {"thresholds": {case[1]: 80}}})
+		{reason.rule | some reason in decision.deny} == {"unknown-metric"}
+	}
+}

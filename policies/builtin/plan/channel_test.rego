@@ -28,3 +28,9 @@ test_only_the_worker_and_gits_index_are_taken_from_the_caller if {
 	variables := {"program": {"variables": ["UAH_WORKER", "UAH_FLOOR", "PATH"]}}
 	plan(array.concat(uah("uah cycle status"), [variables])).pass == {"UAH_WORKER"}
 }
+
+test_a_served_programs_words_are_no_command_of_uah if {
+	with_facts(run("gh run list", ["query"]), {}) == set()
+	plan([asks(run("gh verify", ["query"])), {"confine": {"mode": "off"}}]).channel == {}
+	plan([asks(view), {"program": {"variables": ["UAH_WORKER"]}}]).pass == set()
+}

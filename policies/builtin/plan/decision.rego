@@ -11,8 +11,8 @@ package uah.builtin.plan
 # entrypoint: true
 decision := {"deny": deny, "ask": set(), "warn": set(), "detail": result}
 
-result := {"tier": "none", "why": unconfined, "pass": passed, "channel": channel} if {
-	unconfined
+result := {"tier": "none", "why": why, "pass": passed, "channel": channel} if {
+	why := unconfined # regal ignore:pointless-reassignment
 } else := {
 	"tier": input.tier,
 	"write": write,

@@ -72,3 +72,14 @@ test_a_program_reads_its_own_settings_unless_other_code_could if {
 	plan([line_of([object.union(acme, {"path": "./acme"})])]).own_settings == set()
 	plan([line_of([acme]), {"call": {"reads": ["~/.config/acme/token"]}}]).own_settings == set()
 }
+
+test_a_script_is_not_treated_as_an_unknown_program if {
+	p := plan([line_of([script]), {"call": {"uncovered": ["notes.local"], "writes": ["/tmp/out"]}}])
+	[p.read_only, p.change] == [plan([]).read_only, set()]
+}
+
+test_an_ordinary_edit_widens_nothing if plan([passed("edit", "b.txt")]).change == set()
+
+test_reading_another_file_keeps_a_programs_own_settings if {
+	plan([line_of([run("acme", ["unknown-program"])]), {"call": {"reads": ["a.txt"]}}]).own_settings == {"acme"}
+}

@@ -62,6 +62,7 @@ test_everyday_options_are_served[i] if {
 		["git push", {"args": ["-u", "--"]}],
 		["git rebase", {"args": ["--continue", "-i"]}],
 		["git merge", {"args": ["--edit"]}],
+		["git clone", {"args": ["--depth"]}],
 		["git config", {"args": ["--local"], "settings": ["User.Name"]}],
 		["git submodule update", {"args": ["--init", "--recursive"], "settings": ["protocol.file.allow"]}],
 	]
@@ -83,6 +84,7 @@ test_a_helper_takes_only_gits_own_arguments if {
 		"ssh -- host git-upload-pack 'a'; id",
 		"gpg -- --export-secret-keys",
 		"curl -- example.com",
+		"git -- status",
 	] {
 		helper(line, {}) == {"not-a-helper"}
 	}
@@ -93,4 +95,19 @@ test_the_list_of_hosts_binds_gits_ssh if {
 	helper(line, {"rules": ["unlisted-host"]}) == {"not-allowed"}
 	helper(line, {"rules": ["unlisted-host"], "line_approved": true}) == set()
 	helper(line, {"rules": ["denied-host"], "line_approved": true}) == {"not-allowed"}
+}
+
+test_a_checkout_may_replace_what_a_script_could_not if {
+	every change in [untrusted, {"call": {"facts": {"edit-rules": [".uah/profile.cue"]}}}] {
+		plan([asks(git("git rebase")), change]).read_only == plan([]).read_only
+	}
+}
+
+test_only_a_served_git_gets_gits_work if {
+	plan([goal, asks(git("git rebase")), {"purpose": "gate"}]).protect == plan([goal]).protect
+}
+
+test_another_served_program_is_not_held_to_gits_rules if {
+	with_facts(view, {"git": {"args": ["--template"]}}) == set()
+	with_facts(view, {"rules": ["unlisted-host"]}) == set()
 }

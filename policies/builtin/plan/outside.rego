@@ -18,7 +18,6 @@ runs_own_script if {
 }
 
 script_words(run) := {run.path} if {
-	run.path
 	"build" in run.does
 	not is_interpreter(run)
 }

@@ -27,3 +27,18 @@ test_other_work_keeps_the_network if {
 	plan([interpreting(["-m", "pytest", "tools/mine.py"]), untrusted]).network == "open"
 	plan([interpreting(["mine.py"]), untrusted, {"call": {"approved": true}}]).network == "open"
 }
+
+test_a_script_keeps_the_network_where_sends_are_allowed_or_granted[i] if {
+	some i, change in [
+		{"permissions": {"rules": {"untrusted-send": "allow"}}},
+		{"granted": [{"access": "connect", "target": "192.0.2.1:5432"}]},
+	]
+	plan([interpreting(["mine.py"]), untrusted, change]).network == "open"
+}
+
+test_a_path_counts_only_where_it_is_the_script if {
+	reader := {"program": "mine.py", "command": "mine.py", "path": "./mine.py", "args": [], "does": ["read"]}
+	plan([line_of([reader]), untrusted]).network == "open"
+	python := object.union(run("python -- mine.py", ["build"]), {"path": ".venv/bin/python"})
+	plan([line_of([python]), untrusted]).network == "proxy"
+}

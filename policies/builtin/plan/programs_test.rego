@@ -24,3 +24,13 @@ test_a_program_that_runs_the_repositorys_code_needs_an_approval if {
 	"AWS_*" in granted.env
 	not "NPM_*" in granted.env
 }
+
+test_a_credential_goes_only_to_the_launch_that_it_is_for if {
+	list := run("gh pr list", ["query"])
+	not "AWS_*" in plan([asks(list), approved([run("terraform plan", ["query"]), list])]).env
+	plan([asks(list), {"purpose": "gate"}]).env == set()
+}
+
+test_only_files_and_variables_are_named_as_withheld if {
+	plan([line_of([run("psql", ["query"])])]).withheld == {"psql": {"~/.pgpass", "PG*"}}
+}

@@ -60,3 +60,5 @@ test_husky_does_not_install_itself_again if {
 	plan([line_of([script]), husky]).set == {}
 	plan([line_of([install, run("git commit", ["commit"])]), husky]).set == {}
 }
+
+test_a_served_program_is_not_limited_by_its_neighbour if plan([asks(view), unknown]).unknown == set()

@@ -8,7 +8,6 @@ serve contains run.program if {
 }
 
 serve contains helper if {
-	input.purpose == "program"
 	some work in git_work
 	some helper in git_helpers[work]
 }

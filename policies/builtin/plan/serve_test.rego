@@ -55,3 +55,7 @@ test_an_approval_covers_the_arguments_that_a_person_saw if {
 	merging("gh pr merge -- 1", "gh pr merge -- 1", {"line_approved": false}) == {"not-allowed"}
 	merging("gh pr merge -- 1", "gh pr merge -- 1", {"outcome": "deny"}) == {"not-allowed"}
 }
+
+test_an_approval_does_not_cover_another_program if {
+	merging("glab pr merge -- 1", "gh pr merge -- 1", {}) == {"not-allowed", "not-served"}
+}

@@ -22,9 +22,7 @@ objections contains objection(
 	"lose-file", 3, lost_files,
 	"Git has no copy of what is in %s, so it would be lost for good.",
 	"move it to the temp folder instead, as in `mv tests/scratch.py /tmp/`",
-) if {
-	count(lost_files) > 0
-}
+)
 
 # METADATA
 # title: rewrite-remote

@@ -62,3 +62,8 @@ test_servers_and_the_own_block_ask_in_any_session if {
 		rulings(unguarded(after([], {"steering": {kind: ["a"]}}))) == {}
 	}
 }
+
+test_a_host_that_is_not_known_is_in_no_list if {
+	send := sending({"data": "file", "host": "*"})
+	rulings(permitted(send, {"hosts": {"upload": ["*"]}})) == {"untrusted-send": "ask"}
+}

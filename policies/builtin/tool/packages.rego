@@ -3,17 +3,16 @@ package uah.builtin.tool
 # METADATA
 # title: malicious-package
 # description: An advisory says that the package does harm, which it can as soon as it is installed.
-objections contains package_objection(finding) if {
+objections contains package_objection("malicious-package", finding) if {
 	some finding in new_package_findings
-	finding.rule == "malicious"
-	not finding.possible
+	package_rule(finding) == "malicious-package"
 	stops_install(finding)
 }
 
 # METADATA
 # title: doubtful-package
 # description: The name is one slip from another, the version has a known vulnerability, or some versions are malicious.
-objections contains package_objection(finding) if {
+objections contains package_objection("doubtful-package", finding) if {
 	some finding in new_package_findings
 	package_rule(finding) == "doubtful-package"
 	stops_install(finding)
@@ -29,7 +28,7 @@ objections contains object.union(unread_advisories, {"level": 3}) if {
 
 warn contains unread_advisories if not "malicious" in install_rules
 
-warn contains object.remove(package_objection(finding), ["level"]) if {
+warn contains object.remove(package_objection(package_rule(finding), finding), ["level"]) if {
 	some finding in new_package_findings
 	not stops_install(finding)
 }
@@ -56,8 +55,8 @@ unread_advisories := {
 	"next": "run `uah gate check dependencies`, which reads the advisories once, and try again",
 }
 
-package_objection(finding) := {
-	"rule": package_rule(finding),
+package_objection(rule, finding) := {
+	"rule": rule,
 	"level": 3,
 	"message": sprintf("The dependencies gate says, under its rule %s: %s.", [finding.rule, finding.message]),
 	"next": package_step(finding),

@@ -8,7 +8,7 @@ objections contains {
 	"message": sprintf("uah does not know what %s does.%s", [run.command, unknown_remark(run)]),
 	"next": sprintf("a person can give it a level in .uah/profile.cue: permissions: programs: %q: 1", [run.command]),
 } if {
-	input.effects.facts["unknown-program"]
+	input.effects.facts["unknown-program"] # for speed
 	some run in input.effects.runs
 	"unknown-program" in run.does
 	not has_level(run)
@@ -56,8 +56,8 @@ guarded_reads := input.effects.unknown_reads if {
 	}
 }
 
-unknown_remark(run) := sprintf(" It is told to %s.", [run.verb]) if {
-	run.verb
+unknown_remark(run) := sprintf(" It is told to %s.", [verb]) if {
+	verb := run.verb
 } else := " A yes also covers its later calls in this worktree." if {
 	input.approved_programs
 } else := ""

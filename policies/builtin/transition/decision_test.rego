@@ -69,6 +69,7 @@ test_the_command_asks_for_what_the_step_needs if {
 	endswith(decided(step("advance", "plan", {"cycle": {"rollback": ""}})).detail.command, "--rollback 'how to undo them'")
 	endswith(decided(step("advance", "plan", {"cycle": {"rollback": "a"}})).detail.command, "'the steps you will take'")
 	endswith(decided(step("advance", "design", {"cycle": {"rollback": ""}})).detail.command, "what you ruled out'")
+	decided(step("pause", "plan", {"cycle": {"rollback": ""}})).detail.command == "uah cycle pause --worker producer"
 	endswith(decided(reviewing("reviewer", {})).detail.command, "--verdict approve --note 'what you checked'")
 }
 
