@@ -188,9 +188,11 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 	undone := map[*Point]bool{}
 	for i, point := range h.points {
 		p.reportsResults = p.reportsResults || point.Reported && point.Undid == ""
-		if undone[point] = i >= first; undone[point] {
+		undone[point] = i >= first
+		// With paths, a later call that changed only other files stays as it is.
+		if i == first || i > first && (len(request.paths) == 0 || point.changes(request.paths)) {
 			p.Calls = append(p.Calls, *point)
-		} else if point.changes(request.paths) {
+		} else if i < first && point.changes(request.paths) {
 			p.Earlier = point
 		}
 	}

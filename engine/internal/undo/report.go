@@ -92,11 +92,7 @@ func listPoints(points []Point) []Listed {
 }
 
 func (p *Plan) report() Report {
-	// With paths, a later call that changed only other files stays as it is.
-	calls := slices.DeleteFunc(slices.Clone(p.Calls), func(call Point) bool {
-		return len(p.request.paths) > 0 && call.ID != p.request.From && !call.changes(p.request.paths)
-	})
-	report := Report{Calls: listPoints(calls), Changes: []Line{}, Left: []Line{}}
+	report := Report{Calls: listPoints(p.Calls), Changes: []Line{}, Left: []Line{}}
 	if p.Earlier != nil {
 		report.Earlier = p.Earlier.ID
 	}
