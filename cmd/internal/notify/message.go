@@ -90,7 +90,7 @@ func (wr writer) about(e journal.Event) (message, bool) {
 		journal.Request
 		Tool, Summary, Error string
 	}
-	if e.Decode(&payload) != nil || strings.HasPrefix(payload.Session, own.ProbeSession) {
+	if e.Decode(&payload) != nil || own.IsProbe(payload.Session) {
 		return message{}, false
 	}
 	var decision policies.Decision

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cmd/internal/install"
@@ -111,7 +110,7 @@ func policyState(ctx context.Context, w *engine.Worktree) string {
 func latest(ctx context.Context, j *journal.Journal, kind string) string {
 	for e, err := range j.Events(ctx, journal.Filter{Kinds: []string{kind}, Newest: true, Limit: lookBack}) {
 		var stamp journal.Stamp
-		if err == nil && e.Decode(&stamp) == nil && !strings.HasPrefix(stamp.Session, own.ProbeSession) {
+		if err == nil && e.Decode(&stamp) == nil && !own.IsProbe(stamp.Session) {
 			return stamp.Time.UTC().Format(time.RFC3339Nano)
 		}
 	}

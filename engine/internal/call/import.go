@@ -2,7 +2,6 @@ package call
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/universal-agent-harness/uah/cue"
@@ -56,7 +55,7 @@ func firstWork(ctx context.Context, r journal.Reader) (time.Time, error) {
 		if err != nil || e.Payload == nil || e.Kind == journal.KindLost {
 			return time.Time{}, err
 		}
-		if err := e.Decode(&stamp); err != nil || !strings.HasPrefix(stamp.Session, own.ProbeSession) {
+		if err := e.Decode(&stamp); err != nil || !own.IsProbe(stamp.Session) {
 			return stamp.Time, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/universal-agent-harness/uah/evidence/journal"
+	"github.com/universal-agent-harness/uah/internal/own"
 	"github.com/universal-agent-harness/uah/internal/watched"
 	"github.com/universal-agent-harness/uah/policies"
 )
@@ -156,7 +157,7 @@ func (f *Follower) current(ctx context.Context, r journal.Reader, now time.Time)
 				return nil, err
 			}
 		}
-		if isProbe(id) || now.Sub(session.Last) > watched.Span && session.Halt == nil {
+		if own.IsProbe(id) || now.Sub(session.Last) > watched.Span && session.Halt == nil {
 			delete(f.sessions, id)
 			continue
 		}

@@ -84,16 +84,13 @@ func history(ctx context.Context, h *home.Home) ([]Overview, error) {
 	}
 	all := []Overview{}
 	for _, session := range byID {
-		if !isProbe(session.ID) {
+		if !own.IsProbe(session.ID) {
 			all = append(all, *session)
 		}
 	}
 	slices.SortFunc(all, func(a, b Overview) int { return cmp.Or(b.Last.Compare(a.Last), cmp.Compare(b.after, a.after)) })
 	return all, err
 }
-
-// isProbe is true of the calls with which "uah doctor" tests a hook, which are no agent's session.
-func isProbe(id string) bool { return strings.HasPrefix(id, own.ProbeSession) }
 
 func (o *Overview) count(e journal.Event) {
 	o.Last, o.Ended = gjson.GetBytes(e.Payload, "time").Time(), e.Kind == journal.KindSessionEnd

@@ -35,7 +35,7 @@ func readCall(e Event) (call callGist) {
 		case "via":
 			call.ownTool = value.Str == own.ViaTools
 		case "session":
-			call.probe = strings.HasPrefix(value.Str, own.ProbeSession)
+			call.probe = own.IsProbe(value.Str)
 		case "decided":
 			call.input = value.Get("0.input").Raw
 		}
