@@ -34,6 +34,7 @@ const (
 func newFilter(o order, watchReads bool) program {
 	allow, ask := verdict(unix.SECCOMP_RET_ALLOW), verdict(unix.SECCOMP_RET_USER_NOTIF)
 	refuse, lacking := fail(unix.EPERM), fail(unix.ENOSYS)
+	askIfStop := slices.Concat(ifEqual(uint32(unix.SIGTSTP), ask), ifEqual(uint32(unix.SIGSTOP), ask))
 
 	rules := map[uint32]program{
 		unix.SYS_OPENAT2:           ask,
@@ -43,6 +44,9 @@ func newFilter(o order, watchReads bool) program {
 		unix.SYS_KILL:              ask,
 		unix.SYS_PIDFD_SEND_SIGNAL: ask,
 		unix.SYS_SOCKET:            socketRule(o),
+		// A program can suspend itself with raise, which makes one of these.
+		unix.SYS_TGKILL: slices.Concat(argument(2), askIfStop),
+		unix.SYS_TKILL:  slices.Concat(argument(1), askIfStop),
 		// A ring makes calls that no filter sees. Programs that find none use ordinary calls.
 		unix.SYS_IO_URING_SETUP: lacking,
 		// Once the supervisor had died, a command could answer its own calls.

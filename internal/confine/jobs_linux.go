@@ -53,11 +53,22 @@ func (s *supervisor) waitForCommand(command int) syscall.WaitStatus {
 		switch pid, _ := syscall.Wait4(-1, &status, unix.WUNTRACED|unix.WALL, nil); {
 		case pid != command:
 		case status.Stopped():
-			_ = s.line.sendReport(report{Status: status})
+			s.stopGroup(command)
 		default:
 			s.command.Store(0)
 			return status
 		}
+	}
+}
+
+// stopGroup lets a shell see that its job has stopped when the command suspends itself, as an editor does.
+// Ctrl-Z reaches the whole group already, and a second signal could arrive after fg and stop the job again.
+func (s *supervisor) stopGroup(command int) {
+	if !s.sentStop.Swap(false) {
+		return
+	}
+	if stat, err := statOf(command); err == nil && stat.state == "T" && stat.terminalGroup == unix.Getpgrp() {
+		_ = unix.Kill(0, unix.SIGTSTP)
 	}
 }
 

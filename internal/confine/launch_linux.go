@@ -174,35 +174,20 @@ func (l *launch) wait() (Result, error) {
 }
 
 func (l *launch) outcome() (Result, error) {
-	for {
-		news, err := l.line.receiveReport()
-		switch {
-		case err != nil:
-			// The supervisor was killed, as by a time limit, and the command must not go on without it.
-			_ = unix.Kill(l.pid, unix.SIGKILL)
-			result, err := waitPlain(l.cmd)
-			l.endOrphans()
-			if result.Signal == 0 {
-				return Result{Code: 128 + int(unix.SIGKILL), Signal: unix.SIGKILL}, errors.Join(errors.New("the supervisor failed"), err)
-			}
-			return result, err
-		case news.Status.Stopped():
-			l.stopToo()
-		default:
-			result := resultOf(news.Status)
-			result.Denials, result.Moved, result.Jobs = news.Denials, news.Moved, news.Jobs
-			return result, l.release()
+	ended, err := l.line.receiveReport()
+	if err != nil {
+		// The supervisor was killed, as by a time limit, and the command must not go on without it.
+		_ = unix.Kill(l.pid, unix.SIGKILL)
+		result, err := waitPlain(l.cmd)
+		l.endOrphans()
+		if result.Signal == 0 {
+			return Result{Code: 128 + int(unix.SIGKILL), Signal: unix.SIGKILL}, errors.Join(errors.New("the supervisor failed"), err)
 		}
+		return result, err
 	}
-}
-
-// stopToo lets a shell see that its job has stopped, as when an editor suspends itself.
-func (l *launch) stopToo() {
-	stat, err := statOf(l.pid)
-	if err != nil || stat.state != "T" || stat.terminalGroup != unix.Getpgrp() {
-		return
-	}
-	_ = unix.Kill(0, unix.SIGTSTP)
+	result := resultOf(ended.Status)
+	result.Denials, result.Moved, result.Jobs = ended.Denials, ended.Moved, ended.Jobs
+	return result, l.release()
 }
 
 // release waits for the supervisor only if output is being copied: it may stay on, and unmounting is slow.

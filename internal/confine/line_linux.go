@@ -25,7 +25,7 @@ type request struct {
 	Accept []string
 }
 
-// report tells that the command could not start, has started, has stopped or has ended.
+// report tells that the command could not start, has started or has ended.
 type report struct {
 	Failure string
 	Errno   syscall.Errno

@@ -11,6 +11,12 @@ import (
 // onSignal lets a command signal the processes of its session. Landlock alone would allow only its own.
 func (s *supervisor) onSignal(c *call) error {
 	target, signal := c.integer(0), unix.Signal(c.integer(1))
+	if c.number == unix.SYS_TGKILL || c.number == unix.SYS_RT_TGSIGQUEUEINFO {
+		signal = unix.Signal(c.integer(2))
+	}
+	if signal == unix.SIGTSTP || signal == unix.SIGSTOP {
+		s.sentStop.Store(true)
+	}
 	switch c.number {
 	case unix.SYS_KILL:
 		if target <= 0 {
@@ -23,8 +29,6 @@ func (s *supervisor) onSignal(c *call) error {
 		return errProceed
 	case unix.SYS_PIDFD_SEND_SIGNAL:
 		return s.signalByDescriptor(c, signal)
-	case unix.SYS_TGKILL, unix.SYS_RT_TGSIGQUEUEINFO:
-		signal = unix.Signal(c.integer(2))
 	}
 	if s.supervisorOf(target) == os.Getpid() {
 		return errProceed

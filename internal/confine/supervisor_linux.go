@@ -52,6 +52,8 @@ type supervisor struct {
 	command atomic.Int64
 	// caught holds when each signal last reached the supervisor itself.
 	caught sync.Map
+	// sentStop says that one of the command's processes has sent a stop signal since the command last stopped.
+	sentStop atomic.Bool
 	// abandoned says that the caller has hung up.
 	abandoned atomic.Bool
 

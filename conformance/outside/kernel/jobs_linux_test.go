@@ -18,7 +18,7 @@ func testJobs(t *testing.T) {
 	for name, test := range map[string]func(*world){
 		"death by a signal": deathBySignal, "a signal to the launcher": signalToLauncher, "a killed launcher": killedLauncher,
 		"ignored signals": ignoredSignals, "its own group": ownGroup, "a background job": backgroundJob, "ending jobs": endingJobs,
-		"a killed supervisor": killedSupervisor, "a dev server": devServer, "a terminal": inTerminal,
+		"a killed supervisor": killedSupervisor, "a dev server": devServer, "a terminal": inTerminal, "suspend and resume": suspendAndResume,
 	} {
 		t.Run(name, func(t *testing.T) { test(newWorld(t)) })
 	}
@@ -154,8 +154,8 @@ func devServer(w *world) {
 	}
 }
 
-// inTerminal types into an interactive shell, as a person would.
-func inTerminal(w *world) {
+// interactiveShell returns its terminal's name, and a function that types as a person would and waits for an answer.
+func (w *world) interactiveShell() (name string, enter func(keys, answer string)) {
 	keyboard, terminal := w.terminal()
 	w.set("PS1", "ready> ")
 	shell := exec.Command("bash", "--norc", "--noediting", "-i")
@@ -163,29 +163,44 @@ func inTerminal(w *world) {
 	shell.Stdin, shell.Stdout, shell.Stderr = terminal, terminal, terminal
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	must(w.t, shell.Start())
-	defer func() { _, _ = shell.Process.Kill(), shell.Wait() }()
-	for _, step := range [][2]string{
-		{"", "ready> "},
-		{"launch sh -c 'tty >/dev/tty; echo named >$(tty)'\n", terminal.Name() + "\r\nnamed"},
-		{"launch count-interrupts\n", "counting"},
-		{"\x03", "interrupts: 1"},
-		{"launch sh -c 'echo $$ >pid; echo ask$((1))ng; read a; echo got $a'\n", "ask1ng"},
-		{"\x1a", "Stopped"},
-		{"fg\n", "got $a'"},
-		{"this\n", "got this"},
-		// An editor suspends itself.
-		{"launch sh -c 'echo $$ >pid; kill -TSTP 0; echo b$((4))ck'\n", "Stopped"},
-		{"fg\n", "b4ck"},
-		{"launch env PS1=inner$((1)) bash --norc --noediting -i\n", "inner1"},
-		{"sh -c 'echo sl$((3))ep; exec sleep 120'\n", "sl3ep"},
-		{"\x1a", "Stopped"},
-		{"kill -KILL %1; exec sh -c 'exit 6'\n", "ready> "},
-		{"echo code $?\n", "code 6"},
-	} {
-		if step[0] == "fg\n" {
+	w.t.Cleanup(func() { _, _ = shell.Process.Kill(), shell.Wait() })
+	w.expect(keyboard, "ready> ")
+	return terminal.Name(), func(keys, answer string) {
+		w.t.Helper()
+		if keys == "fg\n" {
 			w.await("the command to stop", func() bool { return strings.Contains(statusText(w.awaitFile("pid")), "stopped") })
 		}
-		fmt.Fprint(keyboard, step[0])
-		w.expect(keyboard, step[1])
+		fmt.Fprint(keyboard, keys)
+		w.expect(keyboard, answer)
 	}
+}
+
+func inTerminal(w *world) {
+	name, enter := w.interactiveShell()
+	enter("launch sh -c 'tty >/dev/tty; echo named >$(tty)'\n", name+"\r\nnamed")
+	enter("launch count-interrupts\n", "counting")
+	enter("\x03", "interrupts: 1")
+	// Editors and pagers suspend themselves in each of these ways.
+	for _, suspend := range []string{"kill -TSTP 0", "kill -STOP 0", "kill -TSTP $$", "exec raise-stop tgkill", "exec raise-stop tkill"} {
+		enter("launch sh -c 'echo $$ >pid; "+suspend+"'\n", "Stopped")
+		enter("fg\n", suspend+"'")
+		enter("echo code $?\n", "code 0")
+	}
+	enter("launch env PS1=inner$((1)) bash --norc --noediting -i\n", "inner1")
+	enter("sh -c 'echo sl$((3))ep; exec sleep 120'\n", "sl3ep")
+	enter("\x1a", "Stopped")
+	enter("kill -KILL %1; exec sh -c 'exit 6'\n", "ready> ")
+	enter("echo code $?\n", "code 6")
+}
+
+// suspendAndResume goes round many times, since Ctrl-Z reaches the job's processes in no fixed order.
+func suspendAndResume(w *world) {
+	_, enter := w.interactiveShell()
+	enter("launch sh -c 'echo $$ >pid; echo ask$((1))ng; while read a; do echo got $a; done'\n", "ask1ng")
+	for range 300 {
+		enter("\x1a", "Stopped")
+		enter("fg\n", "done'")
+		enter("this\n", "got this")
+	}
+	enter("\x04", "ready> ")
 }

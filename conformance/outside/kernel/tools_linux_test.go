@@ -41,6 +41,7 @@ var tools = map[string]func(args []string) error{
 	"type-in":          func([]string) error { return unix.IoctlSetPointerInt(0, unix.TIOCSTI, 'x') },
 	"trace":            func(args []string) error { return unix.PtraceSeize(number(args[0])) },
 	"signal-thread":    func(args []string) error { return unix.Tgkill(number(args[0]), number(args[0]), unix.SIGTERM) },
+	"raise-stop":       raiseStop,
 	"signal-pidfd":     signalByDescriptor,
 	"signal-owner":     signalOwner,
 	"lower-limit": func(args []string) error {
@@ -233,6 +234,16 @@ func signalOwner(args []string) error {
 	_, asyncErr := unix.FcntlInt(uintptr(pipe[0]), unix.F_SETFL, unix.O_ASYNC)
 	_, writeErr := unix.Write(pipe[1], []byte("x"))
 	return errors.Join(err, ownerErr, asyncErr, writeErr)
+}
+
+// raiseStop stops this process through the call that glibc's raise makes, or the one that musl's does.
+func raiseStop(args []string) error {
+	runtime.LockOSThread()
+	if args[0] == "tgkill" {
+		return unix.Tgkill(os.Getpid(), unix.Gettid(), unix.SIGTSTP)
+	}
+	_, _, errno := unix.Syscall(unix.SYS_TKILL, uintptr(unix.Gettid()), uintptr(unix.SIGTSTP), 0)
+	return failure(errno)
 }
 
 func countInterrupts([]string) error {
