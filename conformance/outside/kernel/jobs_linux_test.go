@@ -70,9 +70,11 @@ func killedLauncher(w *world) {
 }
 
 func killedSupervisor(w *world) {
-	cmd := w.launcher("(sleep 120 & echo $! >job; wait) & echo $PPID >supervisor; wait")
+	cmd := w.launcher("trap 'echo $PPID >supervisor' USR1; (sleep 120 & echo $! >job; wait) & while true; do sleep 0.02; done")
 	must(w.t, cmd.Start())
 	job := w.awaitFile("job")
+	// The launcher passes a signal on only once it has heard that the command started.
+	must(w.t, cmd.Process.Signal(syscall.SIGUSR1))
 	must(w.t, syscall.Kill(number(w.awaitFile("supervisor")), syscall.SIGKILL))
 	if err := cmd.Wait(); statusOf(cmd).Signal() != syscall.SIGKILL {
 		w.t.Errorf("the launcher ended with %v", err)

@@ -9,6 +9,7 @@ package kernel
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -67,6 +68,8 @@ func TestMain(m *testing.M) {
 // TestKernel runs itself again for each machine and user. ONLY picks the inner tests, as in ONLY=attempts/proc.
 func TestKernel(t *testing.T) {
 	if here.name != "" {
+		// A background job starts with SIGINT ignored, and its commands would inherit that. They do not inherit a handler.
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 		here.simulate(t)
 		t.Run("tier", testTier)
 		if here.tier != confine.None {
@@ -89,7 +92,7 @@ func TestKernel(t *testing.T) {
 				cmd.Dir, cmd.Env = bin, []string{machineVariable + "=" + m.name, "PATH=" + bin + ":/usr/bin:/bin"}
 				cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: id, Gid: id}, Setsid: true}
 				enterOwnNetwork(t)
-				includeSSHSettings(t)
+				enterOwnMounts(t)
 				if out, err := cmd.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s", err, out)
 				}
@@ -130,11 +133,12 @@ func enterOwnNetwork(t *testing.T) {
 	must(t, unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias))
 }
 
-// includeSSHSettings gives this test's thread mounts of its own, and there a file of root's such as most distributions ship.
-func includeSSHSettings(t *testing.T) {
+// enterOwnMounts gives this test's thread terminals of its own, and ssh settings of root's such as most distributions ship.
+func enterOwnMounts(t *testing.T) {
 	const folder = "/etc/ssh/ssh_config.d"
 	must(t, unix.Unshare(unix.CLONE_NEWNS))
 	must(t, unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+	must(t, unix.Mount("test", "/dev/pts", "devpts", 0, "newinstance,ptmxmode=666"))
 	must(t, unix.Mount("test", folder, "tmpfs", 0, "mode=755"))
 	must(t, os.WriteFile(folder+"/test.conf", []byte("Port 2022\n"), 0o644))
 }
