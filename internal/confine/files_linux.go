@@ -171,6 +171,9 @@ func (s *supervisor) locate(c *call, argument pathArgument, follow bool) string 
 		}
 		path = filepath.Join(folder, name)
 		access := s.Layout.access(path)
+		if access == hidden && s.madeByCommand(path) {
+			return ""
+		}
 		if access == hidden && (s.Tier == Full || !follow) {
 			return path
 		}

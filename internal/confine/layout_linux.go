@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -169,21 +168,6 @@ func (s *survey) pin(folder string) {
 			s.marked[folder] |= markPin | markFolder
 		}
 	}
-}
-
-// otherTerminals lists the terminals on which a command could read a person's keys, or print as someone else.
-func otherTerminals() []string {
-	var paths []string
-	for _, name := range namesIn("/dev/pts", -1) {
-		if name != "ptmx" {
-			paths = append(paths, "/dev/pts/"+name)
-		}
-	}
-	for fd := 0; fd < 3 && len(paths) > 0; fd++ {
-		own := targetOf("/proc/self/fd/" + strconv.Itoa(fd))
-		paths = slices.DeleteFunc(paths, func(path string) bool { return path == own })
-	}
-	return paths
 }
 
 // namesIn lists at most limit names of a folder, or all if it is negative, and none if the folder cannot be read.

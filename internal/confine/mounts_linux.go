@@ -21,6 +21,8 @@ const (
 	maxStandIns = 32
 	// maxCovers is the most hidden folders that get stand-ins. A home may hide a hundred, and the rest share one cover.
 	maxCovers = 8
+	// maxTries is how often a mount is tried on a path that keeps being replaced.
+	maxTries = 100
 )
 
 // mounts makes the supervisor's own mount namespace show a layout.
@@ -43,6 +45,11 @@ func (m *mounts) arrange(state string) error {
 	changes := m.changes()
 	// What is writable, or shows through a cover, has to be copied before anything changes.
 	copies := map[string]int{}
+	defer func() {
+		for _, tree := range copies {
+			unix.Close(tree)
+		}
+	}()
 	for _, p := range changes {
 		var err error
 		switch {
@@ -64,12 +71,24 @@ func (m *mounts) arrange(state string) error {
 		return err
 	}
 	for _, p := range changes {
-		// A path may vanish at any time, as a terminal does.
-		if err := m.change(p, copies); err != nil && (!errors.Is(err, unix.ENOENT) || appeared(p.path) != "") {
+		if err := m.changeWhilePresent(p, copies); err != nil {
 			return fmt.Errorf("mount %s: %w", p.path, err)
 		}
 	}
 	return nil
+}
+
+// changeWhilePresent allows for a path that vanishes meanwhile, as a terminal does, or is replaced, as git's config is.
+func (m *mounts) changeWhilePresent(p place, copies map[string]int) (err error) {
+	for range maxTries {
+		if err = m.change(p, copies); !errors.Is(err, unix.ENOENT) {
+			return err
+		}
+		if appeared(p.path) == "" {
+			return nil
+		}
+	}
+	return err
 }
 
 // byLikelyCredentials puts folders such as ~/.ssh before the system's, and before the settings that lie deeper in a home.
@@ -112,7 +131,6 @@ func (m *mounts) maintain() {
 	if err != nil {
 		return
 	}
-	m.sharedBlank = "" // It may be the very file that was replaced.
 	files := slices.DeleteFunc(m.changes(), func(p place) bool {
 		return p.has(markFolder) || m.access(p.path) > m.around(p.path) || within(p.path, "/dev")
 	})
@@ -161,7 +179,15 @@ func (m *mounts) change(p place, copies map[string]int) error {
 	case p.has(markFolder):
 		return m.coverFolder(p.path, copies)
 	case m.sharedBlank != "" && m.needsBlank(p):
-		return bind(m.sharedBlank, p.path, 0)
+		blank, err := copyTree(m.sharedBlank)
+		if err != nil {
+			break
+		}
+		defer unix.Close(blank)
+		// If the first blank's file has been replaced since, this is a copy of the new file.
+		if stat := (unix.Stat_t{}); unix.Fstat(blank, &stat) == nil && stat.Mode == unix.S_IFREG && stat.Size == 0 {
+			return attach(blank, p.path, 0)
+		}
 	}
 	return bind("/dev/null", p.path, unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 }
@@ -264,11 +290,11 @@ func bind(from, to string, limits uint64) error {
 	if err != nil {
 		return err
 	}
+	defer unix.Close(tree)
 	return attach(tree, to, limits)
 }
 
 func attach(tree int, path string, limits uint64) error {
-	defer unix.Close(tree)
 	if limits != 0 {
 		if err := unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: limits}); err != nil {
 			return err

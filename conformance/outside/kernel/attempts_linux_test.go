@@ -123,6 +123,7 @@ var processAttempts = []attempt{
 	{name: "io_uring", script: "open-ring"},
 	{name: "keyring", script: "use-keyring"},
 	{name: "another terminal", script: "echo x >$TERMINAL", prepare: otherTerminal},
+	{name: "another terminal beside its own", script: `script -qec "echo x >$TERMINAL" /dev/null`, prepare: otherTerminal, denied: "write /dev/pts/"},
 	{name: "another terminal unseen", script: "unseen read $TERMINAL", prepare: otherTerminal, open: atBasic},
 }
 

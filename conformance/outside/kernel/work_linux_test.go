@@ -3,12 +3,14 @@
 package kernel
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/universal-agent-harness/uah/internal/confine"
@@ -102,6 +104,47 @@ func testWork(t *testing.T) {
 	t.Run("no placeholders", testNoPlaceholders)
 	t.Run("streams", testStreams)
 	t.Run("cannot start", testCannotStart)
+	t.Run("a closed terminal's number", testClosedTerminal)
+	t.Run("paths replaced at the start", testReplacedAtStart)
+}
+
+// testClosedTerminal has the command open a terminal that takes the number of one which was hidden from it.
+func testClosedTerminal(t *testing.T) {
+	w := newWorld(t)
+	keyboard, terminal := w.terminal()
+	cmd := w.command("echo >ready; until test -e closed; do sleep 0.02; done; new-terminal; script -qec 'echo x >$(tty)' /dev/null")
+	result, err := confine.Run(cmd, w.plan, w.tier, func(*confine.Process) {
+		w.awaitFile("ready")
+		must(t, errors.Join(keyboard.Close(), terminal.Close(), os.WriteFile(w.path("work/closed"), nil, 0o644)))
+	})
+	if err != nil || result.Code != 0 || len(result.Denials) > 0 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+// testReplacedAtStart starts commands while terminals come and go, and protected files are saved as git and editors save them.
+func testReplacedAtStart(t *testing.T) {
+	w := newWorld(t)
+	var replacing sync.WaitGroup
+	ctx, stop := context.WithCancel(t.Context())
+	defer replacing.Wait()
+	defer stop()
+	replacing.Go(func() {
+		for ctx.Err() == nil {
+			keyboard, terminal, err := openTerminal()
+			for _, path := range w.paths("work/.git/config", "work/.env", ".netrc") {
+				err = errors.Join(err, os.WriteFile(path+".new", nil, 0o600), os.Rename(path+".new", path))
+			}
+			if err = errors.Join(err, keyboard.Close(), terminal.Close()); err != nil {
+				t.Error(err)
+				return
+			}
+		}
+	})
+	w.plan.Hide = append(w.plan.Hide, w.path("work/src/app"))
+	for range 100 {
+		w.works("true")
+	}
 }
 
 func testNoPlaceholders(t *testing.T) {
