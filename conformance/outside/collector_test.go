@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/universal-agent-harness/uah/conformance/internal/harness"
 )
 
 const collectorConfig = `
@@ -65,12 +67,11 @@ func identify(record gjson.Result, fields ...string) (id string) {
 }
 
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	port, err := harness.ReservePort()
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
-	return listener.Addr().String()
+	return fmt.Sprint("127.0.0.1:", port)
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {

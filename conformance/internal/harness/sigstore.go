@@ -11,12 +11,13 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -117,11 +118,9 @@ func startIssuer(ts *testscript.TestScript) string {
 func serve(ts *testscript.TestScript, line string) string {
 	var ports []any
 	for range 3 {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		port, err := ReservePort()
 		ts.Check(err)
-		_, port, _ := net.SplitHostPort(listener.Addr().String())
-		ports = append(ports, port)
-		ts.Check(listener.Close())
+		ports = append(ports, strconv.Itoa(port))
 	}
 	words := strings.Fields(fmt.Sprintf(line, ports...))
 	log, err := os.Create(ts.MkAbs(words[0] + ".log"))
@@ -146,6 +145,10 @@ func await(ts *testscript.TestScript, url string) string {
 			}
 		}
 	}
-	ts.Fatalf("%s never answered: run with -testwork, and read the server's log", url)
+	logs, _ := filepath.Glob(ts.MkAbs("*.log"))
+	for _, log := range logs {
+		ts.Logf("%s:\n%s", filepath.Base(log), ts.ReadFile(log))
+	}
+	ts.Fatalf("%s never answered", url)
 	return ""
 }
