@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -35,10 +36,15 @@ func offline(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Setenv("HTTPS_PROXY", proxy.URL)
 }
 
+// oneAuthority makes cases take turns, since timestamp-server has a fixed port for its metrics and ends if that is taken.
+var oneAuthority sync.Mutex
+
 // sigstore starts Fulcio, Rekor 2 and a timestamp authority on loopback or, with the argument "public", Rekor 1 and a
 // CT log as the public instance has. It writes trusted_root.json, signing_config.json and token, and sets ISSUER and TSA_URL.
 func sigstore(ts *testscript.TestScript, _ bool, args []string) {
 	const since = ",start-time=2020-01-01T00:00:00Z"
+	oneAuthority.Lock()
+	ts.Defer(oneAuthority.Unlock)
 	issuer := startIssuer(ts)
 	kind := "email"
 	if slices.Contains(args, "github") {
