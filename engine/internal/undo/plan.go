@@ -189,11 +189,14 @@ func (u update) plan(ctx context.Context, request Request) (*Plan, error) {
 	for i, point := range h.points {
 		p.reportsResults = p.reportsResults || point.Reported && point.Undid == ""
 		undone[point] = i >= first
+		switch {
+		case !undone[point]:
+			if point.changes(request.paths) {
+				p.Earlier = point
+			}
 		// With paths, a later call that changed only other files stays as it is.
-		if i == first || i > first && (len(request.paths) == 0 || point.changes(request.paths)) {
+		case i == first, len(request.paths) == 0, point.changes(request.paths):
 			p.Calls = append(p.Calls, *point)
-		} else if i < first && point.changes(request.paths) {
-			p.Earlier = point
 		}
 	}
 	groups := h.byPlace(func(e event) bool { return undone[e.point] && (e.selected(request.paths) || e.leadsTo(request.paths)) })
