@@ -125,6 +125,8 @@ func testClosedTerminal(t *testing.T) {
 // testReplacedAtStart starts commands while terminals come and go, and protected files are saved as git and editors save them.
 func testReplacedAtStart(t *testing.T) {
 	w := newWorld(t)
+	// A second hidden file in the repository takes its blank from .env, which keeps being replaced.
+	w.plan.Hide = append(w.plan.Hide, w.path("work/src/app"))
 	var replacing sync.WaitGroup
 	ctx, stop := context.WithCancel(t.Context())
 	defer replacing.Wait()
@@ -141,7 +143,6 @@ func testReplacedAtStart(t *testing.T) {
 			}
 		}
 	})
-	w.plan.Hide = append(w.plan.Hide, w.path("work/src/app"))
 	for range 100 {
 		w.works("true")
 	}
